@@ -1,0 +1,127 @@
+//! The source of timing: all that differs between a nominal run and a sampled one.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, SeedableRng};
+
+use crate::time::Ticker;
+use crate::{Instant, Span, Spec};
+
+/// How a simulation is timed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Timing {
+    /// Nothing is random and nothing is late. A random [`Spec`] gives its median.
+    Nominal,
+    /// One trial of real timing. The same seed and trial always give the same events.
+    Sampled {
+        /// Picks the sample.
+        seed: u64,
+        /// Picks one trial of it.
+        trial: u64,
+    },
+}
+
+/// The random draws of one trial. Nominal timing has none.
+#[derive(Clone, Debug)]
+pub(crate) struct Chance(Option<Xoshiro256PlusPlus>);
+
+impl Chance {
+    pub(crate) fn new(timing: Timing) -> Self {
+        Self(match timing {
+            Timing::Nominal => None,
+            Timing::Sampled { seed, trial } => {
+                // Scrambled first, so that neighbouring seeds share no trials.
+                let base = Xoshiro256PlusPlus::seed_from_u64(seed).next_u64();
+                Some(Xoshiro256PlusPlus::seed_from_u64(base.wrapping_add(trial)))
+            }
+        })
+    }
+
+    #[inline]
+    pub(crate) fn is_nominal(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// A uniform span shorter than `limit`; nominally zero.
+    #[inline]
+    pub(crate) fn below(&mut self, limit: Span) -> Span {
+        let bits = self.0.as_mut().map_or(0, |rng| rng.next_u64());
+        Span::from_millis(((u128::from(bits) * u128::from(limit.as_millis())) >> 64) as u64)
+    }
+
+    /// `span` times U(1, 1.5), as the kubelet's `wait.Jitter` with a factor of 0.5.
+    #[inline]
+    pub(crate) fn jitter(&mut self, span: Span) -> Span {
+        span + self.below(Span::from_millis(span.as_millis() / 2))
+    }
+
+    /// A delay that nominal timing leaves out.
+    #[inline]
+    pub(crate) fn late(&self, by: Span) -> Span {
+        if self.is_nominal() { Span::ZERO } else { by }
+    }
+
+    #[inline]
+    pub(crate) fn draw(&mut self, spec: &Spec, run: u32) -> Span {
+        spec.value(run, || {
+            const STEPS: f64 = (1_u64 << 52) as f64;
+            self.0.as_mut().map_or(0.5, |rng| ((rng.next_u64() >> 12) as i64 as f64 + 0.5) / STEPS)
+        })
+    }
+
+    /// Like [`Self::draw`], but a random lag is nominally zero.
+    #[inline]
+    pub(crate) fn lag(&mut self, spec: &Spec, run: u32) -> Span {
+        if self.is_nominal() && spec.is_random() { Span::ZERO } else { self.draw(spec, run) }
+    }
+
+    fn ticker<const PERIOD: u64>(&mut self) -> Ticker<PERIOD> {
+        Ticker::new(self.below(Ticker::<PERIOD>::PERIOD))
+    }
+
+    /// The clocks of the node that a new pod lands on.
+    pub(crate) fn node(&mut self) -> NodeClocks {
+        NodeClocks {
+            prompt: self.is_nominal(),
+            relist: self.ticker(),
+            queue: self.ticker(),
+            housekeeping: self.ticker(),
+            wall: self.ticker(),
+        }
+    }
+}
+
+/// A kubelet's periodic loops, each with its own phase. Nominally each acts at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct NodeClocks {
+    prompt: bool,
+    relist: Ticker<1000>,
+    queue: Ticker<1000>,
+    housekeeping: Ticker<2000>,
+    wall: Ticker<1000>,
+}
+
+impl NodeClocks {
+    /// When the runtime relist notices what happened at `at`.
+    #[inline]
+    pub(crate) fn relist(&self, at: Instant) -> Instant {
+        if self.prompt { at } else { self.relist.after(at) }
+    }
+
+    /// When the kubelet finds a pod whose requeue time is `at`.
+    #[inline]
+    pub(crate) fn dequeue(&self, at: Instant) -> Instant {
+        if self.prompt { at } else { self.queue.after(at) }
+    }
+
+    /// When housekeeping deletes a record that is stale after `at`.
+    #[inline]
+    pub(crate) fn housekeeping(&self, at: Instant) -> Instant {
+        if self.prompt { at } else { self.housekeeping.after(at) }
+    }
+
+    /// What is lost when the API stores `at` in whole seconds of the wall clock.
+    pub(crate) fn truncation(&self, at: Instant) -> Span {
+        if self.prompt { Span::ZERO } else { self.wall.since_tick(at) }
+    }
+}

@@ -1,0 +1,136 @@
+//! What a simulation tells its observer.
+
+use std::ops::ControlFlow;
+
+use crate::{Exit, Instant, Phase, PodStatus, ProbeKind, Span};
+
+/// How much an observer wants to hear. More detail costs more, and changes no result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Detail {
+    /// Starts, exits, restart counts, readiness, failed attempts and what controllers decide.
+    Runs,
+    /// Also each change of a pod's status.
+    Statuses,
+    /// Also all that the kubelet records as a Kubernetes event, down to each failed probe.
+    Everything,
+}
+
+/// Which pod an event is about.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct PodId {
+    /// Its place among the pods that run side by side. A replacement takes over the place.
+    pub slot: u32,
+    /// How many pods were created before it.
+    pub serial: u32,
+}
+
+/// Something that happened. Events arrive in order of time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Event<'a> {
+    /// When.
+    pub at: Instant,
+    /// To which pod.
+    pub pod: PodId,
+    /// What.
+    pub kind: EventKind<'a>,
+}
+
+/// Why a Job failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum JobFailure {
+    /// It used up `backoffLimit`.
+    BackoffLimitExceeded,
+    /// It outlasted `activeDeadlineSeconds`.
+    DeadlineExceeded,
+}
+
+/// What happened. `container` is an index into the scenario's containers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant describes its fields")]
+pub enum EventKind<'a> {
+    /// The pod was created.
+    Created,
+    /// A container started: `restart` is 0 for its first run, and `waited` counts from its last exit.
+    #[non_exhaustive]
+    Started { container: usize, restart: u32, waited: Option<Span> },
+    /// A container exited, with `delay` in its back-off record.
+    #[non_exhaustive]
+    Exited { container: usize, exit: Exit, killed_by: Option<ProbeKind>, delay: Option<Span> },
+    /// The sum that kubectl prints as RESTARTS changed. A restart counts from its start, which the
+    /// status shows up to a second later.
+    Restarts(u32),
+    /// The pod's Ready condition changed.
+    Ready(bool),
+    /// An image pull failed, and the next must wait `delay`.
+    #[non_exhaustive]
+    PullFailed { container: usize, delay: Span },
+    /// A container could not be created from its configuration.
+    #[non_exhaustive]
+    ConfigFailed { container: usize },
+    /// The pod reached a terminal phase.
+    Finished(Phase),
+    /// The pod was deleted or evicted. It shows as Terminating until `gone_at`, with no more events.
+    #[non_exhaustive]
+    Deleted { gone_at: Instant },
+    /// The Job failed.
+    JobFailed(JobFailure),
+    /// The Job has all its completions.
+    JobComplete,
+    /// The pod's status changed. From [`Detail::Statuses`].
+    Status(&'a PodStatus),
+    /// A sync refused to restart a container. From [`Detail::Everything`], as are the rest.
+    #[non_exhaustive]
+    Refused { container: usize },
+    /// A sync refused to pull an image.
+    #[non_exhaustive]
+    PullRefused { container: usize },
+    /// One pass of a probe failed.
+    #[non_exhaustive]
+    ProbeFailed { container: usize, probe: ProbeKind },
+    /// The kubelet began to stop a container, because of a probe or because the pod is finished.
+    #[non_exhaustive]
+    Killing { container: usize, probe: Option<ProbeKind> },
+}
+
+impl EventKind<'_> {
+    /// The least detail at which an observer hears of it.
+    #[inline]
+    pub fn detail(&self) -> Detail {
+        match self {
+            Self::Status(_) => Detail::Statuses,
+            Self::Refused { .. }
+            | Self::PullRefused { .. }
+            | Self::ProbeFailed { .. }
+            | Self::Killing { .. } => Detail::Everything,
+            _ => Detail::Runs,
+        }
+    }
+}
+
+/// An observer, and whether it has heard enough.
+pub(crate) struct Sink<'o> {
+    observer: &'o mut dyn FnMut(Event<'_>) -> ControlFlow<()>,
+    pub detail: Detail,
+    pub stopped: bool,
+}
+
+impl<'o> Sink<'o> {
+    pub(crate) fn new(
+        detail: Detail,
+        observer: &'o mut dyn FnMut(Event<'_>) -> ControlFlow<()>,
+    ) -> Self {
+        Self { observer, detail, stopped: false }
+    }
+
+    #[inline]
+    pub(crate) fn emit(&mut self, at: Instant, pod: PodId, kind: EventKind<'_>) {
+        if kind.detail() <= self.detail && !self.stopped {
+            self.stopped = (self.observer)(Event { at, pod, kind }).is_break();
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! A deterministic discrete-event model of how Kubernetes restarts containers.
+//!
+//! Describe a pod in a [`Setup`], validate it into a [`Scenario`], and [simulate](Scenario::simulate)
+//! it. The kernel does no I/O and keeps no log: it hands each [`Event`] to a closure.
+//!
+//! ```
+//! use std::ops::ControlFlow;
+//! use crashloop_kernel::{Container, Detail, EventKind, Instant, Setup, Timing};
+//!
+//! let mut app = Container::new("app");
+//! app.run = "5s".parse()?;
+//! let scenario = Setup::new(vec![app]).validate()?;
+//!
+//! let mut restarts = Vec::new();
+//! let until = Instant::at("3m".parse()?);
+//! scenario.simulate(Timing::Nominal, until, Detail::Runs, |event| {
+//!     if let EventKind::Restarts(_) = event.kind {
+//!         restarts.push(event.at.to_string());
+//!     }
+//!     ControlFlow::Continue(())
+//! });
+//! assert_eq!(restarts, ["5s", "20s", "45s", "1m30s", "2m55s"]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod backoff;
+mod bounds;
+mod chance;
+mod cycle;
+mod event;
+mod gates;
+mod job;
+mod kubelet;
+mod lone;
+mod pod;
+mod rollout;
+mod scenario;
+mod simulate;
+mod spec;
+mod status;
+mod time;
+mod version;
+mod world;
+
+pub use bounds::Obstacle;
+pub use chance::Timing;
+pub use cycle::Cycle;
+pub use event::{Detail, Event, EventKind, JobFailure, PodId};
+pub use gates::{Gate, GateError, Gates};
+pub use kubelet::{Curve, KubeletConfig, KubeletError};
+pub use rollout::Rollout;
+pub use scenario::{
+    Container, Deployment, Exit, Job, Obstruction, Probe, ProbeKind, RestartPolicy, RestartRule,
+    Role, Rules, Scenario, ScenarioError, Setup, Workload,
+};
+pub use simulate::{End, Report};
+pub use spec::{Spec, SpecError};
+pub use status::{
+    Condition, ContainerState, ContainerStatus, Phase, PodStatus, Row, Termination, WaitReason,
+};
+pub use time::{Instant, Span, SpanError};
+pub use version::{Version, VersionError};

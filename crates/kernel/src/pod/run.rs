@@ -1,0 +1,79 @@
+//! One run of a container's process.
+
+use crate::chance::{Chance, NodeClocks};
+use crate::{Container, Exit, Instant, Probe, ProbeKind, Role, Scenario, Span, Termination};
+
+/// One run of a container's process, with its fate drawn at the start.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Run {
+    pub started: Instant,
+    /// When it exits, or did. A kill brings this forward.
+    pub ends: Instant,
+    pub exit: Exit,
+    pub killed_by: Option<ProbeKind>,
+    /// Probes that begin before this fail.
+    pub healthy_at: Instant,
+}
+
+impl Run {
+    /// Starts run `number` of a container, counted across replacement pods.
+    #[inline]
+    pub(crate) fn begin(
+        now: Instant,
+        number: u32,
+        container: &Container,
+        scenario: &Scenario,
+        fixed_at: Instant,
+        chance: &mut Chance,
+    ) -> Self {
+        let mut run = Self {
+            started: now,
+            ends: now + chance.draw(&container.run, number),
+            exit: container.exit,
+            killed_by: None,
+            healthy_at: now + chance.draw(&container.healthy_after, number),
+        };
+        if now >= fixed_at {
+            run.mend(container, scenario);
+        } else if run.exit == Exit::StartError {
+            run.ends = now;
+        } else if !container.has_killing_probe() {
+            // Nothing would ever replace this run, so the fix must reach it.
+            run.healthy_at = run.healthy_at.min(fixed_at);
+        }
+        run
+    }
+
+    /// Makes a run sound: it does what a container in its place is meant to do.
+    fn mend(&mut self, container: &Container, scenario: &Scenario) {
+        self.healthy_at = self.started;
+        match container.role {
+            Role::Init if self.exit == Exit::SUCCESS && self.ends < Instant::NEVER => {}
+            Role::Init => self.ends = self.started,
+            Role::App if scenario.job().is_some() && self.exit != Exit::StartError => {}
+            Role::App | Role::Sidecar => self.ends = Instant::NEVER,
+        }
+        self.exit = Exit::SUCCESS;
+    }
+
+    /// Sends SIGTERM now and SIGKILL after `grace`, unless the process ends sooner by itself.
+    pub(crate) fn kill(&mut self, now: Instant, shutdown: Span, grace: Span, obeyed: Exit) {
+        const SHORTEST_GRACE: Span = Span::from_secs(2);
+        let grace = grace.max(SHORTEST_GRACE);
+        let (takes, exit) =
+            if shutdown <= grace { (shutdown, obeyed) } else { (grace, Exit::SIGKILL) };
+        if now + takes < self.ends {
+            (self.ends, self.exit) = (now + takes, exit);
+        }
+    }
+
+    /// When a probe's initial delay is over. The worker counts from a start cut to whole seconds.
+    pub(crate) fn probeable_at(&self, probe: &Probe, node: &NodeClocks) -> Instant {
+        self.started + probe.initial_delay - node.truncation(self.started)
+    }
+
+    #[inline]
+    pub(crate) fn termination(&self) -> Termination {
+        Termination { started: self.started, finished: self.ends, exit: self.exit }
+    }
+}

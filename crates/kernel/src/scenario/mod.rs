@@ -1,0 +1,157 @@
+//! What is simulated.
+
+mod container;
+mod validate;
+mod workload;
+
+use std::ops::Deref;
+
+pub use container::{
+    Container, Exit, Obstruction, Probe, ProbeKind, RestartPolicy, RestartRule, Role,
+};
+pub use validate::ScenarioError;
+pub use workload::{Deployment, Job, Workload};
+
+use crate::version::Behaviour;
+use crate::{Curve, KubeletConfig, Span, Spec, Version};
+
+/// Which reading of the back-off rule to apply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Rules {
+    /// What the kubelet does.
+    Kubelet,
+    /// What many guides say: every restart waits, and only a run of 10 minutes resets the delay.
+    Docs,
+}
+
+/// A scenario in the making. [`Setup::validate`] turns it into one that can be simulated.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Setup {
+    /// The init containers and sidecars in order, then the regular containers.
+    pub containers: Vec<Container>,
+    /// The pod's `restartPolicy`.
+    pub restart_policy: RestartPolicy,
+    /// The pod's `terminationGracePeriodSeconds`.
+    pub grace: Span,
+    /// How long the pod tolerates an unreachable node.
+    pub unreachable_toleration: Span,
+    /// The controller that owns the pod.
+    pub workload: Workload,
+    /// The cluster's version.
+    pub version: Version,
+    /// The kubelet's settings.
+    pub kubelet: KubeletConfig,
+    /// Which reading of the back-off rule to apply.
+    pub rules: Rules,
+    /// From a pod's creation to its first container's start.
+    pub first_start: Spec,
+    /// From a sync's decision to any later start.
+    pub start_lag: Spec,
+    /// When the cause goes away: runs that start from then on are sound.
+    pub fixed_at: Option<Spec>,
+    /// When the pod is deleted.
+    pub deleted_at: Option<Span>,
+    /// When the pod's node stops answering.
+    pub node_lost_at: Option<Span>,
+}
+
+impl Setup {
+    /// A bare pod with these containers, on a default cluster of the newest version.
+    pub fn new(containers: Vec<Container>) -> Self {
+        Self {
+            containers,
+            restart_policy: RestartPolicy::Always,
+            grace: Span::from_secs(30),
+            unreachable_toleration: Span::from_secs(300),
+            workload: Workload::Pod,
+            version: Version::NEWEST,
+            kubelet: KubeletConfig::default(),
+            rules: Rules::Kubelet,
+            first_start: Spec::Uniform(Span::from_millis(300), Span::from_secs(3)),
+            start_lag: Spec::Uniform(Span::from_millis(100), Span::SECOND),
+            fixed_at: None,
+            deleted_at: None,
+            node_lost_at: None,
+        }
+    }
+
+    /// Checks the setup as the API server and the kubelet would.
+    ///
+    /// # Errors
+    /// If Kubernetes would refuse it, or it exceeds a limit of the model.
+    pub fn validate(self) -> Result<Scenario, ScenarioError> {
+        let curve = self.kubelet.curve(self.version)?;
+        validate::check(&self)?;
+        let mut name_order: Vec<usize> = (0..self.containers.len())
+            .filter(|&index| self.containers[index].role == Role::App)
+            .collect();
+        name_order.sort_by_key(|&index| &self.containers[index].name);
+        Ok(Scenario { curve, behaviour: self.version.behaviour(), name_order, setup: self })
+    }
+}
+
+/// A valid [`Setup`], ready to be simulated. Its fields can be read through it.
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    setup: Setup,
+    curve: Curve,
+    pub(crate) behaviour: Behaviour,
+    /// The regular containers, in the order of a pod's `containerStatuses`.
+    pub(crate) name_order: Vec<usize>,
+}
+
+impl Scenario {
+    /// A copy of the setup, to change and validate again.
+    pub fn to_setup(&self) -> Setup {
+        self.setup.clone()
+    }
+
+    /// The crash back-off curve that the version and the kubelet's settings give.
+    pub fn curve(&self) -> Curve {
+        self.curve
+    }
+
+    /// Whether nominal timing has one answer: no time but the two lags is random.
+    pub fn has_nominal(&self) -> bool {
+        !self
+            .containers
+            .iter()
+            .flat_map(Container::specs)
+            .chain(&self.fixed_at)
+            .any(Spec::is_random)
+    }
+
+    /// How many runs of one container pass before no list of times has items left.
+    pub fn lead_in(&self) -> u32 {
+        let specs = self.containers.iter().flat_map(Container::specs);
+        specs.chain([&self.start_lag]).map(Spec::lead_in).max().unwrap_or(0)
+    }
+
+    /// Whether nothing is due to end a loop from outside: no fix, lost node or Job controller.
+    pub fn is_open_ended(&self) -> bool {
+        self.fixed_at.is_none() && self.node_lost_at.is_none() && self.job().is_none()
+    }
+
+    pub(crate) fn job(&self) -> Option<&Job> {
+        match &self.workload {
+            Workload::Job(job) => Some(job),
+            _ => None,
+        }
+    }
+
+    /// How many of the containers are init containers or sidecars.
+    pub(crate) fn init_count(&self) -> usize {
+        self.containers.len() - self.name_order.len()
+    }
+}
+
+impl Deref for Scenario {
+    type Target = Setup;
+
+    #[inline]
+    fn deref(&self) -> &Setup {
+        &self.setup
+    }
+}

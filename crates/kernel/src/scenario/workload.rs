@@ -1,0 +1,98 @@
+//! The controller that owns the pod.
+
+use crate::Span;
+
+/// The controller that owns the pod.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Workload {
+    /// None: a bare pod.
+    Pod,
+    /// A Deployment.
+    Deployment(Deployment),
+    /// A ReplicaSet or ReplicationController.
+    ReplicaSet,
+    /// A StatefulSet.
+    StatefulSet,
+    /// A DaemonSet.
+    DaemonSet,
+    /// A Job, or the Job that a CronJob makes.
+    Job(Job),
+}
+
+impl Workload {
+    /// Its Kubernetes kind.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Pod => "Pod",
+            Self::Deployment(_) => "Deployment",
+            Self::ReplicaSet => "ReplicaSet",
+            Self::StatefulSet => "StatefulSet",
+            Self::DaemonSet => "DaemonSet",
+            Self::Job(_) => "Job",
+        }
+    }
+
+    /// Whether it makes a new pod without waiting for the old one to go.
+    pub(crate) fn replaces_at_once(&self) -> bool {
+        matches!(self, Self::Deployment(_) | Self::ReplicaSet)
+    }
+}
+
+/// What decides a Deployment's rollout. The default is that of Kubernetes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Deployment {
+    /// `replicas`
+    pub replicas: u32,
+    /// `progressDeadlineSeconds`
+    pub progress_deadline: Span,
+    /// `minReadySeconds`
+    pub min_ready: Span,
+}
+
+impl Deployment {
+    /// A rollout simulates no more replicas than this.
+    pub const MOST_REPLICAS: u32 = 100;
+}
+
+impl Default for Deployment {
+    fn default() -> Self {
+        Self { replicas: 1, progress_deadline: Span::from_secs(600), min_ready: Span::ZERO }
+    }
+}
+
+/// What decides a Job's fate. The default is that of Kubernetes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Job {
+    /// `backoffLimit`
+    pub backoff_limit: u32,
+    /// `activeDeadlineSeconds`
+    pub active_deadline: Option<Span>,
+    /// `parallelism`
+    pub parallelism: u32,
+    /// `completions`
+    pub completions: Option<u32>,
+}
+
+impl Job {
+    /// A Job may run no more pods at once than this.
+    pub const MOST_PODS: u32 = 1000;
+
+    /// How many pods it starts with.
+    pub fn width(&self) -> u32 {
+        self.parallelism.min(self.completions.unwrap_or(u32::MAX))
+    }
+
+    /// Under OnFailure, the restart count at which it fails. A limit of 0 acts like 1.
+    pub(crate) fn restart_limit(&self) -> u32 {
+        self.backoff_limit.max(1)
+    }
+}
+
+impl Default for Job {
+    fn default() -> Self {
+        Self { backoff_limit: 6, active_deadline: None, parallelism: 1, completions: None }
+    }
+}

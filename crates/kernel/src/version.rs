@@ -1,0 +1,130 @@
+//! Kubernetes versions, and the one table of how they differ.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::gates::Stage;
+use crate::{Gate, Span};
+
+/// A Kubernetes minor version, from 1.22.
+///
+/// ```
+/// use crashloop_kernel::Version;
+///
+/// assert_eq!("v1.29.4+k3s1".parse::<Version>()?.to_string(), "1.29");
+/// # Ok::<(), crashloop_kernel::VersionError>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Version(u16);
+
+/// Why some text is not a [`Version`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum VersionError {
+    /// It does not have the form of a version.
+    #[error("{0:?} is not a Kubernetes version; write it like 1.34 or v1.34.3")]
+    Malformed(String),
+    /// It is older than [`Version::OLDEST`].
+    #[error("Kubernetes 1.{0} is older than the model goes; the oldest is {oldest}", oldest = Version::OLDEST)]
+    TooOld(u16),
+}
+
+/// What a version does, where versions differ.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Behaviour {
+    pub requeues_at_deadline: bool,
+    pub probe_grace: bool,
+    pub manual_probe_resets_ticker: bool,
+    pub error_outranks_completed: bool,
+    pub first_job_retry_waits: bool,
+    pub job_delay_cap: Span,
+    pub node_monitor_grace: Span,
+}
+
+impl Version {
+    /// The oldest version modelled: the first whose kubectl prints "(X ago)".
+    pub const OLDEST: Self = Self(22);
+    /// The newest version modelled. A later one behaves like it.
+    pub const NEWEST: Self = Self(37);
+    /// The last version whose kubelet retries a refused start on a fixed 10 s timer.
+    pub const LAST_WITH_RETRY_TIMER: Self = Self(34);
+
+    /// The 34 of 1.34.
+    pub fn minor(self) -> u16 {
+        self.0
+    }
+
+    /// Whether Normal and Warning events have a spam-filter bucket each.
+    pub fn filters_events_by_type(self) -> bool {
+        // client-go tools/record/events_cache.go
+        self.0 >= 32
+    }
+
+    /// Whether a pod has the PodReadyToStartContainers condition.
+    pub(crate) fn reports_sandbox(self) -> bool {
+        // KEP-3085
+        self.0 >= 29
+    }
+
+    pub(crate) fn behaviour(self) -> Behaviour {
+        let since = |minor| self.0 >= minor;
+        Behaviour {
+            // pkg/kubelet/pod_workers.go; kubernetes/kubernetes#133066
+            requeues_at_deadline: self > Self::LAST_WITH_RETRY_TIMER,
+            // KEP-2238
+            probe_grace: since(25),
+            // pkg/kubelet/prober/worker.go; kubernetes/kubernetes#119089
+            manual_probe_resets_ticker: since(32),
+            // kubernetes/kubernetes#124766, still open in January 2025; the release is a guess
+            error_outranks_completed: since(34),
+            // kubernetes/kubernetes#114516, #114768
+            first_job_retry_waits: since(27),
+            // pkg/controller/job/job_controller.go; kubernetes/kubernetes#118615
+            job_delay_cap: Span::from_secs(if since(28) { 600 } else { 360 }),
+            // kubernetes/kubernetes#126287
+            node_monitor_grace: Span::from_secs(if since(32) { 50 } else { 40 }),
+        }
+    }
+
+    /// The versions in which a gate became alpha, beta and stable (pkg/features/kube_features.go).
+    fn history(gate: Gate) -> [u16; 3] {
+        const NOT_YET: u16 = u16::MAX;
+        match gate {
+            Gate::BackOffMax => [32, 35, NOT_YET],
+            Gate::ReducedDecay => [33, NOT_YET, NOT_YET],
+            Gate::Sidecars => [28, 29, 33],
+            Gate::RestartRules => [34, 35, NOT_YET],
+        }
+    }
+
+    pub(crate) fn introducing(gate: Gate) -> Self {
+        Self(Self::history(gate)[0])
+    }
+
+    pub(crate) fn stage(self, gate: Gate) -> Option<Stage> {
+        let minor = self.min(Self::NEWEST).0;
+        let stages = [Stage::Alpha, Stage::Beta, Stage::Stable];
+        let reached = Self::history(gate).into_iter().zip(stages);
+        reached.rev().find(|&(since, _)| since <= minor).map(|(_, stage)| stage)
+    }
+}
+
+impl FromStr for Version {
+    type Err = VersionError;
+
+    fn from_str(text: &str) -> Result<Self, VersionError> {
+        let minor = text
+            .trim()
+            .trim_start_matches(['v', 'V'])
+            .strip_prefix("1.")
+            .and_then(|rest| rest.split(['.', '+', '-']).next()?.parse().ok())
+            .ok_or_else(|| VersionError::Malformed(text.to_owned()))?;
+        if minor < Self::OLDEST.0 { Err(VersionError::TooOld(minor)) } else { Ok(Self(minor)) }
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "1.{}", self.0)
+    }
+}
