@@ -1,0 +1,1 @@
+//! Whether a Prometheus rule catches a crash loop.

@@ -1,0 +1,1 @@
+//! From what kubectl printed, back to what the pod is doing.

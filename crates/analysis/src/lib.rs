@@ -1,0 +1,4 @@
+//! Questions asked of many simulated pods.
+
+pub mod alert;
+pub mod explain;

@@ -1,0 +1,64 @@
+//! What a reader says about a file.
+
+use std::fmt;
+
+/// The class of a [`ReadError`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The bytes are not text.
+    Encoding,
+    /// The text is not well-formed YAML, JSON or CSV.
+    Syntax,
+    /// A value or a field is one that Kubernetes or the format does not allow.
+    Invalid,
+    /// The text does not hold what was looked for.
+    Missing,
+    /// The text can be read in more than one way.
+    Ambiguous,
+    /// The input exceeds a limit on size, nesting or expansion.
+    TooLarge,
+}
+
+/// Why some input cannot be read. The message gives the cause and the fix; the caller names the file.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}{message}", Place(*line))]
+#[non_exhaustive]
+pub struct ReadError {
+    /// The class of fault.
+    pub kind: ErrorKind,
+    /// The line at fault, counted from 1.
+    pub line: Option<usize>,
+    /// The cause and the fix.
+    pub message: String,
+}
+
+impl ReadError {
+    pub(crate) fn new(kind: ErrorKind, line: Option<usize>, message: impl Into<String>) -> Self {
+        Self { kind, line, message: message.into() }
+    }
+}
+
+/// Something in the input that may change the answer, but does not prevent one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Warning {
+    /// The line that it is about, counted from 1.
+    pub line: Option<usize>,
+    /// What it is, and what to do about it.
+    pub message: String,
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", Place(self.line), self.message)
+    }
+}
+
+struct Place(Option<usize>);
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.map_or(Ok(()), |line| write!(f, "line {line}: "))
+    }
+}

@@ -1,0 +1,1 @@
+//! Measured run times in a CSV file.
