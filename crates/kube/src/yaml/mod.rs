@@ -1,0 +1,64 @@
+//! YAML and JSON, as a tree of values that know their lines.
+//!
+//! The readers walk a tree instead of deriving `Deserialize`, because they must also see the fields
+//! that they did not ask for: a misspelt one would change the answer in silence.
+#![allow(dead_code, reason = "until every reader has landed")]
+
+mod diagnose;
+mod node;
+mod tidy;
+mod tree;
+
+#[allow(unused_imports, reason = "until every reader has landed")]
+pub(crate) use node::{Entry, Node};
+
+use serde::de::IgnoredAny;
+
+use crate::{ErrorKind, ReadError};
+use tree::Forest;
+
+/// Reads every document that is not empty. Aliases and merge keys are resolved.
+///
+/// # Errors
+/// If the text is neither YAML nor JSON, is an unrendered template, or exceeds a limit.
+pub(crate) fn documents(text: &str) -> Result<Vec<Node>, ReadError> {
+    crate::text::check_size(text.len())?;
+    let text = tidy::tidy(text);
+    let mut forest = Forest::default();
+    match split_json(&text) {
+        Some(Ok(values)) => {
+            let mut lines_before = 0;
+            for value in values {
+                forest.grow(value, lines_before)?;
+                lines_before += value.matches('\n').count();
+            }
+        }
+        // JSON with comments or `---` between its values is still YAML.
+        Some(Err(json)) => forest.grow(&text, 0).map_err(|yaml| match yaml.kind {
+            ErrorKind::Syntax if yaml.line <= Some(json.line() + 1) => diagnose::json(&text, &json),
+            _ => yaml,
+        })?,
+        None => forest.grow(&text, 0)?,
+    }
+    Ok(forest.into_documents())
+}
+
+/// Cuts JSON values that follow one another, as `jq` prints them. YAML has no such form.
+fn split_json(text: &str) -> Option<serde_json::Result<Vec<&str>>> {
+    let opening = text.trim_start().strip_prefix(['{', '['])?;
+    let first = opening.trim_start_matches(|c: char| c == '{' || c.is_whitespace());
+    if !first.starts_with(['"', '}']) {
+        return None;
+    }
+    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    let mut start = 0;
+    let values = std::iter::from_fn(|| {
+        let outcome = stream.next()?;
+        let range = std::mem::replace(&mut start, stream.byte_offset())..start;
+        Some(outcome.map(|_| text.get(range).unwrap_or_default()))
+    });
+    Some(values.collect())
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,160 @@
+//! One value of a document, typed as Kubernetes types it (YAML 1.1).
+
+use std::rc::Rc;
+
+use crate::error::Quoted;
+use crate::{ErrorKind, ReadError, Warning};
+
+/// A value and its line. A clone shares its contents.
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub(super) line: u32,
+    pub(super) value: Value,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Value {
+    Null,
+    /// A scalar without quotes, which may be a number or a boolean.
+    Plain(Rc<str>),
+    Text(Rc<str>),
+    List(Rc<[Node]>),
+    Map(Rc<[Entry]>),
+}
+
+/// A key of a mapping, with its value.
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub key: Rc<str>,
+    pub value: Node,
+    pub(super) line: u32,
+    /// Whether a `<<` further down holds this key too.
+    pub merged_later: bool,
+}
+
+impl Entry {
+    /// The line of the key.
+    pub(crate) fn line(&self) -> usize {
+        self.line as usize
+    }
+}
+
+impl Node {
+    /// The line on which it starts, counted from 1.
+    pub(crate) fn line(&self) -> usize {
+        self.line as usize
+    }
+
+    pub(crate) fn is_null(&self) -> bool {
+        matches!(self.value, Value::Null)
+    }
+
+    /// The text of any scalar but null, numbers and booleans included.
+    pub(crate) fn as_str(&self) -> Option<&str> {
+        match &self.value {
+            Value::Plain(text) | Value::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    fn as_plain(&self) -> Option<&str> {
+        match &self.value {
+            Value::Plain(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// A whole number without quotes. As in kubectl, `010` is 8 and `1e2` is 100.
+    pub(crate) fn as_i64(&self) -> Option<i64> {
+        let text = self.as_plain().filter(|text| !text.starts_with('_'))?.replace('_', "");
+        let digits = text.strip_prefix(['-', '+']).unwrap_or(&text);
+        let sign = if text.starts_with('-') { -1 } else { 1 };
+        let radixes = [("0x", 16), ("0o", 8), ("0b", 2), ("0", 8), ("", 10)];
+        let whole = radixes.into_iter().find_map(|(prefix, radix)| {
+            let digits = digits.strip_prefix(prefix).filter(|d| !d.starts_with(['-', '+']))?;
+            i64::from_str_radix(digits, radix).ok()
+        });
+        whole.map(|number| sign * number).or_else(|| {
+            let float: f64 = text.parse().ok()?;
+            (float.fract() == 0.0 && float.abs() < i64::MAX as f64).then_some(float as i64)
+        })
+    }
+
+    /// A boolean without quotes. As in kubectl, `yes` and `on` are true.
+    pub(crate) fn as_bool(&self) -> Option<bool> {
+        match self.as_plain()? {
+            "true" | "True" | "TRUE" | "yes" | "Yes" | "YES" | "y" | "Y" | "on" | "On" | "ON" => {
+                Some(true)
+            }
+            "false" | "False" | "FALSE" | "no" | "No" | "NO" | "n" | "N" | "off" | "Off"
+            | "OFF" => Some(false),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn as_list(&self) -> Option<&[Self]> {
+        match &self.value {
+            Value::List(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    /// A mapping's entries in order, merged ones last. A key that was written twice comes twice.
+    pub(crate) fn as_map(&self) -> Option<&[Entry]> {
+        match &self.value {
+            Value::Map(entries) => Some(entries),
+            _ => None,
+        }
+    }
+
+    /// A list's items; none if it is not a list.
+    pub(crate) fn items(&self) -> &[Self] {
+        self.as_list().unwrap_or_default()
+    }
+
+    /// A mapping's entries; none if it is not a mapping.
+    pub(crate) fn entries(&self) -> &[Entry] {
+        self.as_map().unwrap_or_default()
+    }
+
+    /// The entry for `key`, unless it is null. As in kubectl, the last of a repeated key counts.
+    pub(crate) fn entry(&self, key: &str) -> Option<&Entry> {
+        self.entries().iter().rfind(|entry| *entry.key == *key).filter(|e| !e.value.is_null())
+    }
+
+    /// The value for `key`, unless it is null.
+    pub(crate) fn get(&self, key: &str) -> Option<&Self> {
+        self.entry(key).map(|entry| &entry.value)
+    }
+
+    /// The value at the end of a path of keys.
+    pub(crate) fn at(&self, path: &[&str]) -> Option<&Self> {
+        path.iter().try_fold(self, |node, key| node.get(key))
+    }
+
+    /// The text of the scalar for `key`.
+    pub(crate) fn text(&self, key: &str) -> Option<&str> {
+        self.get(key)?.as_str()
+    }
+
+    /// What it is, for a message: `a list`, `the text "10"`.
+    pub(crate) fn describe(&self) -> String {
+        match &self.value {
+            Value::Null => "empty".to_owned(),
+            Value::Plain(text) => Quoted(text).to_string(),
+            Value::Text(text) => format!("the text {}", Quoted(text)),
+            Value::List(_) => "a list".to_owned(),
+            Value::Map(_) => "a mapping".to_owned(),
+        }
+    }
+
+    /// An [`ErrorKind::Invalid`] on its line.
+    pub(crate) fn invalid(&self, message: impl Into<String>) -> ReadError {
+        ReadError::new(ErrorKind::Invalid, Some(self.line()), message)
+    }
+
+    /// A warning on its line.
+    pub(crate) fn warning(&self, message: impl Into<String>) -> Warning {
+        Warning::new(Some(self.line()), message)
+    }
+}

@@ -1,0 +1,3 @@
+//! The file readers, through their public entry points.
+
+mod text;
