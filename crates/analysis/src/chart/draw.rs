@@ -1,0 +1,278 @@
+//! Laying a chart out and drawing it. Lengths are in the SVG's pixels.
+
+use plotters::coord::Shift;
+use plotters::element::DashedPathElement;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+use plotters::style::{FontStyle, register_font};
+
+use super::{Axis, Chart, ChartError, Colour, GREY, Ink, Mark, Panel, Point};
+
+const WIDTH: f64 = 960.0;
+const TALLEST: f64 = 6000.0;
+const MARGIN: f64 = 28.0;
+const LINE_HEIGHT: f64 = 20.0;
+const LANE_HEIGHT: f64 = 52.0;
+const PANEL_HEADING: f64 = 36.0;
+const SWATCH: f64 = 24.0;
+const WIDEST_LABEL: f64 = 260.0;
+
+/// A browser falls back along this list; the PNG has the first embedded.
+const FONT: &str = "DejaVu Sans, Verdana, sans-serif";
+const TITLE_SIZE: f64 = 24.0;
+const TEXT_SIZE: f64 = 15.5;
+const BLACKISH: Colour = RGBColor(30, 30, 30);
+const GRID: Colour = RGBColor(230, 230, 230);
+
+type Drawn = Result<(), ChartError>;
+
+/// Where each part of a chart goes.
+pub(super) struct Layout<'c> {
+    chart: &'c Chart,
+    subtitle: Vec<String>,
+    /// The place of each legend entry.
+    legend: Vec<Point>,
+    /// The left and right edges of every panel.
+    left: f64,
+    right: f64,
+    /// The top and bottom of each panel.
+    panels: Vec<(f64, f64)>,
+    height: f64,
+}
+
+impl<'c> Layout<'c> {
+    pub(super) fn of(chart: &'c Chart) -> Result<Self, ChartError> {
+        for (style, font) in
+            [(FontStyle::Normal, dejavu::sans::regular()), (FontStyle::Bold, dejavu::sans::bold())]
+        {
+            register_font(FONT, style, font)
+                .map_err(|_| ChartError::from("its font is damaged"))?;
+        }
+        let subtitle = wrap(&chart.subtitle, WIDTH - 2.0 * MARGIN);
+        let (mut x, mut y) = (MARGIN, MARGIN + 38.0 + LINE_HEIGHT * subtitle.len() as f64);
+        let mut legend = Vec::new();
+        for (label, ..) in &chart.legend {
+            let width = SWATCH + 8.0 + text_width(&shorten(label, 2.0 * WIDEST_LABEL));
+            if x + width > WIDTH - MARGIN {
+                (x, y) = (MARGIN, y + LINE_HEIGHT);
+            }
+            legend.push((x, y));
+            x += width + 24.0;
+        }
+
+        let labels = chart.panels.iter().flat_map(|panel| panel.y.ticks());
+        let widest = labels.map(|(_, label)| text_width(&label)).fold(0.0, f64::max);
+        let mut panels = Vec::new();
+        y += 12.0;
+        for panel in &chart.panels {
+            let height = match &panel.y {
+                Axis::Lanes(names) => LANE_HEIGHT * names.len() as f64,
+                _ if chart.panels.len() == 1 => 360.0,
+                _ => 200.0,
+            };
+            y += if panel.title.is_empty() { 10.0 } else { PANEL_HEADING };
+            panels.push((y, y + height));
+            y += height + 8.0;
+        }
+        let height = y + 62.0;
+        if height > TALLEST {
+            return Err(ChartError::from("it has too many rows; draw fewer at a time"));
+        }
+        let left = MARGIN + widest.min(WIDEST_LABEL) + 10.0;
+        Ok(Self { chart, subtitle, legend, left, right: WIDTH - MARGIN - 14.0, panels, height })
+    }
+
+    pub(super) fn size(&self, scale: u32) -> (u32, u32) {
+        (WIDTH as u32 * scale, self.height as u32 * scale)
+    }
+
+    pub(super) fn draw<B: DrawingBackend>(
+        &self,
+        area: &DrawingArea<B, Shift>,
+        scale: u32,
+    ) -> Drawn {
+        area.fill(&WHITE).map_err(ChartError::from)?;
+        let pen = Pen { area, scale: scale.into() };
+        self.draw_heading(&pen)?;
+        for (panel, &edges) in self.chart.panels.iter().zip(&self.panels) {
+            self.draw_panel(&pen, panel, edges)?;
+        }
+        let bottom = self.panels.last().map_or(0.0, |&(_, bottom)| bottom);
+        let mut free_from = 0.0;
+        for (value, label) in self.chart.x.ticks() {
+            let half = text_width(&label) / 2.0 + 4.0;
+            if self.x(value) - half >= free_from {
+                pen.text(&label, (self.x(value), bottom + 16.0), HPos::Center, GREY)?;
+                free_from = self.x(value) + half;
+            }
+        }
+        pen.text(
+            &self.chart.x_title,
+            (self.left.midpoint(self.right), bottom + 42.0),
+            HPos::Center,
+            BLACKISH,
+        )?;
+        area.present().map_err(ChartError::from)
+    }
+
+    fn x(&self, value: f64) -> f64 {
+        self.left + (self.right - self.left) * self.chart.x.place(value)
+    }
+
+    fn draw_heading<B: DrawingBackend>(&self, pen: &Pen<'_, B>) -> Drawn {
+        let font = (FONT, TITLE_SIZE * pen.scale, FontStyle::Bold).into_font().color(&BLACKISH);
+        let title = shorten(&self.chart.title, (WIDTH - 2.0 * MARGIN) * 0.56);
+        pen.styled(&title, (MARGIN, MARGIN + 2.0), font.pos(Pos::new(HPos::Left, VPos::Center)))?;
+        for (line, index) in self.subtitle.iter().zip(0..) {
+            pen.text(
+                line,
+                (MARGIN, MARGIN + 30.0 + LINE_HEIGHT * f64::from(index)),
+                HPos::Left,
+                GREY,
+            )?;
+        }
+        for ((label, ink, colour), &(x, y)) in self.chart.legend.iter().zip(&self.legend) {
+            let (end, top, bottom) = (x + SWATCH, y - 6.0, y + 6.0);
+            match ink {
+                Ink::Line | Ink::Dashed => pen.path(&[(x, y), (end, y)], *ink, *colour)?,
+                _ => {
+                    pen.path(&[(x, top), (end, top), (end, bottom), (x, bottom)], *ink, *colour)?
+                }
+            }
+            pen.text(&shorten(label, 2.0 * WIDEST_LABEL), (end + 8.0, y), HPos::Left, BLACKISH)?;
+        }
+        Ok(())
+    }
+
+    fn draw_panel<B: DrawingBackend>(
+        &self,
+        pen: &Pen<'_, B>,
+        panel: &Panel,
+        (top, bottom): (f64, f64),
+    ) -> Drawn {
+        let y = |value| bottom - (bottom - top) * panel.y.place(value);
+        pen.text(
+            &shorten(&panel.title, WIDTH - 2.0 * MARGIN),
+            (MARGIN, top - 19.0),
+            HPos::Left,
+            BLACKISH,
+        )?;
+        for (value, _) in self.chart.x.ticks() {
+            pen.rectangle((self.x(value) - 0.5, top), (self.x(value) + 0.5, bottom), GRID)?;
+        }
+        for (value, label) in panel.y.ticks() {
+            let is_lane = matches!(panel.y, Axis::Lanes(_));
+            if !is_lane {
+                pen.rectangle((self.left, y(value) - 0.5), (self.right, y(value) + 0.5), GRID)?;
+            }
+            let colour = if is_lane { BLACKISH } else { GREY };
+            pen.text(
+                &shorten(&label, WIDEST_LABEL),
+                (self.left - 10.0, y(value)),
+                HPos::Right,
+                colour,
+            )?;
+        }
+        pen.rectangle((self.left, bottom), (self.right, bottom + 1.0), GREY)?;
+
+        for mark in &panel.marks {
+            match mark {
+                Mark::Path { points, ink, colour } => {
+                    let points: Vec<_> = points.iter().map(|&(a, b)| (self.x(a), y(b))).collect();
+                    pen.path(&points, *ink, *colour)?;
+                }
+                &Mark::Bar { lane, from, to, height, colour } => {
+                    let (middle, half) = (y(lane as f64), LANE_HEIGHT * height / 2.0);
+                    let (from, to) = (self.x(from), self.x(to).max(self.x(from) + 1.0));
+                    pen.rectangle((from, middle - half), (to, middle + half), colour)?;
+                }
+                &Mark::Caption { lane, from, to, ref text } => {
+                    let (from, to) = (self.x(from), self.x(to));
+                    if text_width(text) + 4.0 <= to - from {
+                        pen.text(
+                            text,
+                            (from.midpoint(to), y(lane as f64) - 13.0),
+                            HPos::Center,
+                            GREY,
+                        )?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+struct Pen<'a, B: DrawingBackend> {
+    area: &'a DrawingArea<B, Shift>,
+    scale: f64,
+}
+
+impl<B: DrawingBackend> Pen<'_, B> {
+    fn pixel(&self, (x, y): Point) -> (i32, i32) {
+        ((x * self.scale).round() as i32, (y * self.scale).round() as i32)
+    }
+
+    fn text(&self, text: &str, at: Point, anchor: HPos, colour: Colour) -> Drawn {
+        let font = (FONT, TEXT_SIZE * self.scale).into_font().color(&colour);
+        self.styled(text, at, font.pos(Pos::new(anchor, VPos::Center)))
+    }
+
+    fn styled(&self, text: &str, at: Point, style: TextStyle<'_>) -> Drawn {
+        // XML cannot hold these even when escaped.
+        let text = text
+            .replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}");
+        self.area.draw_text(&text, &style, self.pixel(at)).map_err(ChartError::from)
+    }
+
+    fn rectangle(&self, from: Point, to: Point, colour: Colour) -> Drawn {
+        let rectangle = Rectangle::new([self.pixel(from), self.pixel(to)], colour.filled());
+        self.area.draw(&rectangle).map_err(ChartError::from)
+    }
+
+    fn path(&self, points: &[Point], ink: Ink, colour: Colour) -> Drawn {
+        let mut points: Vec<_> = points.iter().map(|&point| self.pixel(point)).collect();
+        points.dedup();
+        let length = |length: f64| (length * self.scale).round() as u32;
+        match ink {
+            _ if points.len() < 2 => Ok(()),
+            Ink::Line => {
+                self.area.draw(&PathElement::new(points, colour.stroke_width(length(2.0))))
+            }
+            Ink::Dashed => {
+                let style = colour.stroke_width(length(1.2));
+                self.area.draw(&DashedPathElement::new(points, length(5.0), length(3.0), style))
+            }
+            Ink::Band => self.area.draw(&Polygon::new(points, colour.mix(0.22))),
+            Ink::Solid => self.area.draw(&Polygon::new(points, colour)),
+        }
+        .map_err(ChartError::from)
+    }
+}
+
+fn text_width(text: &str) -> f64 {
+    (FONT, TEXT_SIZE).into_font().box_size(text).map_or(0.0, |(width, _)| width.into())
+}
+
+/// Cuts `text` to `width`, with an ellipsis.
+fn shorten(text: &str, width: f64) -> String {
+    let mut short: String = text.chars().take(300).collect();
+    if text_width(&short) > width {
+        while text_width(&short) > width - TEXT_SIZE && short.pop().is_some() {}
+        short.push('…');
+    }
+    short
+}
+
+fn wrap(text: &str, width: f64) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if text_width(&format!("{line} {word}")) <= width => {
+                *line += &format!(" {word}")
+            }
+            _ => lines.push(shorten(word, width)),
+        }
+    }
+    lines
+}

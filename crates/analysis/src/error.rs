@@ -1,0 +1,36 @@
+//! Why a question cannot be answered.
+
+use crashloop_kernel::{End, Report};
+
+/// No table, watch or timeline has more rows than this.
+pub(crate) const MOST_ROWS: u64 = 100_000;
+
+/// Why a question cannot be answered.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// One pod alone would take too long to simulate.
+    #[error(
+        "following one pod that far takes over {} million steps; ask about an earlier time or a lower count",
+        Report::MOST_STEPS / 1_000_000
+    )]
+    TooLong,
+    /// The answer would have too many rows.
+    #[error("that is more than {MOST_ROWS} rows; ask for a shorter time or a longer step")]
+    TooManyRows,
+    /// The trials would not fit in memory.
+    #[error("{0} trials of that many rows would not fit in memory; ask for fewer of either")]
+    TooManyTrials(u32),
+    /// A length or a count that must be positive is zero.
+    #[error("{0} must be above zero")]
+    Zero(&'static str),
+}
+
+/// Passes on the report of a simulation that was not abandoned.
+pub(crate) fn finished(report: Report) -> Result<Report, Error> {
+    if report.end == End::TooLong { Err(Error::TooLong) } else { Ok(report) }
+}
+
+pub(crate) fn row_count(rows: u64) -> Result<usize, Error> {
+    if rows > MOST_ROWS { Err(Error::TooManyRows) } else { Ok(rows as usize) }
+}

@@ -1,0 +1,137 @@
+//! Running many trials, in parallel and repeatably.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crashloop_kernel::{Report, Timing};
+use rayon::prelude::*;
+
+use crate::error::finished;
+use crate::{Error, Spread};
+
+const DEFAULT_TRIALS: u32 = 10_000;
+/// The default is cut, but not below this, to keep a question within [`STEP_BUDGET`].
+const FEWEST_TRIALS: u32 = 60;
+/// About a second of work. Steps, unlike a clock, give the same cut on every machine.
+const STEP_BUDGET: u64 = 40_000_000;
+/// The cost of a trial is judged from this many.
+const PILOTS: u32 = 8;
+
+type OnProgress = dyn Fn(u64, u64) + Send + Sync;
+
+/// How a sample is drawn and summarised.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Sampling {
+    /// How many trials to run. Left unset it is 10,000, or fewer where each trial is long.
+    pub trials: Option<u32>,
+    /// Picks the sample.
+    pub seed: u64,
+    /// One more percentile for each [`Spread`], above 0 and up to 100.
+    pub percentile: Option<f64>,
+    /// What stands in for [`DEFAULT_TRIALS`].
+    default_trials: Option<u32>,
+    on_progress: Option<Arc<OnProgress>>,
+}
+
+impl Sampling {
+    /// Has `report(done, total)` called from time to time, from any thread.
+    pub fn on_progress(&mut self, report: impl Fn(u64, u64) + Send + Sync + 'static) {
+        self.on_progress = Some(Arc::new(report));
+    }
+
+    /// The timing of one trial of the sample.
+    pub fn timing(&self, trial: u64) -> Timing {
+        Timing::Sampled { seed: self.seed, trial }
+    }
+
+    /// The same sample, cut to its first `trials`.
+    pub(crate) fn first(&self, trials: u32) -> Self {
+        Self { trials: Some(trials), ..self.clone() }
+    }
+
+    /// The same sample, with no more than `most` trials unless a number was asked for.
+    pub(crate) fn by_default_at_most(&self, most: u64) -> Self {
+        Self { default_trials: Some(most.min(DEFAULT_TRIALS.into()) as u32), ..self.clone() }
+    }
+
+    /// The number of trials, where each is cheap.
+    pub(crate) fn full_size(&self) -> u32 {
+        self.trials.or(self.default_trials).unwrap_or(DEFAULT_TRIALS)
+    }
+
+    pub(crate) fn spread(&self, values: impl IntoIterator<Item = f64>) -> Option<Spread> {
+        Spread::of(values, self.percentile)
+    }
+
+    /// A counter of `total` pieces of work that reports to [`Self::on_progress`].
+    pub(crate) fn progress(&self, total: u64) -> Progress<'_> {
+        Progress { report: self.on_progress.as_deref(), done: AtomicU64::new(0), total }
+    }
+
+    /// Runs every trial, and returns their results in order.
+    pub(crate) fn map<T: Send>(
+        &self,
+        trial: impl Fn(Timing) -> (T, Report) + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let run = |index: u32| {
+            let (result, report) = trial(self.timing(index.into()));
+            finished(report).map(|report| (result, report.steps))
+        };
+        let pilots = self.full_size().min(PILOTS);
+        let (mut results, steps): (Vec<T>, Vec<u64>) =
+            (0..pilots).map(run).collect::<Result<_, _>>()?;
+        let affordable = STEP_BUDGET * u64::from(pilots) / steps.iter().sum::<u64>().max(1);
+        let trials = self.trials.unwrap_or_else(|| {
+            one_digit(affordable.max(FEWEST_TRIALS.into()).min(self.full_size().into()) as u32)
+        });
+        if trials == 0 {
+            return Err(Error::Zero("the number of trials"));
+        }
+
+        let progress = self.progress(trials.into());
+        let batch = trials.div_ceil(100) as usize;
+        let batches: Vec<Vec<T>> = (pilots..trials)
+            .into_par_iter()
+            .step_by(batch)
+            .map(|first| {
+                let results = (first..trials).take(batch).map(|index| Ok(run(index)?.0)).collect();
+                progress.advance(batch as u64);
+                results
+            })
+            .collect::<Result<_, Error>>()?;
+        results.extend(batches.into_iter().flatten());
+        Ok(results)
+    }
+}
+
+/// Rounds down to one significant digit, since the number is shown to people.
+fn one_digit(count: u32) -> u32 {
+    count - count % 10_u32.pow(count.max(1).ilog10())
+}
+
+impl fmt::Debug for Sampling {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sampling")
+            .field("trials", &self.trials)
+            .field("seed", &self.seed)
+            .field("percentile", &self.percentile)
+            .finish_non_exhaustive()
+    }
+}
+
+pub(crate) struct Progress<'s> {
+    report: Option<&'s OnProgress>,
+    done: AtomicU64,
+    total: u64,
+}
+
+impl Progress<'_> {
+    pub(crate) fn advance(&self, by: u64) {
+        if let Some(report) = self.report {
+            let done = self.done.fetch_add(by, Ordering::Relaxed) + by;
+            report(done.min(self.total), self.total);
+        }
+    }
+}
