@@ -81,3 +81,15 @@ impl fmt::Display for Quoted<'_> {
         }
     }
 }
+
+/// Alternatives in a message: `a, b or c`. A long list is cut.
+pub(crate) fn either<T: fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
+    const MOST_ITEMS: usize = 12;
+    let mut items = items.into_iter();
+    let mut shown: Vec<_> = items.by_ref().take(MOST_ITEMS).map(|item| item.to_string()).collect();
+    let last = match items.count() {
+        0 => shown.pop().unwrap_or_default(),
+        more => format!("{more} more"),
+    };
+    if shown.is_empty() { last } else { format!("{} or {last}", shown.join(", ")) }
+}

@@ -64,9 +64,13 @@ pub(super) fn template(text: &str, line: Option<usize>) -> Option<ReadError> {
     let line = line?;
     let nearby = (1..).zip(text.lines()).take(line + 1).skip(line.saturating_sub(LINES_BACK + 1));
     let (line, _) = nearby.into_iter().find(|(_, source)| has_action(source))?;
+    Some(unrendered(line))
+}
+
+pub(super) fn unrendered(line: usize) -> ReadError {
     let message = "this is an unrendered Helm template; \
         render it with `helm template` and pass the output";
-    Some(ReadError::new(ErrorKind::Syntax, Some(line), message))
+    ReadError::new(ErrorKind::Syntax, Some(line), message)
 }
 
 fn has_action(source: &str) -> bool {

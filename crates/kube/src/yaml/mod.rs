@@ -5,12 +5,14 @@
 #![allow(dead_code, reason = "until every reader has landed")]
 
 mod diagnose;
+mod fields;
 mod node;
+mod spelling;
 mod tidy;
 mod tree;
 
-#[allow(unused_imports, reason = "until every reader has landed")]
 pub(crate) use node::{Entry, Node};
+pub(crate) use spelling::{is_near, meant};
 
 use serde::de::IgnoredAny;
 
@@ -41,6 +43,22 @@ pub(crate) fn documents(text: &str) -> Result<Vec<Node>, ReadError> {
         None => forest.grow(&text, 0)?,
     }
     Ok(forest.into_documents())
+}
+
+/// The Kubernetes objects in some documents, each with its kind, and with every list unpacked.
+pub(crate) fn objects(documents: &[Node]) -> Vec<(Option<&str>, &Node)> {
+    fn unpack<'n>(node: &'n Node, implied: Option<&'n str>) -> Vec<(Option<&'n str>, &'n Node)> {
+        let kind = node.text("kind").or(implied);
+        let item_kind = kind.and_then(|kind| kind.strip_suffix("List"));
+        let items = node.get("items").filter(|_| kind.is_none() || item_kind.is_some());
+        // The items of a PodList, as the API returns it, have no kind of their own.
+        let implied = item_kind.filter(|kind| !kind.is_empty());
+        match items.unwrap_or(node).as_list() {
+            Some(items) => items.iter().flat_map(|item| unpack(item, implied)).collect(),
+            None => vec![(kind, node)],
+        }
+    }
+    documents.iter().flat_map(|document| unpack(document, None)).collect()
 }
 
 /// Cuts JSON values that follow one another, as `jq` prints them. YAML has no such form.

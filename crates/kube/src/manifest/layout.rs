@@ -1,0 +1,148 @@
+//! Where each field that bears on timing belongs, so that a misspelt or misplaced one is caught.
+//!
+//! Other fields are let through unread: new releases add some, and they change no answer.
+
+use crate::error::Quoted;
+use crate::yaml::{self, Node};
+use crate::{ReadError, Warning};
+
+/// One level of a manifest.
+pub(super) struct Level {
+    /// How a message names it.
+    place: &'static str,
+    fields: &'static [&'static str],
+}
+
+const fn level(place: &'static str, fields: &'static [&'static str]) -> Level {
+    Level { place, fields }
+}
+
+pub(super) const OBJECT: Level = level("an object or template", &["spec", "metadata"]);
+pub(super) const DEPLOYMENT: Level = level(
+    "a Deployment's spec",
+    &["template", "replicas", "minReadySeconds", "progressDeadlineSeconds", "paused"],
+);
+pub(super) const REPLICA_SET: Level =
+    level("this controller's spec", &["template", "replicas", "minReadySeconds"]);
+pub(super) const CRON_JOB: Level =
+    level("a CronJob's spec", &["jobTemplate", "suspend", "concurrencyPolicy"]);
+pub(super) const JOB: Level = level(
+    "a Job's spec",
+    &[
+        "template",
+        "backoffLimit",
+        "activeDeadlineSeconds",
+        "parallelism",
+        "completions",
+        "suspend",
+        "podFailurePolicy",
+        "successPolicy",
+        "backoffLimitPerIndex",
+        "maxFailedIndexes",
+        "podReplacementPolicy",
+        "managedBy",
+    ],
+);
+pub(super) const POD: Level = level(
+    "the pod's spec",
+    &[
+        "containers",
+        "initContainers",
+        "restartPolicy",
+        "terminationGracePeriodSeconds",
+        "activeDeadlineSeconds",
+        "tolerations",
+        "readinessGates",
+        "schedulingGates",
+    ],
+);
+pub(super) const CONTAINER: Level = level(
+    "a container",
+    &[
+        "name",
+        "image",
+        "command",
+        "args",
+        "imagePullPolicy",
+        "restartPolicy",
+        "restartPolicyRules",
+        "startupProbe",
+        "livenessProbe",
+        "readinessProbe",
+        "lifecycle",
+    ],
+);
+pub(super) const PROBE: Level = level(
+    "a probe",
+    &[
+        "initialDelaySeconds",
+        "periodSeconds",
+        "timeoutSeconds",
+        "failureThreshold",
+        "successThreshold",
+        "terminationGracePeriodSeconds",
+        "exec",
+        "httpGet",
+        "tcpSocket",
+        "grpc",
+    ],
+);
+pub(super) const HANDLER: Level = level("a probe's handler", &["command", "port"]);
+pub(super) const LIFECYCLE: Level = level("a container's lifecycle", &["postStart", "preStop"]);
+pub(super) const RULE: Level = level("a restart rule", &["action", "exitCodes"]);
+pub(super) const EXIT_CODES: Level = level("exitCodes", &["operator", "values"]);
+pub(super) const TOLERATION: Level =
+    level("a toleration", &["key", "operator", "value", "effect", "tolerationSeconds"]);
+/// What is not read, but may have swallowed a field that was indented too far.
+const OTHER: Level = level("the field above it", &[]);
+
+const HOMES: [&Level; 6] = [&POD, &CONTAINER, &PROBE, &LIFECYCLE, &JOB, &DEPLOYMENT];
+/// Words that are at home in many places, or that change nothing when they stray.
+const COMMON: [&str; 5] = ["name", "image", "template", "replicas", "imagePullPolicy"];
+/// Fields whose contents have fixed names, none of which bears on timing.
+const NEIGHBOURS: [&str; 10] = [
+    "metadata",
+    "strategy",
+    "securityContext",
+    "volumes",
+    "imagePullSecrets",
+    "resources",
+    "ports",
+    "env",
+    "envFrom",
+    "volumeMounts",
+];
+
+impl Level {
+    /// Refuses a misspelt or misplaced field of `node`, and warns of one that is set twice.
+    pub(super) fn check(&self, node: &Node, warnings: &mut Vec<Warning>) -> Result<(), ReadError> {
+        for entry in node.entries().iter().filter(|entry| !entry.value.is_null()) {
+            let key = &*entry.key;
+            if NEIGHBOURS.contains(&key) {
+                let items = entry.value.as_list().unwrap_or(std::slice::from_ref(&entry.value));
+                items.iter().try_for_each(|item| OTHER.check(item, warnings))?;
+            } else if let Some(problem) = self.problem(key) {
+                return Err(entry.invalid(problem));
+            }
+        }
+        warnings.extend(node.rivalries(self.fields));
+        Ok(())
+    }
+
+    pub(super) fn has(&self, key: &str) -> bool {
+        self.fields.contains(&key)
+    }
+
+    fn problem(&self, key: &str) -> Option<String> {
+        if self.has(key) || COMMON.contains(&key) {
+            return None;
+        }
+        let mut homes = HOMES.iter().filter(|home| home.has(key)).map(|home| home.place).peekable();
+        if homes.peek().is_some() {
+            let (here, home) = (self.place, crate::error::either(homes));
+            return Some(format!("{key} is not a field of {here}; move it to {home}"));
+        }
+        let meant = yaml::meant(key, self.fields)?;
+        Some(format!("{} has no field {}; did you mean {meant}?", self.place, Quoted(key)))
+    }
+}

@@ -1,0 +1,94 @@
+//! A pod's spec.
+
+use crashloop_kernel::{RestartPolicy, Role, Span, Workload};
+
+use super::{Manifest, container, layout, missing, unmodelled};
+use crate::yaml::Node;
+use crate::{ReadError, Warning};
+
+const UNREACHABLE: &str = "node.kubernetes.io/unreachable";
+const DEADLINE: &str = "activeDeadlineSeconds";
+const GRACE: &str = "terminationGracePeriodSeconds";
+
+const UNMODELLED: [(&str, &str); 3] = [
+    (DEADLINE, "on a pod, it makes the kubelet fail the pod at that age, which ends the loop"),
+    ("readinessGates", "the pod counts as Ready as soon as its containers are"),
+    ("schedulingGates", "times count from when the gates are removed"),
+];
+
+pub(super) fn read(spec: &Node, manifest: &mut Manifest) -> Result<(), ReadError> {
+    let Manifest { setup, warnings, .. } = manifest;
+    layout::POD.check(spec, warnings)?;
+    check_deadline(spec, &setup.workload)?;
+    warnings.extend(unmodelled(spec, &UNMODELLED));
+
+    setup.restart_policy =
+        spec.choice("restartPolicy", RestartPolicy::ALL)?.unwrap_or(setup.restart_policy);
+    setup.grace = grace(spec, warnings)?.unwrap_or(setup.grace);
+    setup.unreachable_toleration =
+        unreachable_toleration(spec, warnings)?.unwrap_or(setup.unreachable_toleration);
+
+    if spec.list("containers")?.is_empty() {
+        return Err(missing(spec, "containers"));
+    }
+    for (key, role) in [("initContainers", Role::Init), ("containers", Role::App)] {
+        for node in spec.mappings(key)? {
+            container::read(node, role, manifest)?;
+        }
+    }
+    Ok(())
+}
+
+fn check_deadline(spec: &Node, workload: &Workload) -> Result<(), ReadError> {
+    let Some(entry) = spec.entry(DEADLINE) else { return Ok(()) };
+    if !matches!(workload, Workload::Pod | Workload::Job(_)) {
+        let kind = workload.kind();
+        return Err(entry.invalid(format!("a {kind}'s pods cannot have {DEADLINE}; remove it")));
+    }
+    match spec.count(DEADLINE)? {
+        Some(0) => Err(entry.mismatch("at least 1 on a pod", "remove it for no deadline")),
+        _ => Ok(()),
+    }
+}
+
+/// The API server lets a negative grace period through, and makes it 1 s.
+fn grace(spec: &Node, warnings: &mut Vec<Warning>) -> Result<Option<Span>, ReadError> {
+    if let (Some(..0), Some(entry)) = (spec.integer(GRACE)?, spec.entry(GRACE)) {
+        warnings.push(entry.warning(format!("{GRACE} is negative; Kubernetes takes that as 1")));
+        return Ok(Some(Span::SECOND));
+    }
+    spec.seconds(GRACE)
+}
+
+/// How long the pod tolerates the NoExecute taint of an unreachable node, unless that is the default.
+///
+/// Admission adds the default only if no toleration speaks of the taint
+/// (plugin/pkg/admission/defaulttolerationseconds). Eviction then goes by the first that matches.
+fn unreachable_toleration(
+    spec: &Node,
+    warnings: &mut Vec<Warning>,
+) -> Result<Option<Span>, ReadError> {
+    let (mut mentioned, mut first_match) = (false, None);
+    for toleration in spec.mappings("tolerations")? {
+        layout::TOLERATION.check(toleration, warnings)?;
+        let key = toleration.word("key")?;
+        let operator = toleration.choice("operator", &["Equal", "Exists", "Lt", "Gt"])?;
+        let effect =
+            toleration.choice("effect", &["NoSchedule", "PreferNoSchedule", "NoExecute"])?;
+        let seconds = toleration.integer("tolerationSeconds")?;
+        if seconds.is_some() && effect != Some("NoExecute") {
+            return Err(toleration.invalid("tolerationSeconds needs `effect: NoExecute`; add it"));
+        }
+        if key.is_none() && operator != Some("Exists") {
+            return Err(toleration.invalid("a toleration with no key needs `operator: Exists`"));
+        }
+        if matches!((key, effect), (None | Some(UNREACHABLE), None | Some("NoExecute"))) {
+            mentioned = true;
+            if operator == Some("Exists") || toleration.word("value")?.is_none() {
+                let span = seconds.map(|seconds| Span::from_secs(seconds.max(0).unsigned_abs()));
+                first_match.get_or_insert(span.unwrap_or(Span::FOREVER));
+            }
+        }
+    }
+    Ok(first_match.or(mentioned.then_some(Span::ZERO)))
+}

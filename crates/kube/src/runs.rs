@@ -1,1 +1,0 @@
-//! Measured run times in a CSV file.
