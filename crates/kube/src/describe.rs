@@ -1,1 +1,0 @@
-//! What `kubectl describe pod` prints.

@@ -1,0 +1,134 @@
+//! What `kubectl describe pod` would show.
+
+mod containers;
+mod correlator;
+mod events;
+mod notices;
+mod print;
+
+use std::ops::ControlFlow;
+
+use crashloop_kernel::{Detail, End, EventKind, Instant, PodStatus, Scenario, Span, Timing};
+use serde::{Serialize, Serializer};
+
+use containers::ContainerView;
+use events::EventView;
+
+/// A pod's phase, conditions, containers and events at one moment.
+///
+/// It prints in kubectl's layout and serializes with times in seconds. There is no wall clock, so
+/// a moment is given as the pod's age. What only a cluster knows stands in angle brackets.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Description {
+    name: String,
+    namespace: String,
+    #[serde(rename = "age_seconds")]
+    age: Seconds,
+    phase: &'static str,
+    terminating: bool,
+    conditions: Vec<ConditionView>,
+    init_containers: Vec<ContainerView>,
+    containers: Vec<ContainerView>,
+    events: Vec<EventView>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+struct ConditionView {
+    #[serde(rename = "type")]
+    kind: &'static str,
+    status: bool,
+    reason: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Seconds(Span);
+
+impl Serialize for Seconds {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_f64(self.0.as_secs_f64())
+    }
+}
+
+/// The pod that is described.
+struct Subject<'s> {
+    scenario: &'s Scenario,
+    name: &'s str,
+    namespace: &'s str,
+}
+
+impl Subject<'_> {
+    /// How the kubelet names a pod in a message.
+    fn reference(&self) -> String {
+        format!("{}_{}(<uid>)", self.name, self.namespace)
+    }
+}
+
+impl Description {
+    /// Describes the newest pod in slot 0 at `at`, as `name` in `namespace`.
+    ///
+    /// The states come from a run with the `state` timing, and the events from one with the `events`
+    /// timing, for the same pod at the same age. Nominal timing leaves out the syncs that repeat a
+    /// BackOff event, so only sampled timing gives true counts.
+    ///
+    /// It is `None` if the pod is gone and not replaced, or if the simulation takes too many steps.
+    ///
+    /// ```
+    /// use crashloop_kernel::{Container, Instant, Setup, Timing};
+    /// use crashloop_kube::describe::Description;
+    ///
+    /// let mut app = Container::new("app");
+    /// app.run = "5s".parse()?;
+    /// let scenario = Setup::new(vec![app]).validate()?;
+    ///
+    /// let (sampled, at) = (Timing::Sampled { seed: 0, trial: 0 }, Instant::at("2m".parse()?));
+    /// let pod = Description::observe(&scenario, Timing::Nominal, sampled, at, "web", "default");
+    /// assert!(pod.is_some_and(|pod| pod.to_string().contains("back-off 1m20s restarting")));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn observe(
+        scenario: &Scenario,
+        state: Timing,
+        events: Timing,
+        at: Instant,
+        name: &str,
+        namespace: &str,
+    ) -> Option<Self> {
+        let subject = Subject { scenario, name, namespace };
+        let (status, predecessors) = newest_pod(scenario, state, at)?;
+        let age = at - status.created;
+        let conditions = status.conditions(scenario).into_iter().map(|condition| ConditionView {
+            kind: condition.kind,
+            status: condition.holds,
+            reason: condition.reason,
+        });
+        let (init_containers, containers) = containers::view(&subject, &status);
+        Some(Self {
+            name: name.to_owned(),
+            namespace: namespace.to_owned(),
+            age: Seconds(age),
+            phase: status.phase.name(),
+            terminating: status.terminating,
+            conditions: conditions.collect(),
+            init_containers,
+            containers,
+            events: events::view(&subject, events, predecessors, age)?,
+        })
+    }
+}
+
+/// The status of the newest pod in slot 0, and how many pods held the slot before it.
+fn newest_pod(scenario: &Scenario, timing: Timing, at: Instant) -> Option<(PodStatus, usize)> {
+    let (mut newest, mut pods, mut gone) = (None, 0, Instant::NEVER);
+    let report = scenario.simulate(timing, at, Detail::Statuses, |event| {
+        match event.kind {
+            _ if event.pod.slot != 0 => {}
+            EventKind::Created => (pods, gone) = (pods + 1, Instant::NEVER),
+            EventKind::Status(status) => newest = Some(status.clone()),
+            EventKind::Deleted { gone_at, .. } => gone = gone_at,
+            _ => {}
+        }
+        ControlFlow::Continue(())
+    });
+    let status = newest.filter(|_| report.end != End::TooLong && at < gone)?;
+    Some((status, pods - 1))
+}

@@ -1,0 +1,96 @@
+//! The events that the kubelet records, in its words (pkg/kubelet: images, kuberuntime, prober).
+
+use crashloop_kernel::{Container, Exit, Obstruction, ProbeKind, RestartPolicy};
+
+use super::Subject;
+use super::correlator::{Notice, Severity};
+
+pub(super) const PULL_ERROR: &str = "<the registry's error>";
+pub(super) const CONFIG_ERROR: &str = "<what is missing or wrong>";
+pub(super) const START_ERROR: &str = "<the runtime's error>";
+
+/// Something that the kubelet does to a container.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Step {
+    Start { first: bool, fixed: bool },
+    RefuseStart,
+    FailPull,
+    RefusePull,
+    FailConfig,
+    FailProbe(ProbeKind),
+    Kill(Option<ProbeKind>),
+}
+
+type Wording = (Severity, &'static str, String);
+
+/// The events of one step, in order.
+pub(super) fn of(subject: &Subject, index: usize, step: Step) -> Vec<Notice> {
+    let wordings = subject.scenario.containers.get(index).map(|it| wordings(subject, it, step));
+    let notice = |(severity, reason, message): Wording| Notice {
+        severity,
+        reason,
+        container: Some(index),
+        message: message.into(),
+    };
+    wordings.into_iter().flatten().map(notice).collect()
+}
+
+pub(super) fn pull_back_off(container: &Container) -> String {
+    format!("Back-off pulling image {:?}", container.image)
+}
+
+fn wordings(subject: &Subject, container: &Container, step: Step) -> Vec<Wording> {
+    let Container { name, image, .. } = container;
+    let minor = subject.scenario.version.minor();
+    let normal = |reason, message| (Severity::Normal, reason, message);
+    let warning = |reason, message| (Severity::Warning, reason, message);
+    let failed = |error| warning("Failed", format!("Error: {error}"));
+    let pulling = || normal("Pulling", format!("Pulling image {image:?}"));
+    let present =
+        || normal("Pulled", format!("Container image {image:?} already present on machine"));
+    match step {
+        Step::Start { first, fixed } => {
+            let mut all = if first && container.obstruction == Some(Obstruction::Pull) {
+                vec![pulling(), normal("Pulled", format!("Successfully pulled image {image:?}"))]
+            } else {
+                vec![present()]
+            };
+            let (created, started) = match minor {
+                ..32 => (format!("Created container {name}"), format!("Started container {name}")),
+                32..35 => {
+                    (format!("Created container: {name}"), format!("Started container {name}"))
+                }
+                // kubernetes/kubernetes#134043
+                _ => ("Container created".to_owned(), "Container started".to_owned()),
+            };
+            let starts = fixed || container.exit != Exit::StartError;
+            all.push(normal("Created", created));
+            all.push(if starts { normal("Started", started) } else { failed(START_ERROR) });
+            all
+        }
+        Step::RefuseStart => {
+            // kubernetes/kubernetes#113216
+            let whose = (minor >= 26).then(|| format!(" {name} in pod {}", subject.reference()));
+            let whose = whose.unwrap_or_default();
+            vec![warning("BackOff", format!("Back-off restarting failed container{whose}"))]
+        }
+        Step::FailPull => {
+            let cause = warning("Failed", format!("Failed to pull image {image:?}: {PULL_ERROR}"));
+            vec![pulling(), cause, failed("ErrImagePull")]
+        }
+        Step::RefusePull => {
+            vec![normal("BackOff", pull_back_off(container)), failed("ImagePullBackOff")]
+        }
+        Step::FailConfig => vec![present(), failed(CONFIG_ERROR)],
+        Step::FailProbe(kind) => {
+            vec![warning("Unhealthy", format!("{kind:?} probe failed: <the probe's output>"))]
+        }
+        Step::Kill(Some(kind)) => {
+            let restarts =
+                container.policy(subject.scenario.restart_policy) != RestartPolicy::Never;
+            let next = if restarts { ", will be restarted" } else { "" };
+            vec![normal("Killing", format!("Container {name} failed {kind} probe{next}"))]
+        }
+        Step::Kill(None) => vec![normal("Killing", format!("Stopping container {name}"))],
+    }
+}
