@@ -1,0 +1,143 @@
+//! `crashloop at`
+
+use crashloop_analysis::{At, Sampling, Sight, at};
+use crashloop_kernel::Span;
+use crashloop_kube::duration::human;
+use serde_json::{Value, json};
+
+use super::watch::{ready_cell, restarts_cell};
+use crate::case::Case;
+use crate::error::Result;
+use crate::output::words::{counted, percent, range};
+use crate::output::{Answer, Cell, OutputFlags, Table, Unit};
+use crate::study::StudyFlags;
+
+/// A sentence names no more outcomes than this.
+const MOST_NAMED: usize = 3;
+
+#[derive(clap::Args)]
+pub(crate) struct Flags {
+    /// The pod's age
+    #[arg(allow_hyphen_values = true)]
+    time: Span,
+    #[command(flatten)]
+    output: OutputFlags,
+    #[command(flatten)]
+    study: StudyFlags,
+}
+
+impl Flags {
+    pub(crate) fn run(self) -> Result<()> {
+        let study = self.study.load()?;
+        study.print(self.output.format, |case| self.answer(case, &study.sampling))
+    }
+
+    fn answer(&self, case: &Case, sampling: &Sampling) -> Result<Answer> {
+        let found = at(&case.scenario, self.time, sampling)?;
+        let nominal = |cell: fn(&Sight) -> Cell| move |at: &At| at.nominal.as_ref().map(cell);
+        let table = Table::of(std::slice::from_ref(&found))
+            .column("at_seconds", "", |_| Cell::Exact(self.time))
+            .spread("restarts", "RESTARTS", Unit::Count, sampling.percentile, |at| {
+                Some(at.restarts)
+            })
+            .column("status", "LIKELIEST STATUS", |at| {
+                at.statuses.first().map(|top| Cell::text(&top.0))
+            })
+            .column(
+                "nominal_restarts",
+                "NOMINAL RESTARTS",
+                nominal(|sight| Cell::count(sight.row.restarts)),
+            )
+            .column(
+                "nominal_status",
+                "NOMINAL STATUS",
+                nominal(|sight| Cell::text(&*sight.row.status)),
+            )
+            .column("nominal_phase", "", nominal(|sight| Cell::text(sight.phase.name())))
+            .column("nominal_ready", "", nominal(|sight| Cell::Text(ready_cell(&sight.row))))
+            .column("trials", "", |at| Cell::count(at.trials))
+            .done();
+
+        let mut json = table.object(0);
+        json.retain(|key, _| key == "nominal_restarts" || !key.starts_with("nominal_"));
+        let shares =
+            found.probabilities.iter().map(|(count, share)| (count.to_string(), json!(share)));
+        json.insert("probabilities".into(), shares.collect());
+        json.insert("statuses".into(), found.statuses.iter().cloned().collect());
+        json.insert("nominal".into(), found.nominal.as_ref().map_or(Value::Null, sight_json));
+        json.insert("typical".into(), sight_json(&found.typical.1));
+
+        let mut answer =
+            Answer { sentences: self.sentences(&found), table, json, ..Answer::default() };
+        case.note_surprises(self.time, sampling, &mut answer);
+        Ok(answer)
+    }
+
+    fn sentences(&self, found: &At) -> Vec<String> {
+        let restarts = &found.restarts;
+        let mut counts: Vec<_> =
+            found.probabilities.iter().map(|(count, &share)| (count.to_string(), share)).collect();
+        counts.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let count = match counts.len() {
+            ..=MOST_NAMED => outcomes(&counts, found.trials),
+            _ => format!(
+                "about {} (90% of pods: {})",
+                restarts.p50,
+                range(restarts.p5.to_string(), restarts.p95.to_string())
+            ),
+        };
+        let mut lines = vec![format!("At {}, RESTARTS is {count}.", self.time)];
+        lines.extend(
+            restarts
+                .extra
+                .map(|(percent, count)| format!("{percent}% of pods have {count} or fewer.")),
+        );
+        lines.push(format!("STATUS reads {}.", outcomes(&found.statuses, found.trials)));
+        lines.push(format!("A typical pod shows: {}.", sight_text(&found.typical.1)));
+        lines.extend(
+            found
+                .nominal
+                .as_ref()
+                .map(|sight| format!("With nothing late it would be: {}.", sight_text(sight))),
+        );
+        lines
+    }
+}
+
+/// `4 in 99% of pods, or 5 (1%)`, from shares in falling order.
+fn outcomes(shares: &[(String, f64)], trials: u32) -> String {
+    match shares {
+        [(only, _)] => format!("{only} in all of {}", counted(trials.into(), "simulated pod")),
+        [(first, share), others @ ..] => {
+            let others = others
+                .iter()
+                .take(MOST_NAMED - 1)
+                .map(|(other, share)| format!("{other} ({})", percent(*share)));
+            format!(
+                "{first} in {} of pods, or else {}",
+                percent(*share),
+                others.collect::<Vec<_>>().join(" or ")
+            )
+        }
+        [] => String::new(),
+    }
+}
+
+fn sight_text(Sight { row, phase, .. }: &Sight) -> String {
+    let (ready, restarts, age) = (ready_cell(row), restarts_cell(row), human(row.age));
+    format!(
+        "READY {ready}, STATUS {}, RESTARTS {restarts}, AGE {age}, phase {}",
+        row.status,
+        phase.name()
+    )
+}
+
+fn sight_json(Sight { row, phase, .. }: &Sight) -> Value {
+    json!({
+        "status": row.status,
+        "phase": phase.name(),
+        "ready": ready_cell(row),
+        "restarts": row.restarts,
+        "ago_seconds": row.ago.map(Span::as_secs_f64),
+    })
+}

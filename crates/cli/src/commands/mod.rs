@@ -1,0 +1,64 @@
+//! The commands. Each turns its flags into a question for the analysis, and the result into words.
+
+mod alert;
+mod at;
+mod explain;
+mod fleet;
+mod plot;
+mod table;
+mod watch;
+mod when;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Subcommand};
+use clap_complete::Shell;
+
+use crate::error::Result;
+use crate::{Cli, output};
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// When will RESTARTS reach N? When is the loop capped, the pod failed, or ready?
+    When(when::Flags),
+    /// What will kubectl show at a given time?
+    At(at::Flags),
+    /// The timetable: one row a restart, or one row a step of time
+    Table(table::Flags),
+    /// The timetable as a chart, SVG or PNG
+    Plot(plot::Flags),
+    /// One simulated pod, as `kubectl get pods -w` would print it
+    Watch(watch::Flags),
+    /// What does this pasted kubectl output mean, and what happens next?
+    Explain(explain::Flags),
+    /// Does a Prometheus rule fire for this loop, when, and does it flap?
+    Alert(alert::Flags),
+    /// What load do many looping pods make?
+    Fleet(fleet::Flags),
+    /// Shell completions
+    Completions {
+        /// The shell to complete for
+        shell: Shell,
+    },
+}
+
+impl Command {
+    pub(crate) fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::When(flags) => flags.run()?,
+            Self::At(flags) => flags.run()?,
+            Self::Table(flags) => flags.run()?,
+            Self::Plot(flags) => flags.run()?,
+            Self::Watch(flags) => flags.run()?,
+            Self::Explain(flags) => flags.run()?,
+            Self::Alert(flags) => return flags.run(),
+            Self::Fleet(flags) => flags.run()?,
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "crashloop", &mut script);
+                output::print(&String::from_utf8_lossy(&script).replace('\t', "    "))?;
+            }
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,78 @@
+//! Standard output and standard error. All text passes through here, and stays text.
+
+use std::borrow::Cow;
+use std::io::{self, IsTerminal, Write};
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use crashloop_analysis::Sampling;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::error::{Error, Result};
+
+/// Work that is done sooner than this shows no progress bar.
+const PATIENCE: Duration = Duration::from_millis(400);
+
+static PROGRESS: OnceLock<ProgressBar> = OnceLock::new();
+
+/// Whether a terminal would act on a character instead of showing it.
+pub(super) fn is_hazard(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// `text` on one line, with each control character spelt out.
+pub(crate) fn plain(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_hazard) {
+        return text.into();
+    }
+    let spelt = |c: char| if is_hazard(c) { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(spelt).collect()
+}
+
+fn plain_lines(text: &str) -> String {
+    text.lines().flat_map(|line| [plain(line), "\n".into()]).collect()
+}
+
+/// Prints a result. A reader that has gone away, like `head`, is no error.
+pub(crate) fn print(text: &str) -> Result<()> {
+    clear_progress();
+    let mut out = io::stdout().lock();
+    match out.write_all(plain_lines(text).as_bytes()).and_then(|()| out.flush()) {
+        Err(source) if source.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::Io { action: "write", path: "standard output".to_owned(), source })
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Prints `kind: text` on standard error.
+pub(crate) fn remark(kind: &str, text: &str) {
+    clear_progress();
+    // If standard error is closed, there is nowhere left to say so.
+    let _ = write!(io::stderr(), "{kind}: {}", plain_lines(text));
+}
+
+/// Has long work draw a progress bar, if standard error is a terminal.
+pub(crate) fn show_progress(sampling: &mut Sampling) {
+    if !io::stderr().is_terminal() {
+        return;
+    }
+    let began = Instant::now();
+    sampling.on_progress(move |done, total| {
+        if began.elapsed() > PATIENCE {
+            let bar = PROGRESS.get_or_init(|| {
+                let style = ProgressStyle::with_template("simulating {bar:40} {percent}%");
+                ProgressBar::no_length()
+                    .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+            });
+            bar.set_length(total);
+            bar.set_position(done);
+        }
+    });
+}
+
+fn clear_progress() {
+    if let Some(bar) = PROGRESS.get() {
+        bar.finish_and_clear();
+    }
+}
