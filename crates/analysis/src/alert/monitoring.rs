@@ -1,0 +1,223 @@
+//! How Prometheus watches the pod.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crashloop_kernel::{Instant, Span, Timing};
+
+use super::AlertError;
+
+/// A version of Prometheus, which decides how windows are cut and extrapolated.
+///
+/// ```
+/// use crashloop_analysis::alert::Prometheus;
+///
+/// assert_eq!("v2.53.1".parse::<Prometheus>()?.to_string(), "2.53");
+/// assert_eq!(Prometheus::default().to_string(), "3");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Prometheus {
+    /// The minor version of a 2.x release. All 3.x releases behave alike.
+    minor_of_2: Option<u16>,
+}
+
+impl Prometheus {
+    const LAST_OF_2: u16 = 55;
+
+    fn is_at_least(self, minor_of_2: u16) -> bool {
+        self.minor_of_2.is_none_or(|minor| minor >= minor_of_2)
+    }
+
+    pub(super) fn has_keep_firing_for(self) -> bool {
+        self.is_at_least(42)
+    }
+
+    /// Whether a series that starts inside a window is extended by half a step before, and not
+    /// after, a counter is kept from being extended below zero.
+    pub(super) fn halves_before_clamping(self) -> bool {
+        self.is_at_least(51)
+    }
+
+    /// Whether a mean is a sum over a count, and not a running mean. The last digit can differ.
+    pub(super) fn averages_directly(self) -> bool {
+        self.is_at_least(54)
+    }
+
+    /// The earliest millisecond that a window or a look-back from `start` includes.
+    pub(super) fn first_included(self, start: i64) -> i64 {
+        start + i64::from(self.minor_of_2.is_none())
+    }
+}
+
+/// Why some text is not a version of [`Prometheus`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0:?} is not a version of Prometheus 2 or 3; write it like 3, 2.53 or v2.42.0")]
+pub struct PrometheusError(String);
+
+impl FromStr for Prometheus {
+    type Err = PrometheusError;
+
+    /// A bare `2` is the last 2.x release.
+    fn from_str(text: &str) -> Result<Self, PrometheusError> {
+        let release = text.trim().trim_start_matches('v').split(['+', '-']).next().unwrap_or("");
+        let numbers: Result<Vec<u16>, _> = release.split('.').map(str::parse).collect();
+        let minor_of_2 = match numbers.as_deref() {
+            Ok([3] | [3, _] | [3, _, _]) => None,
+            Ok([2]) => Some(Self::LAST_OF_2),
+            Ok(&[2, minor] | &[2, minor, _]) if minor <= Self::LAST_OF_2 => Some(minor),
+            _ => return Err(PrometheusError(text.to_owned())),
+        };
+        Ok(Self { minor_of_2 })
+    }
+}
+
+impl fmt::Display for Prometheus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.minor_of_2 {
+            Some(minor) => write!(f, "2.{minor}"),
+            None => f.write_str("3"),
+        }
+    }
+}
+
+/// How the pod is watched. By default Prometheus 3 scrapes and evaluates every 30 s for 2 h.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Monitoring {
+    /// The version of Prometheus.
+    pub prometheus: Prometheus,
+    /// The time between scrapes of kube-state-metrics.
+    pub scrape: Span,
+    /// The time between evaluations of a rule that has no interval of its own.
+    pub evaluate: Span,
+    /// The pod's age when watching ends.
+    pub until: Span,
+}
+
+impl Default for Monitoring {
+    fn default() -> Self {
+        Self {
+            prometheus: Prometheus::default(),
+            scrape: Span::from_secs(30),
+            evaluate: Span::from_secs(30),
+            until: Span::from_secs(2 * 3600),
+        }
+    }
+}
+
+impl Monitoring {
+    /// One trial may hold no more scrapes than this, and no more evaluations of one rule.
+    pub const MOST_TICKS: u64 = 200_000;
+
+    pub(super) fn validate(&self) -> Result<(), AlertError> {
+        if self.until > Span::LONGEST || !self.allows(self.scrape) {
+            return Err(AlertError::Scrape { every: self.scrape, until: self.until });
+        }
+        if !self.allows(self.evaluate) {
+            return Err(AlertError::Evaluate { every: self.evaluate, until: self.until });
+        }
+        Ok(())
+    }
+
+    /// Whether something that happens at this interval happens at all, and not too often.
+    pub(super) fn allows(&self, every: Span) -> bool {
+        (1..=Self::MOST_TICKS).contains(&self.until.count(every))
+    }
+}
+
+/// Why [`Monitoring::allows`] refuses an interval.
+pub(super) fn misfit(what: &str, every: Span, until: Span) -> String {
+    let most = Monitoring::MOST_TICKS;
+    match until.count(every) {
+        _ if every == Span::ZERO => format!("the time between {what} must be above zero"),
+        _ if until > Span::LONGEST => "the time watched cannot exceed 100 years".to_owned(),
+        0 => format!("{what} are {every} apart, but the pod is watched for only {until}"),
+        _ => format!(
+            "{what} every {every} for {until} are more than {most}; \
+             watch for a shorter time, or use a longer interval"
+        ),
+    }
+}
+
+/// Evenly spaced moments, in milliseconds of pod age. They are signed, as a window can open before
+/// the pod exists.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Ticks {
+    pub first: i64,
+    pub every: i64,
+    pub count: usize,
+}
+
+impl Ticks {
+    /// The ticks from `first` up to and including `until`. `every` must not be zero.
+    pub(super) fn new(first: Span, every: Span, until: Span) -> Self {
+        let count = if first > until { 0 } else { (until - first).count(every) as usize + 1 };
+        Self { first: millis(first), every: millis(every), count }
+    }
+
+    #[inline]
+    pub(super) fn at(&self, index: usize) -> i64 {
+        self.first + index as i64 * self.every
+    }
+
+    pub(super) fn instant(&self, index: usize) -> Instant {
+        Instant::at(span(self.at(index)))
+    }
+
+    pub(super) fn iter(self) -> impl Iterator<Item = i64> {
+        (0..self.count).map(move |index| self.at(index))
+    }
+
+    /// How many ticks come before `at`.
+    pub(super) fn before(&self, at: Instant) -> usize {
+        let since_first = (at - self.instant(0)).as_millis();
+        since_first.div_ceil(self.every as u64).min(self.count as u64) as usize
+    }
+}
+
+/// Milliseconds that can be added to one another without overflow.
+pub(super) fn millis(span: Span) -> i64 {
+    span.min(Span::LONGEST * 1000).as_millis() as i64
+}
+
+pub(super) fn span(millis: i64) -> Span {
+    Span::from_millis(millis.max(0) as u64)
+}
+
+/// Where a trial's scrapes and evaluations fall in their intervals. Prometheus takes both from
+/// hashes, so they are unrelated to each other and to the pod.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Phases {
+    scrape: u64,
+    evaluation: u64,
+}
+
+impl Phases {
+    pub(super) fn of(timing: Timing) -> Self {
+        let Timing::Sampled { seed, trial } = timing else { return Self::default() };
+        let scrape = scramble(scramble(seed).wrapping_add(trial));
+        Self { scrape, evaluation: scramble(scrape) }
+    }
+
+    pub(super) fn scrapes(self, monitoring: &Monitoring) -> Ticks {
+        Ticks::new(part(monitoring.scrape, self.scrape), monitoring.scrape, monitoring.until)
+    }
+
+    pub(super) fn evaluations(self, every: Span, until: Span) -> Ticks {
+        Ticks::new(part(every, self.evaluation), every, until)
+    }
+}
+
+/// `whole` times `fraction` / 2⁶⁴.
+fn part(whole: Span, fraction: u64) -> Span {
+    Span::from_millis(((u128::from(whole.as_millis()) * u128::from(fraction)) >> 64) as u64)
+}
+
+/// One step of SplitMix64.
+fn scramble(state: u64) -> u64 {
+    let bits = state.wrapping_add(0x9E37_79B9_7F4A_7C15);
+    let bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+    bits ^ (bits >> 31)
+}

@@ -1,0 +1,133 @@
+//! A loop's own numbers, for explanations.
+
+use crashloop_kernel::{Container, Event, EventKind, Exit, Instant, Role, Scenario, Span};
+
+/// What one container did in one trial, across the pods of one slot.
+#[derive(Clone, Debug, Default)]
+struct Record {
+    failures: usize,
+    started: Instant,
+    restarts: Vec<Instant>,
+    runs: Vec<Span>,
+    waits: Vec<Span>,
+}
+
+/// Gathers the runs and restarts of one trial, and speaks of the container that fails most.
+#[derive(Debug)]
+pub(super) struct Rhythm<'s> {
+    scenario: &'s Scenario,
+    records: Vec<Record>,
+    pods: usize,
+}
+
+impl<'s> Rhythm<'s> {
+    pub(super) fn new(scenario: &'s Scenario) -> Self {
+        Self { scenario, records: vec![Record::default(); scenario.containers.len()], pods: 0 }
+    }
+
+    pub(super) fn observe(&mut self, event: &Event<'_>) {
+        match event.kind {
+            _ if event.pod.slot != 0 => {}
+            EventKind::Created => self.pods += 1,
+            EventKind::Started { container, restart, waited, .. } => {
+                let record = &mut self.records[container];
+                record.started = event.at;
+                record.restarts.extend((restart > 0).then_some(event.at));
+                record.waits.extend(waited);
+            }
+            EventKind::Exited { container, exit, .. } => {
+                let record = &mut self.records[container];
+                let role = self.scenario.containers[container].role;
+                record.failures += usize::from((role, exit) != (Role::Init, Exit::SUCCESS));
+                record.runs.push(event.at - record.started);
+            }
+            EventKind::PullFailed { container, .. } | EventKind::ConfigFailed { container, .. } => {
+                self.records[container].failures += 1;
+            }
+            _ => {}
+        }
+    }
+
+    fn worst(&self) -> Option<(&Record, &'s Container)> {
+        let all = self.records.iter().zip(&self.scenario.containers);
+        all.filter(|(record, _)| record.failures > 0).max_by_key(|(record, _)| record.failures)
+    }
+
+    /// The container that fails most, if any fails.
+    pub(super) fn culprit(&self) -> Option<&'s Container> {
+        self.worst().map(|(_, container)| container)
+    }
+
+    fn restarts(&self) -> &[Instant] {
+        self.worst().map_or(&[], |(record, _)| &record.restarts)
+    }
+
+    pub(super) fn restart_count(&self) -> usize {
+        self.restarts().len()
+    }
+
+    fn gaps(&self) -> Vec<Span> {
+        self.restarts().windows(2).map(|pair| pair[1] - pair[0]).collect()
+    }
+
+    pub(super) fn longest_gap(&self) -> Option<Span> {
+        self.gaps().into_iter().max()
+    }
+
+    pub(super) fn longest_wait(&self) -> Option<Span> {
+        self.worst()?.0.waits.iter().copied().max()
+    }
+
+    /// The most restarts that any window of this length holds.
+    pub(super) fn most_within(&self, window: Span) -> usize {
+        let restarts = self.restarts();
+        let from =
+            |first: usize| restarts[first..].partition_point(|&at| at - restarts[first] <= window);
+        (0..restarts.len()).map(from).max().unwrap_or(0)
+    }
+
+    /// Such as "restarts are 5m7s to 5m35s apart", or how few there are.
+    pub(super) fn pace(&self) -> String {
+        let culprit = self.culprit();
+        match (settled(&self.gaps()), self.restarts()) {
+            (Some(gaps), _) => format!("restarts are {gaps} apart"),
+            (_, [only]) => format!("the one restart comes at {}", whole(only.elapsed())),
+            _ if culprit.is_some_and(|container| container.obstruction.is_some()) => {
+                "the container is never created, so it never restarts".into()
+            }
+            _ if culprit.is_some() && self.pods > 1 => {
+                "each failure makes a new pod, so no container restarts".into()
+            }
+            _ => "no container restarts".into(),
+        }
+    }
+
+    /// Such as "runs last 5s and restarts are 5m7s to 5m35s apart".
+    pub(super) fn summary(&self) -> String {
+        match self.worst().and_then(|(record, _)| settled(&record.runs)) {
+            Some(runs) if self.restart_count() > 0 => {
+                format!("runs last {runs} and {}", self.pace())
+            }
+            _ => self.pace(),
+        }
+    }
+}
+
+/// What some times come to in the later half of a loop: `5s`, `5m7s to 5m35s` or `up to 10m`.
+fn settled(times: &[Span]) -> Option<String> {
+    let later = &times[times.len() / 2..];
+    let (least, most) = (whole(*later.iter().min()?), whole(*later.iter().max()?));
+    let longest = whole(*times.iter().max()?);
+    Some(match longest.as_millis() <= least.as_millis() / 4 * 5 {
+        true if least == most => least.to_string(),
+        true => format!("{least} to {longest}"),
+        false => format!("up to {longest}"),
+    })
+}
+
+/// To the nearest second, unless that is none.
+pub(super) fn whole(span: Span) -> Span {
+    Some(Span::from_secs((span + Span::from_millis(500)).as_secs()))
+        .filter(|&whole| whole > Span::ZERO)
+        .unwrap_or(span)
+}

@@ -1,0 +1,52 @@
+//! Inactive, pending and firing (rules/alerting.go).
+
+use std::ops::Range;
+
+use super::Rule;
+use super::monitoring::{Ticks, millis};
+
+/// The state of an alert. That of a rule is the furthest that any of its alerts has got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum State {
+    /// The expression gives nothing.
+    Inactive,
+    /// The expression holds, but has not yet held as long as `for`.
+    Pending,
+    /// Prometheus sends it to Alertmanager.
+    Firing,
+}
+
+/// The state at each tick of the alert for one series with these values.
+pub(super) fn states(
+    values: &[Option<f64>],
+    rule: &Rule,
+    ticks: Ticks,
+) -> impl Iterator<Item = State> {
+    let (hold, keep) = (millis(rule.hold), millis(rule.keep_firing_for));
+    let (mut state, mut active_at, mut missed_at) = (State::Inactive, 0, None);
+    values.iter().zip(ticks.iter()).map(move |(value, now)| {
+        if value.is_some() {
+            if state == State::Inactive {
+                active_at = now;
+            }
+            missed_at = None;
+            state = if now - active_at >= hold { State::Firing } else { State::Pending };
+        } else if state != State::Firing || now - *missed_at.get_or_insert(now) >= keep {
+            state = State::Inactive;
+        }
+        state
+    })
+}
+
+/// Each unbroken stretch of items for which `holds` is true.
+pub(super) fn stretches<T>(
+    items: &[T],
+    holds: impl Fn(&T) -> bool,
+) -> impl Iterator<Item = Range<usize>> {
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        let start = next + items[next..].iter().position(&holds)?;
+        next = start + items[start..].iter().take_while(|item| holds(item)).count();
+        Some(start..next)
+    })
+}
