@@ -51,9 +51,7 @@ pub fn read(text: &str) -> Result<KubeletFile, ReadError> {
     for (kind, object) in yaml::objects(&documents) {
         if kind == Some("ConfigMap") {
             let data = object.get("data").map(Node::entries).unwrap_or_default();
-            found.extend(
-                data.iter().filter_map(|entry| Some((entry.line(), embedded(entry, text)?))),
-            );
+            found.extend(data.iter().filter_map(|entry| Some((entry.line(), embedded(entry)?))));
         } else if let Some(root) = root(kind, object) {
             found.push((object.line(), settings(root)));
         }
@@ -85,8 +83,8 @@ fn root<'n>(kind: Option<&str>, object: &'n Node) -> Option<&'n Node> {
     object.get("kubeletconfig").filter(|root| root.as_map().is_some()).or(is_bare.then_some(object))
 }
 
-/// Reads a ConfigMap's value if it is a configuration, with lines counted in the outer `file`.
-fn embedded(entry: &Entry, file: &str) -> Option<Result<KubeletFile, ReadError>> {
+/// Reads a ConfigMap's value if it is a configuration, with lines counted in the outer file.
+fn embedded(entry: &Entry) -> Option<Result<KubeletFile, ReadError>> {
     let text = entry.value.as_str()?;
     if !text.contains(KIND) && !["kubelet", "kubelet.yaml"].contains(&&*entry.key) {
         return None;
@@ -98,13 +96,7 @@ fn embedded(entry: &Entry, file: &str) -> Option<Result<KubeletFile, ReadError>>
         Err(error) => Err(error),
     };
 
-    // A block's lines are the file's lines. A quoted string has only escapes for them.
-    let start = entry.value.line();
-    let blanks = text.lines().take_while(|line| line.trim().is_empty()).count();
-    let outer_line = |inner: usize| {
-        let outer = (start + inner).saturating_sub(blanks + 1);
-        if nth_line(file, outer) == nth_line(text, inner) { outer } else { start }
-    };
+    let outer_line = |inner| entry.value.line_within(inner);
     Some(match outcome {
         Err(error) => Err(ReadError { line: error.line.map(outer_line), ..error }),
         Ok(mut read) => {
@@ -115,10 +107,6 @@ fn embedded(entry: &Entry, file: &str) -> Option<Result<KubeletFile, ReadError>>
             Ok(read)
         }
     })
-}
-
-fn nth_line(text: &str, number: usize) -> Option<&str> {
-    text.lines().nth(number.checked_sub(1)?).map(str::trim)
 }
 
 fn settings(root: &Node) -> Result<KubeletFile, ReadError> {

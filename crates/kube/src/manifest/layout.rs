@@ -54,6 +54,7 @@ pub(super) const POD: Level = level(
         "tolerations",
         "readinessGates",
         "schedulingGates",
+        "schedulingGroup",
     ],
 );
 pub(super) const CONTAINER: Level = level(

@@ -10,10 +10,11 @@ const UNREACHABLE: &str = "node.kubernetes.io/unreachable";
 const DEADLINE: &str = "activeDeadlineSeconds";
 const GRACE: &str = "terminationGracePeriodSeconds";
 
-const UNMODELLED: [(&str, &str); 3] = [
+const UNMODELLED: [(&str, &str); 4] = [
     (DEADLINE, "on a pod, it makes the kubelet fail the pod at that age, which ends the loop"),
     ("readinessGates", "the pod counts as Ready as soon as its containers are"),
     ("schedulingGates", "times count from when the gates are removed"),
+    ("schedulingGroup", "the pod is scheduled at once, without waiting for its group"),
 ];
 
 pub(super) fn read(spec: &Node, manifest: &mut Manifest) -> Result<(), ReadError> {

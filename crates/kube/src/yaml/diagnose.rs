@@ -50,11 +50,18 @@ pub(super) fn json(text: &str, error: &serde_json::Error) -> ReadError {
         let cause = complaint.split(" at line ").next().unwrap_or_default();
         let message = if error.is_eof() {
             "the JSON stops before its end; save or copy it again, whole".to_owned()
+        } else if is_at_comment(text, error) {
+            "JSON has no comments; remove this one".to_owned()
         } else {
             format!("not valid JSON ({cause}); check the text at column {}", error.column())
         };
         ReadError::new(ErrorKind::Syntax, Some(error.line()), message)
     })
+}
+
+pub(super) fn is_at_comment(text: &str, error: &serde_json::Error) -> bool {
+    let source = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+    source.as_bytes().get(error.column().saturating_sub(1)) == Some(&b'/')
 }
 
 /// The error for a template's action at or just above `line`, if there is one.

@@ -2,7 +2,6 @@
 //!
 //! The readers walk a tree instead of deriving `Deserialize`, because they must also see the fields
 //! that they did not ask for: a misspelt one would change the answer in silence.
-#![allow(dead_code, reason = "until every reader has landed")]
 
 mod diagnose;
 mod fields;
@@ -35,7 +34,11 @@ pub(crate) fn documents(text: &str) -> Result<Vec<Node>, ReadError> {
                 lines_before += value.matches('\n').count();
             }
         }
-        // JSON with comments or `---` between its values is still YAML.
+        // YAML would take a `//` comment as part of the next key, and so lose that field.
+        Some(Err(json)) if diagnose::is_at_comment(&text, &json) => {
+            return Err(diagnose::json(&text, &json));
+        }
+        // JSON with `#` comments or `---` between its values is still YAML.
         Some(Err(json)) => forest.grow(&text, 0).map_err(|yaml| match yaml.kind {
             ErrorKind::Syntax if yaml.line <= Some(json.line() + 1) => diagnose::json(&text, &json),
             _ => yaml,

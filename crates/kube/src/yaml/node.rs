@@ -18,6 +18,8 @@ pub(super) enum Value {
     /// A scalar without quotes, which may be a number or a boolean.
     Plain(Rc<str>),
     Text(Rc<str>),
+    /// Text under a `|`, whose lines are lines of the file.
+    Block(Rc<str>),
     List(Rc<[Node]>),
     Map(Rc<[Entry]>),
 }
@@ -45,6 +47,14 @@ impl Node {
         self.line as usize
     }
 
+    /// The file's line for line `inner` of its text, as when a ConfigMap holds a document.
+    pub(crate) fn line_within(&self, inner: usize) -> usize {
+        let Value::Block(text) = &self.value else { return self.line() };
+        // The parser places a block at its first line that is not empty.
+        let blanks = text.len() - text.trim_start_matches('\n').len();
+        self.line() + inner.saturating_sub(blanks + 1)
+    }
+
     pub(crate) fn is_null(&self) -> bool {
         matches!(self.value, Value::Null)
     }
@@ -52,7 +62,7 @@ impl Node {
     /// The text of any scalar but null, numbers and booleans included.
     pub(crate) fn as_str(&self) -> Option<&str> {
         match &self.value {
-            Value::Plain(text) | Value::Text(text) => Some(text),
+            Value::Plain(text) | Value::Text(text) | Value::Block(text) => Some(text),
             _ => None,
         }
     }
@@ -142,7 +152,7 @@ impl Node {
         match &self.value {
             Value::Null => "empty".to_owned(),
             Value::Plain(text) => Quoted(text).to_string(),
-            Value::Text(text) => format!("the text {}", Quoted(text)),
+            Value::Text(text) | Value::Block(text) => format!("the text {}", Quoted(text)),
             Value::List(_) => "a list".to_owned(),
             Value::Map(_) => "a mapping".to_owned(),
         }

@@ -15,6 +15,7 @@ fn documents_keep_their_lines() {
     assert_eq!(lines_of_a("---\n# Source: x\n---\na: 1\n...\n---\n\na: 2\n---\n"), [4, 8]);
     assert_eq!(lines_of_a("{\n\t\"a\": 1\n}\n{\"a\":2}{\n\t\"b\":\t[],\n\t\"a\":\t3}"), [2, 4, 6]);
     assert_eq!(lines_of_a("{\"a\": 1}\n---\n{\"a\": 2}"), [1, 3]);
+    assert_eq!(lines_of_a("// pod.json\n{\"a\": 1}"), [2]);
     assert_eq!(lines_of_a("```yaml\n  a: 1\n  ---\n\u{a0}\u{a0}a: 2\n```\n"), [2, 4]);
 }
 
@@ -56,6 +57,7 @@ fn faults_name_their_line_and_fix() {
         ("a:\n  <<: 3\n", 2, "only mappings"),
         ("{\"a\": 1,\n\"b\": [", 2, "stops before its end"),
         ("{\"a\": 1\n\"b\": 2}", 2, "not valid JSON"),
+        ("{\"a\": 1, // one\n\"b\": 2}", 1, "no comments"),
         ("a: 1\nb: {{ .Values.b }}\n", 2, "Helm"),
         ("{{- if .Values.on }}\na: 1\n{{- end }}\n", 1, "Helm"),
         ("a:\n  {{- include \"x\" . | nindent 2 }}\nb: 1\n", 2, "Helm"),

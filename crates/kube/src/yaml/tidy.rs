@@ -20,9 +20,11 @@ pub(super) fn tidy(text: &str) -> Cow<'_, str> {
     text
 }
 
-/// Whether it is a Markdown fence, or the command whose output follows.
+/// Whether it is a Markdown fence, a remark above JSON, or the command whose output follows.
 fn is_wrapping(line: &str) -> bool {
-    ["```", "$ kubectl ", "$ helm ", "$ oc ", "$ cat "].iter().any(|start| line.starts_with(start))
+    ["```", "// ", "$ kubectl ", "$ helm ", "$ oc ", "$ cat "]
+        .iter()
+        .any(|start| line.starts_with(start))
 }
 
 /// How many spaces every line starts with.

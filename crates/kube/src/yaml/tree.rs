@@ -135,6 +135,7 @@ fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Value {
         None => matches!(style, ScalarStyle::Plain { .. }),
     };
     match text {
+        _ if matches!(style, ScalarStyle::Literal { .. }) => Value::Block(text.into()),
         _ if !plain => Value::Text(text.into()),
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
         _ => Value::Plain(text.into()),
@@ -151,7 +152,7 @@ fn mapping(children: Vec<Node>) -> Result<Value, ReadError> {
                 merges.push((entries.len(), value));
                 continue;
             }
-            Value::Plain(key) | Value::Text(key) => key,
+            Value::Plain(key) | Value::Text(key) | Value::Block(key) => key,
             Value::Null => "null".into(),
             _ => return Err(syntax(line, "a key cannot be a list or a mapping; quote it")),
         };
