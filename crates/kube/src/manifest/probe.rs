@@ -1,6 +1,6 @@
 //! A container's probes (pkg/apis/core/v1/defaults.go, pkg/apis/core/validation).
 
-use crashloop_kernel::{Probe, ProbeKind, Span};
+use crashloop_kernel::{Container, Probe, ProbeKind, ScenarioError, Setup, Span};
 
 use super::{layout, missing, required};
 use crate::error::{Quoted, either};
@@ -17,6 +17,7 @@ pub(super) fn read(
     let key = format!("{kind}Probe");
     let Some(node) = container.mapping(&key)? else { return Ok(None) };
     let probe = check(node, container, warnings).and_then(|()| timing(node));
+    let probe = probe.and_then(|probe| validated(probe, kind, node));
     probe.map(Some).map_err(|error| super::within(&key, error))
 }
 
@@ -32,6 +33,19 @@ fn timing(node: &Node) -> Result<Probe, ReadError> {
     probe.success_threshold = count("successThreshold")?.unwrap_or(probe.success_threshold);
     probe.grace = node.seconds("terminationGracePeriodSeconds")?;
     Ok(probe)
+}
+
+/// Asks the kernel about the probe now, while the line of each field is known.
+fn validated(probe: Probe, kind: ProbeKind, node: &Node) -> Result<Probe, ReadError> {
+    let mut container = Container::new("probed");
+    *container.probe_mut(kind) = Some(probe);
+    match Setup::new(vec![container]).validate() {
+        Err(ScenarioError::Probe { problem, .. }) => {
+            let field = problem.split(' ').next().and_then(|key| node.get(key));
+            Err(field.unwrap_or(node).invalid(problem))
+        }
+        _ => Ok(probe),
+    }
 }
 
 fn check(probe: &Node, container: &Node, warnings: &mut Vec<Warning>) -> Result<(), ReadError> {

@@ -26,6 +26,14 @@ fn an_error_names_the_line_the_place_the_cause_and_the_fix() {
 }
 
 #[test]
+fn the_kernels_refusal_of_a_probe_has_the_fields_line() {
+    let text = sample("slow-start.yaml").replace("failureThreshold", "successThreshold");
+    let error = read(&text).unwrap_err();
+    assert_eq!(error.line, Some(27));
+    assert!(error.message.ends_with("livenessProbe: successThreshold must be 1"), "{error}");
+}
+
+#[test]
 fn what_the_api_server_refuses_is_refused() {
     refused(&probe("periodSeconds: -1"), "from 0 to 2147483647");
     refused(&probe("failureThreshold: 2147483648"), "from 0 to 2147483647");
