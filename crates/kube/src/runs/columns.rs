@@ -186,6 +186,10 @@ fn is_duration(heading: &str) -> bool {
 fn heading_unit(heading: &str) -> Option<Span> {
     let words = words(heading);
     let (last, rest) = words.split_last()?;
+    // Alone, these label a column or say when a run was, not how long it took.
+    if rest.is_empty() && ["d", "h", "m", "day", "hour", "minute"].contains(&last.as_str()) {
+        return None;
+    }
     // A pod's name may end in a letter too: orders-d.
     let is_suffix = last.len() == 1 && heading.trim_end_matches(char::is_alphabetic).ends_with('-');
     let spelt_out = || {

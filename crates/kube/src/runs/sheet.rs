@@ -87,10 +87,10 @@ impl Sheet {
     }
 }
 
-/// Whether it starts a comment or Excel's `sep=` line. A lone `#` heads a column, as `#3` fills one.
+/// Whether it starts a comment, a Markdown fence or Excel's `sep=` line. `#` and `#3` do not.
 fn is_remark(start: &str) -> bool {
     let comment = start.strip_prefix('#').is_some_and(|rest| rest.starts_with([' ', '#']));
-    comment || start.starts_with("sep=")
+    comment || start.starts_with("sep=") || start.starts_with("```")
 }
 
 fn check_count(count: usize, limit: usize, what: &str) -> Result<(), ReadError> {

@@ -20,6 +20,8 @@ fn the_sample_is_read() {
 fn every_way_of_saving_gives_the_same_times() {
     for text in [
         "1.5\n90\n1200",
+        "```csv\nrun\n1.5\n90\n1200\n```",
+        "day,seconds\n1,1.5\n2,90\n3,1200",
         "a,1.5\nb,90\nc,1200",
         "run\n1,5\n90\n1200",
         "run\n1,5\n90,0\n1.200,0",
@@ -68,7 +70,8 @@ fn doubt_and_mistakes_are_refused_on_their_line() {
         ("", ErrorKind::Missing, None),
         ("pod,run_seconds\n", ErrorKind::Missing, None),
         ("pod,restarts\na,3", ErrorKind::Missing, Some(1)),
-        ("a,b\n1,2", ErrorKind::Ambiguous, Some(1)),
+        ("day,run\n1,2", ErrorKind::Ambiguous, Some(1)),
+        ("c,d\n1,2", ErrorKind::Ambiguous, Some(1)),
         ("pod;run\na;7\nb;1,234", ErrorKind::Ambiguous, Some(3)),
         ("run\n1:30", ErrorKind::Ambiguous, Some(2)),
         ("run\n3\n\n\nsoon", ErrorKind::Invalid, Some(5)),
