@@ -34,7 +34,7 @@ impl Scenario {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn nominal_cycle(&self) -> Option<Cycle> {
-        if !self.is_open_ended() {
+        if !self.is_open_ended() || self.why_never_restarts(u32::MAX).is_some() {
             return None;
         }
         let mut ignore = |_: Event<'_>| ControlFlow::Continue(());
@@ -49,6 +49,11 @@ impl Scenario {
                 continue;
             };
             highest = pod.restarts();
+            // What kubectl leaves out keeps growing, so such a height may not recur.
+            if pod.hides_restarts(self) {
+                mark = None;
+                continue;
+            }
             let fingerprint = pod.fingerprint(now, self);
             if let Some((marked, then, after)) = &mark
                 && *marked == fingerprint

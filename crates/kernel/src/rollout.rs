@@ -92,7 +92,11 @@ impl Scenario {
         let sink = Sink::new(Detail::Runs, &mut observer);
         let report = World::new(self, timing, replicas, sink).run(until);
         if matches!(report.end, End::Settled | End::Horizon) {
-            outcome = progress.advance(until).break_value();
+            // With no more events to come by then, a deadline at `until` itself has passed too.
+            outcome = progress.advance(Instant::NEVER).break_value().filter(|outcome| {
+                let (Rollout::Complete(at) | Rollout::DeadlineExceeded(at)) = *outcome;
+                at <= until
+            });
         }
         (outcome, report)
     }

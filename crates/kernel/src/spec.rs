@@ -90,11 +90,18 @@ impl Spec {
         }
     }
 
-    /// Whether every run after the lead-in lasts for ever.
-    pub(crate) fn ends_in_forever(&self) -> bool {
+    /// The shortest and the longest value after the lead-in.
+    pub(crate) fn steady_range(&self) -> (Span, Span) {
         match self {
-            Self::List(all) => all.last() == Some(&Span::FOREVER),
-            _ => self.shortest() == Span::FOREVER,
+            Self::List(all) => all.last().map(|&last| (last, last)).unwrap_or_default(),
+            _ => (self.shortest(), self.longest()),
+        }
+    }
+
+    /// Puts measured times in order, so that the middle one is their median.
+    pub(crate) fn sort_measured(&mut self) {
+        if let Self::Measured(all) = self {
+            all.sort_unstable();
         }
     }
 

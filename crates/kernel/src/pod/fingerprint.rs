@@ -4,7 +4,8 @@ use super::Pod;
 use super::member::{Life, Member};
 use super::prober::Verdict;
 use super::sync::Worker;
-use crate::{Container, Instant, ProbeKind, Scenario};
+use crate::status::Summed;
+use crate::{Container, Instant, ProbeKind, Role, Scenario};
 
 /// Two moments with equal fingerprints have equal futures, shifted in time.
 #[derive(Debug, PartialEq, Eq)]
@@ -45,7 +46,9 @@ impl Pod {
                 continue;
             };
             let seen_exit = status.newest_exit().map_or(Instant::NEVER, |run| run.finished);
-            words.extend([run.started, run.ends, run.healthy_at, seen_exit].map(relative));
+            let exit_before = member.previous.map_or(Instant::NEVER, |run| run.finished);
+            let times = [run.started, run.ends, run.healthy_at, seen_exit, exit_before];
+            words.extend(times.map(relative));
             words.push(run.exit.code().into());
             let record = member.crash.record;
             words.extend(record.map_or([0; 2], |r| [r.delay.as_millis(), relative(r.stamp)]));
@@ -57,6 +60,14 @@ impl Pod {
             }
         }
         Fingerprint(words)
+    }
+
+    /// Whether RESTARTS leaves out a sidecar's count, as it does behind one that is down.
+    pub(crate) fn hides_restarts(&self, scenario: &Scenario) -> bool {
+        let summed = Summed::of(&self.status, scenario);
+        self.members.iter().zip(&scenario.containers).enumerate().any(|(index, (member, c))| {
+            c.role == Role::Sidecar && member.restarts > 0 && !summed.includes(index, c.role)
+        })
     }
 }
 

@@ -15,7 +15,9 @@ use sync::{Retry, Worker};
 use crate::chance::Chance;
 use crate::event::Sink;
 use crate::status::Summed;
-use crate::{Detail, EventKind, Instant, Phase, PodId, PodStatus, Role, Scenario, Span};
+use crate::{
+    ContainerState, Detail, EventKind, Instant, Phase, PodId, PodStatus, Role, Scenario, Span,
+};
 
 /// What every part of a simulation shares.
 pub(crate) struct Context<'s, 'o> {
@@ -256,9 +258,11 @@ impl Pod {
     pub(crate) fn finish_time(&self, scenario: &Scenario) -> Instant {
         let finishes = (self.status.containers.iter().zip(&scenario.containers))
             .filter(|(_, container)| container.role != Role::Init)
-            .map(|(status, _)| status.newest_exit().filter(|_| !status.is_running()));
-        let latest =
-            finishes.map(|run| run.map(|run| run.finished)).reduce(|a, b| Some(a?.max(b?)));
+            .map(|(status, _)| match status.state {
+                ContainerState::Terminated(run) => Some(run.finished),
+                _ => None,
+            });
+        let latest = finishes.reduce(|a, b| Some(a?.max(b?)));
         let at = latest.flatten().unwrap_or(self.unready_since);
         at - self.status.node.truncation(at)
     }

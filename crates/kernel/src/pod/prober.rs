@@ -65,15 +65,19 @@ impl Prober {
     /// Begins probing at the first tick after `now` that is not before `eligible`.
     pub(super) fn arm(&mut self, now: Instant, eligible: Instant, run: &Run) {
         self.verdict = Verdict::Probing;
+        if run.mended {
+            self.failures = 0;
+        }
         self.schedule(self.tick_after(now.max(eligible - Span::from_millis(1))), run);
     }
 
-    /// Makes the extra pass that a sync asks of a readiness probe.
-    pub(super) fn trigger(&mut self, now: Instant, resets_ticker: bool, run: &Run) {
-        if resets_ticker {
+    /// Makes the extra pass that a sync asks of a readiness probe. One that comes before `eligible`
+    /// probes nothing, but still resets the ticker.
+    pub(super) fn trigger(&mut self, now: Instant, eligible: Instant, resets: bool, run: &Run) {
+        if resets {
             self.origin = now;
         }
-        self.schedule(now, run);
+        if now < eligible { self.arm(now, eligible, run) } else { self.schedule(now, run) }
     }
 
     /// Lets the next tick find the container stopped, unless that would change no result.

@@ -30,12 +30,16 @@ impl Pod {
                 }
                 let was_running = is_new || before.is_some_and(|before| before.is_running());
                 self.brief_probers(now, index, was_running);
+                // A readiness worker files a new run as failing, and that news calls another sync.
+                if is_new && status.started && !status.ready && !cx.chance.is_nominal() {
+                    self.wanted = now;
+                }
             }
         }
 
         let phase = self.phase(scenario);
         let stopped = self.stop_by.is_some();
-        let shown = if phase.is_terminal() && !stopped { self.status.phase } else { phase };
+        let shown = if phase.is_terminal() && !stopped { self.stopping_phase() } else { phase };
         let has_sandbox = self.attempted && !stopped;
         if changed || (shown, has_sandbox) != (self.status.phase, self.status.has_sandbox) {
             (self.status.phase, self.status.has_sandbox) = (shown, has_sandbox);
@@ -122,6 +126,14 @@ impl Pod {
             (.., true) => Phase::Failed,
             _ => Phase::Succeeded,
         }
+    }
+
+    /// The phase of a finished pod until it has been stopped. A running sidecar still counts.
+    fn stopping_phase(&self) -> Phase {
+        let containers = || self.status.containers.iter();
+        let running = containers().all(ContainerStatus::has_run)
+            && containers().any(ContainerStatus::is_running);
+        if running { Phase::Running } else { self.status.phase }
     }
 
     fn update_conditions(&mut self, now: Instant, cx: &mut Context<'_, '_>) {

@@ -13,6 +13,8 @@ pub(crate) struct Run {
     pub killed_by: Option<ProbeKind>,
     /// Probes that begin before this fail.
     pub healthy_at: Instant,
+    /// Whether it started after the fix.
+    pub mended: bool,
 }
 
 impl Run {
@@ -32,21 +34,24 @@ impl Run {
             exit: container.exit,
             killed_by: None,
             healthy_at: now + chance.draw(&container.healthy_after, number),
+            mended: now >= fixed_at,
         };
-        if now >= fixed_at {
+        if run.mended {
             run.mend(container, scenario);
         } else if run.exit == Exit::StartError {
             run.ends = now;
-        } else if !container.has_killing_probe() {
-            // Nothing would ever replace this run, so the fix must reach it.
-            run.healthy_at = run.healthy_at.min(fixed_at);
+        } else if fixed_at < Instant::NEVER {
+            run.await_fix(fixed_at, container);
         }
         run
     }
 
     /// Makes a run sound: it does what a container in its place is meant to do.
     fn mend(&mut self, container: &Container, scenario: &Scenario) {
-        self.healthy_at = self.started;
+        // A warm-up that the probes allow was never the fault, so it stays.
+        if self.healthy_at - self.started > container.allowed_warm_up() {
+            self.healthy_at = self.started;
+        }
         match container.role {
             Role::Init if self.exit == Exit::SUCCESS && self.ends < Instant::NEVER => {}
             Role::Init => self.ends = self.started,
@@ -54,6 +59,16 @@ impl Run {
             Role::App | Role::Sidecar => self.ends = Instant::NEVER,
         }
         self.exit = Exit::SUCCESS;
+    }
+
+    /// Lets the fix reach a run that hangs, as nothing would ever replace it.
+    fn await_fix(&mut self, fixed_at: Instant, container: &Container) {
+        if container.role == Role::Init && self.ends == Instant::NEVER {
+            (self.ends, self.exit) = (fixed_at, Exit::SUCCESS);
+        }
+        if self.healthy_at == Instant::NEVER && container.first_killing_probe().is_none() {
+            self.healthy_at = fixed_at;
+        }
     }
 
     /// Sends SIGTERM now and SIGKILL after `grace`, unless the process ends sooner by itself.

@@ -143,6 +143,10 @@ impl Pod {
     }
 
     fn finish_start(&mut self, now: Instant, container: usize, cx: &mut Context<'_, '_>) {
+        // The relist notices a new sandbox too, so a first attempt that fails shows soon.
+        if !self.status.has_sandbox && !cx.chance.is_nominal() {
+            self.await_relist(now);
+        }
         match cx.scenario.containers[container].obstruction.filter(|_| now < cx.fixed_at) {
             None => self.start(now, container, cx),
             Some(Obstruction::Pull) => {
@@ -204,10 +208,9 @@ impl Pod {
                 continue;
             };
             for prober in probers {
-                if (prober.kind, prober.verdict) == (ProbeKind::Readiness, Verdict::Probing)
-                    && now >= run.probeable_at(&prober.probe, &self.status.node)
-                {
-                    prober.trigger(now, resets, run);
+                if (prober.kind, prober.verdict) == (ProbeKind::Readiness, Verdict::Probing) {
+                    let eligible = run.probeable_at(&prober.probe, &self.status.node);
+                    prober.trigger(now, eligible, resets, run);
                 }
             }
         }

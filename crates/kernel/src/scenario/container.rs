@@ -152,6 +152,18 @@ pub struct Probe {
     pub grace: Option<Span>,
 }
 
+impl Probe {
+    /// No pass comes sooner after a start. The worker counts from a start cut to whole seconds.
+    pub(crate) fn earliest_pass(&self) -> Span {
+        self.initial_delay - Span::SECOND
+    }
+
+    /// No two passes begin further apart.
+    pub(crate) fn longest_stride(&self) -> Span {
+        self.period.max(self.timeout)
+    }
+}
+
 impl Default for Probe {
     fn default() -> Self {
         Self {
@@ -257,12 +269,24 @@ impl Container {
         ProbeKind::ALL.iter().filter_map(|&kind| Some((kind, self.probe(kind)?)))
     }
 
-    pub(crate) fn has_killing_probe(&self) -> bool {
-        self.startup.is_some() || self.liveness.is_some()
+    /// The probe that decides whether a run comes up. After a startup probe, liveness passes too.
+    pub(crate) fn first_killing_probe(&self) -> Option<&Probe> {
+        self.startup.as_ref().or(self.liveness.as_ref())
+    }
+
+    /// A run that is healthy after this long is not killed, unless it inherits failures.
+    pub(crate) fn allowed_warm_up(&self) -> Span {
+        self.first_killing_probe().map_or(Span::LONGEST, |probe| {
+            probe.earliest_pass() + probe.period * probe.failure_threshold.saturating_sub(1).into()
+        })
     }
 
     pub(crate) fn specs(&self) -> [&Spec; 3] {
         [&self.run, &self.healthy_after, &self.shutdown]
+    }
+
+    pub(super) fn specs_mut(&mut self) -> [&mut Spec; 3] {
+        [&mut self.run, &mut self.healthy_after, &mut self.shutdown]
     }
 
     /// The policy in force for this container, in a pod whose policy is `pod`.

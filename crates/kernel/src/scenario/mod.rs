@@ -81,9 +81,12 @@ impl Setup {
     ///
     /// # Errors
     /// If Kubernetes would refuse it, or it exceeds a limit of the model.
-    pub fn validate(self) -> Result<Scenario, ScenarioError> {
+    pub fn validate(mut self) -> Result<Scenario, ScenarioError> {
         let curve = self.kubelet.curve(self.version)?;
         validate::check(&self)?;
+        let shared = [&mut self.first_start, &mut self.start_lag].into_iter();
+        let specs = self.containers.iter_mut().flat_map(Container::specs_mut).chain(shared);
+        specs.chain(&mut self.fixed_at).for_each(Spec::sort_measured);
         let mut name_order: Vec<usize> = (0..self.containers.len())
             .filter(|&index| self.containers[index].role == Role::App)
             .collect();
