@@ -1,0 +1,14 @@
+//! The kernel, through its public API: against the rules, against itself, and against recordings.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a test's helpers may fail it")]
+
+mod backoff;
+mod incidents;
+mod jobs;
+mod pods;
+mod probes;
+mod proofs;
+mod properties;
+mod recordings;
+mod settings;
+mod support;
+mod times;

@@ -1,0 +1,211 @@
+//! Generated scenarios. Times cluster round the kubelet's own constants, where the ties are.
+
+use crashloop_kernel::{
+    Container, Deployment, Exit, Gate, Job, Obstruction, Probe, RestartPolicy, RestartRule, Role,
+    Rules, Setup, Span, Spec, Timing, Version, Workload,
+};
+use proptest::collection::vec;
+use proptest::option::weighted;
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use crate::support::{secs, with};
+
+fn seconds(choices: &'static [u64]) -> impl Strategy<Value = Span> {
+    select(choices).prop_map(secs)
+}
+
+fn span() -> impl Strategy<Value = Span> {
+    prop_oneof![
+        12 => seconds(&[0, 0, 1, 2, 5, 10, 20, 30, 60]),
+        4 => seconds(&[200, 299, 300, 400, 440, 443, 590, 600, 601, 1800]),
+        4 => (0..40_000_u64).prop_map(Span::from_millis),
+        1 => Just(Span::LONGEST),
+    ]
+}
+
+fn span_or_forever() -> impl Strategy<Value = Span> {
+    prop_oneof![3 => span(), 1 => Just(Span::FOREVER)]
+}
+
+fn range() -> impl Strategy<Value = Spec> {
+    (span(), span()).prop_map(|(a, b)| Spec::Uniform(a.min(b), a.max(b)))
+}
+
+/// Any spec that can be typed.
+pub(super) fn typed_spec() -> BoxedStrategy<Spec> {
+    let positive = || span().prop_map(|span| span.max(Span::from_millis(1)));
+    prop_oneof![
+        10 => span_or_forever().prop_map(Spec::Fixed),
+        4 => vec(span_or_forever(), 2..8).prop_map(Spec::List),
+        2 => range(),
+        1 => positive().prop_map(Spec::Exponential),
+        1 => (positive(), positive()).prop_map(|(a, b)| Spec::LogNormal(a.min(b), a.max(b))),
+        1 => (positive(), 0.01..20.0).prop_map(|(scale, shape)| Spec::Weibull(scale, shape)),
+    ]
+    .boxed()
+}
+
+fn spec() -> BoxedStrategy<Spec> {
+    prop_oneof![15 => typed_spec(), 1 => vec(span(), 1..5).prop_map(Spec::Measured)].boxed()
+}
+
+fn lag() -> impl Strategy<Value = Option<Spec>> {
+    let lags = ["0s", "0s", "1s", "250ms", "0s..5s", "0s,3s,0s", "45s", "11m"];
+    weighted(0.5, select(lags.map(|lag| lag.parse().unwrap()).to_vec()))
+}
+
+fn exit() -> impl Strategy<Value = Exit> {
+    use Exit::{Code, OutOfMemory, StartError};
+    select(&[Code(1), Code(1), Code(1), Code(0), Code(0), Code(42), OutOfMemory, StartError][..])
+}
+
+fn policy() -> impl Strategy<Value = RestartPolicy> {
+    select(RestartPolicy::ALL)
+}
+
+fn probe() -> impl Strategy<Value = Probe> {
+    let times = (seconds(&[0, 0, 1, 10, 45]), seconds(&[1, 3, 10, 10, 700]), seconds(&[1, 3, 15]));
+    let grace = weighted(0.2, seconds(&[1, 90]));
+    (times, select(&[1, 2, 3, 3, 30, u32::MAX][..]), grace).prop_map(|(times, threshold, grace)| {
+        with(Probe::default(), |probe| {
+            (probe.initial_delay, probe.period, probe.timeout) = times;
+            (probe.failure_threshold, probe.grace) = (threshold, grace);
+        })
+    })
+}
+
+fn readiness_probe() -> impl Strategy<Value = Probe> {
+    (probe(), 1..4_u32).prop_map(|(probe, successes)| {
+        with(probe, |probe| (probe.grace, probe.success_threshold) = (None, successes))
+    })
+}
+
+fn plain_container() -> impl Strategy<Value = Container> {
+    (spec(), exit(), spec()).prop_map(|(run, exit, healthy_after)| {
+        with(Container::new("app"), |c| {
+            (c.run, c.exit, c.healthy_after) = (run, exit, healthy_after)
+        })
+    })
+}
+
+fn container() -> impl Strategy<Value = Container> {
+    let role = select(&[Role::Init, Role::Sidecar, Role::App, Role::App][..]);
+    let probes = (weighted(0.2, probe()), weighted(0.3, probe()), weighted(0.3, readiness_probe()));
+    let stopping = (any::<bool>(), spec(), select(&[Exit::Code(143), Exit::SUCCESS][..]));
+    let codes = || vec(select(&[0, 1, 42, 137, 143][..]), 0..3);
+    let rule = prop_oneof![codes().prop_map(RestartRule::In), codes().prop_map(RestartRule::NotIn)];
+    let own_policy = weighted(0.15, (policy(), vec(rule, 0..2)));
+    let obstruction = weighted(0.08, select(&[Obstruction::Pull, Obstruction::Config][..]));
+    let sound = prop::bool::weighted(0.35);
+    (plain_container(), role, probes, stopping, own_policy, obstruction, sound).prop_map(
+        |(mut c, role, probes, stopping, own_policy, obstruction, sound)| {
+            (c.role, c.obstruction) = (role, obstruction);
+            (c.probe_hangs, c.shutdown, c.shutdown_exit) = stopping;
+            if role != Role::Init {
+                (c.startup, c.liveness, c.readiness) = probes;
+            }
+            if let Some((policy, rules)) = own_policy.filter(|_| role != Role::Sidecar) {
+                (c.restart_policy, c.restart_rules) = (Some(policy), rules);
+            }
+            match role {
+                Role::Init if sound => c.exit = Exit::SUCCESS,
+                _ if sound => (c.run, c.exit) = (Spec::FOREVER, Exit::Code(1)),
+                _ => {}
+            }
+            c
+        },
+    )
+}
+
+fn workload() -> impl Strategy<Value = (Workload, RestartPolicy)> {
+    let limits = (select(&[0, 1, 2, 6, 9, u32::MAX][..]), weighted(0.2, span()));
+    let size = (select(&[1, 1, 2, 3][..]), weighted(0.3, 1..5_u32));
+    let job = (limits, size).prop_map(|(limits, size)| {
+        Workload::Job(with(Job::default(), |job| {
+            ((job.backoff_limit, job.active_deadline), (job.parallelism, job.completions)) =
+                (limits, size);
+        }))
+    });
+    let deployment = Workload::Deployment(Deployment::default());
+    let others = vec![deployment, Workload::ReplicaSet, Workload::StatefulSet, Workload::DaemonSet];
+    prop_oneof![
+        2 => (Just(Workload::Pod), policy()),
+        1 => (select(others), Just(RestartPolicy::Always)),
+        1 => (job, select(&[RestartPolicy::OnFailure, RestartPolicy::Never][..])),
+    ]
+}
+
+/// A cluster, and when the fix comes: a setup that lacks only its containers.
+fn cluster() -> impl Strategy<Value = Setup> {
+    let minor = prop_oneof![22..=37_u16, 34..=37_u16];
+    let kubelet = (weighted(0.3, seconds(&[1, 2, 10, 15, 30, 100])), prop::bool::weighted(0.2));
+    let fix = prop_oneof![span_or_forever().prop_map(Spec::Fixed), range()];
+    let docs = prop::bool::weighted(0.15);
+    (minor, kubelet, docs, (lag(), lag()), weighted(0.3, fix), seconds(&[0, 30, 30, 700])).prop_map(
+        |(minor, (period, decay), docs, lags, fixed_at, grace)| {
+            let mut setup = Setup::new(Vec::new());
+            setup.version = format!("1.{minor}").parse().unwrap();
+            if let Some(period) = period.filter(|_| setup.version >= Gate::BackOffMax.since()) {
+                setup.kubelet.limit_period(period);
+            }
+            if decay && setup.version >= Gate::ReducedDecay.since() {
+                setup.kubelet.gates.set(Gate::ReducedDecay, true);
+            }
+            setup.rules = if docs { Rules::Docs } else { Rules::Kubelet };
+            setup.first_start = lags.0.unwrap_or(setup.first_start);
+            setup.start_lag = lags.1.unwrap_or(setup.start_lag);
+            (setup.fixed_at, setup.grace) = (fixed_at, grace);
+            setup
+        },
+    )
+}
+
+/// A bare pod with one container that has no probes.
+pub(super) fn lone_setup() -> impl Strategy<Value = Setup> {
+    (cluster(), plain_container()).prop_map(|(setup, c)| with(setup, |s| s.containers = vec![c]))
+}
+
+/// Any valid setup.
+pub(super) fn setup() -> impl Strategy<Value = Setup> {
+    let containers = prop_oneof![vec(container(), 1), vec(container(), 2..5)];
+    let incidents = (weighted(0.15, span()), weighted(0.15, span()));
+    (cluster(), containers, workload(), incidents).prop_map(
+        |(mut setup, mut containers, workload, incidents)| {
+            containers.sort_by_key(|c| c.role == Role::App);
+            containers.last_mut().unwrap().role = Role::App;
+            for (index, c) in containers.iter_mut().enumerate() {
+                (c.name, c.image) = (format!("c{}", 9 - index), format!("image{}", index / 2));
+                if c.role == Role::Sidecar || c.restart_policy.is_some() {
+                    let since = Gate::RestartRules.since();
+                    setup.version = setup.version.clamp(since, Version::NEWEST);
+                    setup.kubelet.gates.set(Gate::RestartRules, true);
+                }
+            }
+            setup.containers = containers;
+            (setup.workload, setup.restart_policy) = workload;
+            (setup.deleted_at, setup.node_lost_at) = incidents;
+            setup
+        },
+    )
+}
+
+/// Containers that all loop, of which the first few are sidecars.
+pub(super) fn looping_setup() -> impl Strategy<Value = Setup> {
+    (vec(seconds(&[1, 5, 20, 60, 400, 700]), 2..5), 0..4_usize).prop_map(|(runs, sidecars)| {
+        let sidecars = sidecars.min(runs.len() - 1);
+        let container = |(index, run): (usize, Span)| {
+            let role = if index < sidecars { Role::Sidecar } else { Role::App };
+            with(Container::new(index.to_string()), |c| (c.role, c.run) = (role, run.into()))
+        };
+        Setup::new(runs.into_iter().enumerate().map(container).collect())
+    })
+}
+
+pub(super) fn sampled() -> impl Strategy<Value = Timing> {
+    (any::<u64>(), any::<u64>()).prop_map(|(seed, trial)| Timing::Sampled { seed, trial })
+}
+
+pub(super) fn timing() -> impl Strategy<Value = Timing> {
+    prop_oneof![1 => Just(Timing::Nominal), 2 => sampled()]
+}
