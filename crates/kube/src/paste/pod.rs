@@ -1,0 +1,201 @@
+//! What a paste says about one pod.
+
+use crashloop_kernel::{Container, Exit, RestartPolicy, Role, Span};
+
+use super::{Row, Status, Timestamp};
+
+/// What a paste says about one pod. Any part may be missing.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Pod {
+    /// Its name, as pasted. It may hold anything, control characters too.
+    pub name: Option<String>,
+    /// Its namespace.
+    pub namespace: Option<String>,
+    /// The line on which it first appears.
+    pub line: usize,
+    /// Its rows in tables, in order.
+    pub rows: Vec<Row>,
+    /// Its containers, from `describe`, JSON or YAML: init containers first.
+    pub containers: Vec<ContainerDetail>,
+    /// When it was created.
+    pub created: Option<Timestamp>,
+    /// Its phase, or what kubectl prints in place of that: `Terminating`, `Evicted`.
+    pub phase: Option<Status>,
+    /// Its `restartPolicy`.
+    pub restart_policy: Option<RestartPolicy>,
+    /// The earliest and latest moment at which it was described, by the ages of its events.
+    pub described: Option<(Timestamp, Timestamp)>,
+    /// Whether an event or a log line says that a restart was refused.
+    pub backed_off: bool,
+    /// The delay that the last such line states.
+    pub delay: Option<Span>,
+    /// Whether an event that names no known container says that a probe had one killed.
+    pub probe_killed: bool,
+}
+
+/// One container's status, and its probes.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ContainerDetail {
+    /// Its name (empty if that was cut off), its role and its probes.
+    pub spec: Container,
+    /// Whether the paste would have shown any probe that it has.
+    pub probes_known: bool,
+    /// Its state.
+    pub state: Option<State>,
+    /// The run before that state.
+    pub last: Option<Run>,
+    /// Its restart count.
+    pub restarts: Option<u32>,
+    /// Whether it is ready.
+    pub ready: Option<bool>,
+    /// Whether an event says that a probe had it killed.
+    pub probe_killed: bool,
+}
+
+/// A container's state. Kubernetes has these three and no more.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum State {
+    /// It is waiting, for this reason, and with this delay if the message states one.
+    Waiting(Option<Status>, Option<Span>),
+    /// It has been running since then.
+    Running(Option<Timestamp>),
+    /// It has exited.
+    Terminated(Run),
+}
+
+/// A run that has ended.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Run {
+    /// When it started.
+    pub started: Option<Timestamp>,
+    /// When it ended.
+    pub finished: Option<Timestamp>,
+    /// The reason given.
+    pub reason: Option<Status>,
+    /// Its exit code.
+    pub code: Option<i64>,
+}
+
+impl Run {
+    /// How it ended.
+    pub fn exit(&self) -> Option<Exit> {
+        let by_reason = self.reason.as_ref().and_then(Status::exit);
+        by_reason.or(self.code.map(|code| Exit::Code(code.try_into().unwrap_or(u8::MAX))))
+    }
+
+    /// How long it lasted.
+    pub fn length(&self) -> Option<Span> {
+        match self.exit() {
+            Some(Exit::StartError) => Some(Span::ZERO),
+            _ => self.finished?.since(self.started?),
+        }
+    }
+}
+
+impl ContainerDetail {
+    pub(super) fn new(name: &str, role: Role) -> Self {
+        let mut spec = Container::new(name);
+        spec.role = role;
+        Self {
+            spec,
+            probes_known: false,
+            state: None,
+            last: None,
+            restarts: None,
+            ready: None,
+            probe_killed: false,
+        }
+    }
+
+    /// The newest run that has ended.
+    pub fn newest_exit(&self) -> Option<&Run> {
+        match &self.state {
+            Some(State::Terminated(run)) => Some(run),
+            _ => self.last.as_ref(),
+        }
+    }
+
+    /// When the run in its state began.
+    pub fn started(&self) -> Option<Timestamp> {
+        match self.state.as_ref()? {
+            State::Running(started) | State::Terminated(Run { started, .. }) => *started,
+            State::Waiting(..) => None,
+        }
+    }
+
+    /// What STATUS would read if this were the pod's only container.
+    pub fn status(&self) -> Option<Status> {
+        match self.state.as_ref()? {
+            State::Waiting(reason, _) => reason.clone(),
+            State::Running(_) => Some(Status::new("Running")),
+            State::Terminated(run) => {
+                run.reason.clone().or(run.exit().map(|exit| Status::new(exit.reason())))
+            }
+        }
+    }
+
+    fn is_running(&self) -> bool {
+        matches!(self.state, Some(State::Running(_)))
+    }
+
+    fn is_done(&self) -> bool {
+        let succeeded = matches!(&self.state, Some(State::Terminated(run)) if run.exit() == Some(Exit::SUCCESS));
+        self.spec.role == Role::Init && succeeded
+    }
+}
+
+impl Pod {
+    /// The containers whose restarts kubectl adds up: not the init containers of a pod that is past them.
+    pub fn counted(&self) -> impl Iterator<Item = &ContainerDetail> {
+        let initialized = self.is_initialized();
+        self.containers.iter().filter(move |container| match container.spec.role {
+            Role::App => initialized,
+            _ => !(initialized && container.is_done()),
+        })
+    }
+
+    /// The RESTARTS that kubectl would print for its containers.
+    pub fn restarts(&self) -> Option<u32> {
+        self.counted().filter_map(|container| container.restarts).reduce(u32::saturating_add)
+    }
+
+    /// The STATUS that kubectl would print for its containers.
+    pub fn status(&self) -> Option<Status> {
+        let overrides = |phase: &&Status| matches!(&*phase.to_string(), "Terminating" | "Evicted");
+        if let Some(phase) = self.phase.as_ref().filter(overrides) {
+            return Some(phase.clone());
+        }
+        let initialized = self.is_initialized();
+        let (inits, mut apps): (Vec<_>, Vec<_>) =
+            self.containers.iter().partition(|container| container.spec.role != Role::App);
+        apps.sort_by_key(|container| &container.spec.name);
+        let app = apps.iter().find(|app| initialized && !app.is_running());
+        let blocker = inits.iter().position(|init| {
+            !(init.is_done()
+                || (init.is_running() && (initialized || init.spec.role == Role::Sidecar)))
+        });
+        let blocked = blocker.and_then(|index| match inits[index].status()? {
+            _ if inits[index].is_running() => Some(format!("Init:{index}/{}", inits.len())),
+            status => Some(format!("Init:{status}")),
+        });
+        let status = app.and_then(|app| app.status()).or(blocked.as_deref().map(Status::new));
+        status.or(self.phase.clone()).or(apps.first().and_then(|app| app.status()))
+    }
+
+    /// The newest moment that it mentions. The paste was not taken before this.
+    pub fn newest_timestamp(&self) -> Option<Timestamp> {
+        let moments = self.containers.iter().flat_map(|container| {
+            [container.started(), container.newest_exit().and_then(|run| run.finished)]
+        });
+        moments.chain([self.created]).flatten().max()
+    }
+
+    fn is_initialized(&self) -> bool {
+        let has_run = |app: &ContainerDetail| app.is_running() || app.newest_exit().is_some();
+        self.containers.iter().any(|c| c.spec.role == Role::App && has_run(c))
+            || self.containers.iter().all(|c| c.spec.role == Role::App || c.is_done())
+    }
+}
