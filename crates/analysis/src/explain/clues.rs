@@ -1,0 +1,162 @@
+//! The evidence, in the form in which trajectories are held against it.
+
+use crashloop_kernel::{Exit, Span};
+
+use super::cause::LONG_RUN;
+use super::trajectory::{Stage, Trajectory};
+use super::window::Window;
+use super::{Evidence, Interval, Shown, Sighting, watch};
+
+/// How many of a pod's earlier rows are weighed.
+const MOST_EARLIER: usize = 12;
+/// A real status may appear this much sooner, and last this much longer, than a simulated one.
+const STATUS_SLACK: (f64, f64) = (1.0, 2.0);
+/// Any other sync turns Error into CrashLoopBackOff, so real pods sometimes show it early.
+const EARLY_BACK_OFF: f64 = 0.1;
+/// A container that is not ready may be running all the same.
+const UNREADY_BUT_RUNNING: f64 = 0.3;
+
+#[derive(Clone, Debug)]
+pub(super) struct Clues {
+    pub latest: Look,
+    /// Oldest first.
+    pub earlier: Vec<Look>,
+    pub exit_age: Option<Window>,
+    /// The shortest and the longest run that was measured.
+    pub measured: Option<Interval>,
+    /// The mean run times that could have given those.
+    pub runs: Option<Window>,
+    pub waited: Option<f64>,
+    pub delay: Option<Span>,
+    /// Whether the pod may have stopped looping for good and still look like this.
+    pub may_have_ended: bool,
+}
+
+/// A sighting, in seconds.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Look {
+    pub shown: Shown,
+    pub restarts: u32,
+    pub ago: Option<Window>,
+    pub age: Option<Window>,
+    pub unready: Option<u32>,
+}
+
+/// A stretch of a simulated pod's life in which it shows the right status.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Glimpse {
+    /// The pod's age at the exit that "ago" counts from.
+    pub exit: f64,
+    /// The values that "ago" passes through.
+    pub ago: Window,
+    /// 1 if the model shows this status then; less if only a real pod might.
+    pub trust: f64,
+}
+
+impl Clues {
+    pub(super) fn new(evidence: &Evidence) -> Self {
+        let sightings = watch::same_life(evidence);
+        let timed = evidence.runs.iter().map(|&run| Interval::new(run, run));
+        let measured = timed.chain(watch::runs(&sightings)).reduce(Interval::hull);
+
+        let mut earlier: Vec<Look> = sightings.iter().copied().filter_map(Look::of).collect();
+        earlier.truncate(earlier.len().saturating_sub(1));
+        earlier.dedup_by_key(|look| (look.shown, look.restarts));
+        earlier.drain(..earlier.len().saturating_sub(MOST_EARLIER));
+
+        let latest = &evidence.latest;
+        let completed = latest.shown == Shown::Exited && evidence.exit == Some(Exit::SUCCESS);
+        Self {
+            latest: Look::new(latest, latest.restarts.unwrap_or(0)),
+            earlier,
+            exit_age: evidence.exit_age.map(|age| Window::point(age.as_secs_f64()).widen(1.0)),
+            measured: measured.map(|runs| Window::from(runs).widen(1.0).rounded_out()),
+            runs: measured.map(Window::from).map(|runs| {
+                // Timestamps are whole seconds, and no two runs are quite alike.
+                Window::new(runs.low * 0.9, runs.high * 1.1).widen(1.5)
+            }),
+            waited: evidence.waited.map(Span::as_secs_f64),
+            delay: evidence.delay,
+            may_have_ended: latest.shown == Shown::Running || completed,
+        }
+    }
+
+    /// What is left of the clues if the latest runs were unlike the others; `None` if that changes
+    /// nothing. The "ago" of an exit holds a whole run, which may have been an unusually long one.
+    pub(super) fn if_runs_vary(&self) -> Option<Self> {
+        let holds_a_run = self.latest.shown == Shown::Exited && !self.may_have_ended;
+        let shorter = self
+            .latest
+            .ago
+            .filter(|ago| holds_a_run && ago.low < 2.0 * LONG_RUN)
+            .map(|ago| Window { low: ago.low / 3.0, ..ago });
+        (self.runs.is_some() || shorter.is_some()).then(|| {
+            let latest = Look { ago: shorter.or(self.latest.ago), ..self.latest };
+            Self { latest, runs: None, waited: None, ..self.clone() }
+        })
+    }
+
+    /// Whether there is more to go on than one row.
+    pub(super) fn are_detailed(&self) -> bool {
+        self.measured.is_some() || self.delay.is_some() || !self.earlier.is_empty()
+    }
+
+    /// The pod's age at the exit, given that "ago" lies in `ago`.
+    pub(super) fn exit_age(&self, ago: Window) -> Option<Window> {
+        self.exit_age.or(self.latest.age.map(|age| age - ago))
+    }
+
+    pub(super) fn is_dated(&self) -> bool {
+        self.exit_age.is_some() || self.latest.age.is_some()
+    }
+}
+
+impl Look {
+    fn new(sighting: &Sighting, restarts: u32) -> Self {
+        // An exact time still stands for a second, as the API stores no less.
+        let window = |interval: Interval| {
+            Window::from(Interval {
+                high: interval.high.max(interval.low + Span::SECOND),
+                ..interval
+            })
+        };
+        Self {
+            shown: sighting.shown,
+            restarts,
+            ago: sighting.ago.map(window),
+            age: sighting.age.map(window),
+            unready: sighting.unready,
+        }
+    }
+
+    fn of(sighting: &Sighting) -> Option<Self> {
+        Some(Self::new(sighting, sighting.restarts?)).filter(|look| look.shown != Shown::Other)
+    }
+
+    /// When `pod` shows this status at this count, whatever "ago" reads then.
+    pub(super) fn glimpses(self, pod: &Trajectory) -> impl Iterator<Item = Glimpse> {
+        pod.stages(self.restarts).filter_map(move |stage| self.glimpse(&stage))
+    }
+
+    fn glimpse(self, stage: &Stage) -> Option<Glimpse> {
+        let (exit, trust) = match (self.shown, stage.shown) {
+            (shown, simulated) if shown == simulated => (stage.counted_exit, 1.0),
+            (Shown::Down, Shown::Exited | Shown::BackingOff) => (stage.newest_exit, 1.0),
+            (Shown::BackingOff, Shown::Exited) => (stage.newest_exit, EARLY_BACK_OFF),
+            _ => return None,
+        };
+        let readiness = match self.unready.map(|unready| unready.max(1)) {
+            Some(unready) if stage.down > unready => return None,
+            Some(unready) if stage.down.max(1) < unready => UNREADY_BUT_RUNNING,
+            _ => 1.0,
+        };
+        let (sooner, longer) = STATUS_SLACK;
+        let ago = Window::new(stage.lasts.low - sooner, stage.lasts.high + longer) + -exit;
+        Some(Glimpse { exit, ago, trust: trust * readiness })
+    }
+
+    /// The part of a glimpse in which "ago" also reads right.
+    pub(super) fn narrow(self, glimpse: Glimpse) -> Option<Glimpse> {
+        Some(Glimpse { ago: glimpse.ago.overlap(self.ago.unwrap_or(Window::ANY))?, ..glimpse })
+    }
+}

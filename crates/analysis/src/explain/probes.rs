@@ -1,0 +1,60 @@
+//! What a container's own probes would do to it.
+
+use std::ops::ControlFlow;
+
+use crashloop_kernel::{Container, Detail, EventKind, Instant, Setup, Span, Spec, Timing};
+
+use super::Interval;
+
+/// Only the timing of its probes, on a container that never answers them.
+fn unanswering(container: &Container) -> Container {
+    let mut copy = Container::new("app");
+    // While a startup probe fails, the liveness probe does not run.
+    (copy.startup, copy.liveness) = (container.startup, container.liveness);
+    copy.healthy_after = Spec::FOREVER;
+    copy
+}
+
+/// How long the first run lasts, nominally.
+fn first_run(container: Container) -> Option<Span> {
+    let scenario = Setup::new(vec![container]).validate().ok()?;
+    let mut exit = None;
+    scenario.simulate(Timing::Nominal, Instant::NEVER, Detail::Runs, |event| {
+        if let EventKind::Exited { .. } = event.kind {
+            exit = Some(event.at.elapsed());
+            return ControlFlow::Break(());
+        }
+        ControlFlow::Continue(())
+    });
+    exit
+}
+
+/// The container with each of its killing probes alone, and when that probe would kill it.
+fn killers(container: &Container) -> impl Iterator<Item = (Container, Interval)> {
+    let both = unanswering(container);
+    let (mut startup, mut liveness) = (both.clone(), both);
+    (startup.liveness, liveness.startup) = (None, None);
+    [startup, liveness].into_iter().filter_map(|alone| {
+        let period = alone.probes().next()?.1.period;
+        let run = first_run(alone.clone())?;
+        // A real run starts anywhere between two ticks.
+        Some((alone, Interval::new(run - period - Span::SECOND, run + period)))
+    })
+}
+
+/// How long a run lasts if a probe never passes and the process stops at once. `None` if it has no
+/// probe that kills.
+pub(super) fn kill_times(container: &Container) -> Option<Interval> {
+    killers(container).map(|(_, kills)| kills).reduce(Interval::hull)
+}
+
+/// A container with the real probe, and a shutdown that makes its runs last `run`, if one can.
+pub(super) fn killed_after(container: &Container, run: Span, grace: Span) -> Option<Container> {
+    let fits = |kills: &Interval| kills.low <= run && run <= kills.high + grace;
+    let (mut alone, kills) = killers(container).find(|(_, kills)| fits(kills))?;
+    if run > kills.high {
+        let typical = Span::from_secs((kills.low + kills.high).as_secs() / 2);
+        alone.shutdown = if run - typical < grace { (run - typical).into() } else { Spec::FOREVER };
+    }
+    Some(alone)
+}
