@@ -74,12 +74,13 @@ pub fn read(text: &str) -> Result<RuleFile, ReadError> {
     for document in yaml::documents(text)? {
         file.add(&document)?;
     }
-    if file.alerts.is_empty() {
-        let message = "no alerting rule found; give a Prometheus rule file (groups, rules, alert) \
-            or a PrometheusRule";
-        return Err(ReadError::new(ErrorKind::Missing, None, message));
+    if !file.alerts.is_empty() {
+        return Ok(file);
     }
-    Ok(file)
+    let fix = "give a Prometheus rule file (groups, rules, alert) or a PrometheusRule";
+    let (line, cause) =
+        file.warnings.first().map_or((None, fix), |hint| (hint.line, &hint.message));
+    Err(ReadError::new(ErrorKind::Missing, line, format!("no alerting rule found; {cause}")))
 }
 
 /// What a group passes on to its rules.
@@ -98,6 +99,13 @@ impl RuleFile {
             Some("ConfigMap") => self.add_config_map(node),
             Some(kind) if kind.ends_with("List") => {
                 list(node, "items")?.iter().try_for_each(|item| self.add(item))
+            }
+            kind if node.at(&["spec", "groups"]).is_some() => {
+                let kind = kind.map_or("missing".to_owned(), |kind| Quoted(kind).to_string());
+                let message =
+                    format!("these rules are passed over, as kind is {kind}, not PrometheusRule");
+                self.warnings.push(node.get("kind").unwrap_or(node).warning(message));
+                Ok(())
             }
             Some(_) => Ok(()),
             None if has("groups") => self.add_groups(node),

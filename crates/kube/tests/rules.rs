@@ -111,3 +111,12 @@ fn a_file_without_alerts_is_refused() {
         assert_eq!(read(text).unwrap_err().kind, ErrorKind::Missing, "{text}");
     }
 }
+
+#[test]
+fn rules_under_another_kind_are_not_passed_over_in_silence() {
+    let other = SAMPLE.replace("kind: PrometheusRule", "kind: VMRule");
+    let error = read(&other).unwrap_err();
+    assert!(error.line == Some(2) && error.message.contains("kind is \"VMRule\""), "{error}");
+    let both = read(&format!("{other}---\n{SAMPLE}")).unwrap();
+    assert_eq!((both.alerts.len(), both.warnings.len()), (4, 1));
+}
