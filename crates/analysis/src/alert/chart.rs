@@ -60,7 +60,7 @@ pub fn run_chart(
     Ok(chart)
 }
 
-/// For each rule of a sweep, a bar that shows at each run time what share of pods it catches, and
+/// For each rule of a sweep, a panel that shows at each run time what share of pods it catches, and
 /// what share it lets go of or misses. `rules` are those that were swept.
 pub fn sweep_chart(sweep: &Sweep, rules: &[Rule]) -> Chart {
     type Share = fn(&Firing) -> f64;
@@ -77,14 +77,16 @@ pub fn sweep_chart(sweep: &Sweep, rules: &[Rule]) -> Chart {
 
     for (rule, swept) in rules.iter().zip(&sweep.rules) {
         let Ok(swept) = swept else { continue };
-        let marks = layers.map(|(_, colour, share)| {
+        let drawn =
+            layers.iter().filter(|layer| swept.points.iter().any(|at| layer.2(&at.1) > 0.0));
+        let marks = drawn.map(|&(_, colour, share)| {
             let top = swept.points.iter().map(|(run, firing)| (run.as_secs_f64(), share(firing)));
             let floor =
                 [sweep.range.end(), sweep.range.start()].map(|run| (run.as_secs_f64(), 0.0));
             Mark::Path { points: top.chain(floor).collect(), ink: Ink::Solid, colour }
         });
         let title = format!("{}: share of pods", rule.name);
-        chart.panels.push(Panel { title, y: Axis::Share, marks: marks.into() });
+        chart.panels.push(Panel { title, y: Axis::Share, marks: marks.collect() });
     }
     chart
 }

@@ -26,6 +26,7 @@ mod chart;
 mod check;
 mod diagnose;
 mod firing;
+mod inquiry;
 mod labels;
 mod metrics;
 mod monitoring;

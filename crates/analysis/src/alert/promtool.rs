@@ -52,6 +52,8 @@ pub struct UnitTest {
     pub rules: String,
     /// promtool evaluates all rules at one interval: theirs if they agree, or else the default.
     pub interval: Span,
+    /// How many rules it holds.
+    pub checked: usize,
 }
 
 impl Export {
@@ -103,9 +105,9 @@ impl Export {
         for case in &cases {
             text.extend(case.rule.to_string().lines().flat_map(|line| ["  ", line, "\n"]));
         }
-        let step = gcd(common, lag) as i64;
+        let (step, checked) = (gcd(common, lag) as i64, cases.len());
         let test = Test { export: self, scraped: &scraped, cases, start, step, interval };
-        Ok(UnitTest { test: test.to_string(), rules: text, interval })
+        Ok(UnitTest { test: test.to_string(), rules: text, interval, checked })
     }
 }
 
@@ -137,7 +139,10 @@ impl fmt::Display for Test<'_> {
             f,
             "# One pod simulated by crashloop, and its alerts under Prometheus {version}."
         )?;
-        writeln!(f, "rule_files:\n- {}", Scalar(&self.export.rule_file))?;
+        // promtool takes the name for a pattern.
+        let literal = |c| if "*?[".contains(c) { format!("[{c}]") } else { String::from(c) };
+        let pattern: String = self.export.rule_file.chars().map(literal).collect();
+        writeln!(f, "rule_files:\n- {}", Scalar(&pattern))?;
         writeln!(f, "evaluation_interval: {}", Duration(self.interval))?;
         writeln!(f, "tests:\n- interval: {}\n  input_series:", Duration(span(self.step)))?;
         let selectors =

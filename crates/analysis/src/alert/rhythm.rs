@@ -74,16 +74,12 @@ impl<'s> Rhythm<'s> {
         self.gaps().into_iter().max()
     }
 
-    pub(super) fn longest_wait(&self) -> Option<Span> {
-        self.worst()?.0.waits.iter().copied().max()
+    pub(super) fn longest_run(&self) -> Option<Span> {
+        self.worst()?.0.runs.iter().copied().max()
     }
 
-    /// The most restarts that any window of this length holds.
-    pub(super) fn most_within(&self, window: Span) -> usize {
-        let restarts = self.restarts();
-        let from =
-            |first: usize| restarts[first..].partition_point(|&at| at - restarts[first] <= window);
-        (0..restarts.len()).map(from).max().unwrap_or(0)
+    pub(super) fn longest_wait(&self) -> Option<Span> {
+        self.worst()?.0.waits.iter().copied().max()
     }
 
     /// Such as "restarts are 5m7s to 5m35s apart", or how few there are.
@@ -93,10 +89,10 @@ impl<'s> Rhythm<'s> {
             (Some(gaps), _) => format!("restarts are {gaps} apart"),
             (_, [only]) => format!("the one restart comes at {}", whole(only.elapsed())),
             _ if culprit.is_some_and(|container| container.obstruction.is_some()) => {
-                "the container is never created, so it never restarts".into()
+                "the container is never created and never restarts".into()
             }
             _ if culprit.is_some() && self.pods > 1 => {
-                "each failure makes a new pod, so no container restarts".into()
+                "each failure makes a new pod and no container restarts".into()
             }
             _ => "no container restarts".into(),
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crashloop_kernel::{Instant, Role, Scenario, Span};
+use crashloop_kernel::{Instant, Scenario, Span};
 
 use super::firing::sample;
 use super::metrics::{Field, Metric};
@@ -28,7 +28,7 @@ const SCREENING: u32 = 24;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Suggestion {
-    /// The rule, which keeps the name and the scope of the one that it replaces.
+    /// The rule: the same one changed, or under a name of its own a new one for the same pods.
     pub rule: Rule,
     /// What it does, such as "widen the window to 10m".
     pub change: String,
@@ -61,37 +61,7 @@ impl<'a> Adviser<'a> {
         scraped: &Scraped,
         rhythm: &Rhythm,
     ) -> Result<Option<Suggestion>, AlertError> {
-        if scraped.failing_until < Instant::at(SHORTEST_OUTAGE) {
-            return Ok(None);
-        }
-        let Some(culprit) = rhythm.culprit() else { return Ok(None) };
-        // A window shorter than the longest gap must empty; one far longer is slow to clear.
-        let gap = rhythm.longest_gap().unwrap_or_default();
-        let windows = WINDOWS.map(|minutes| Span::from_secs(60 * minutes));
-        let windows = windows.into_iter().filter(move |&window| window > gap).take(3);
-
-        let rule = plan.rule;
-        let wider = windows.clone().filter_map(|window| {
-            let mut tree = rule.tree()?.clone();
-            let change = format!("widen the window to {window}");
-            widen(&mut tree, window).then(|| (rule.with_tree(tree), change))
-        });
-        let kept = windows.clone().filter(|&time| time > rule.keep_firing_for).map(|time| {
-            let mut rule = rule.clone();
-            rule.keep_firing_for = time;
-            (rule, format!("keep it firing for {time}"))
-        });
-        let counting = windows.filter_map(|window| {
-            let restarts = selector(plan, culprit.role, Field::Restarts);
-            let rule =
-                replacement(rule, &format!("increase({restarts}[{window}]) > 0"), window + MARGIN);
-            Some((rule?, "alert on restarts that keep coming".to_owned()))
-        });
-        let waiting = format!("{} == 1", selector(plan, culprit.role, Field::Waiting));
-        let waiting = replacement(rule, &waiting, SHORTEST_OUTAGE)
-            .map(|rule| (rule, "alert on a container that keeps waiting".to_owned()));
-
-        for (rule, change) in wider.chain(kept).chain(counting).chain(waiting) {
+        for (rule, change) in candidates(plan, scraped, rhythm) {
             if let Some(firing) = self.prove(&rule, firing.trials)? {
                 return Ok(Some(Suggestion { rule, change, firing }));
             }
@@ -125,17 +95,63 @@ impl<'a> Adviser<'a> {
     }
 }
 
-/// A container metric, for the same pods as the rule that is being replaced.
-fn selector(plan: &Plan, role: Role, field: Field) -> String {
-    match (Metric::of(role, field), plan.scope.texts().join(", ")) {
-        (metric, matchers) if matchers.is_empty() => metric.to_string(),
-        (metric, matchers) => format!("{metric}{{{matchers}}}"),
+/// The rules worth trying, with what each does, from the least change to the greatest.
+fn candidates(plan: &Plan, scraped: &Scraped, rhythm: &Rhythm) -> Vec<(Rule, String)> {
+    let Some(culprit) = rhythm.culprit() else { return Vec::new() };
+    let fresh = |name: &str, change: &str, expr: String, hold| {
+        let mut rule = Rule::new(name, &expr).ok()?;
+        (rule.hold, rule.interval, rule.query_offset) =
+            (hold, plan.rule.interval, plan.rule.query_offset);
+        Some((rule, change.to_owned()))
+    };
+    if !culprit.restarts_after(culprit.exit, scraped.scenario.restart_policy)
+        && culprit.obstruction.is_none()
+    {
+        let failed = format!("{} == 1", selector(plan, Metric::Phase, Some("phase=\"Failed\"")));
+        return Vec::from_iter(fresh("PodFailed", "alert on the failed pod", failed, Span::ZERO));
     }
+    if scraped.failing_until < Instant::at(SHORTEST_OUTAGE) {
+        return Vec::new();
+    }
+
+    // A window shorter than the longest gap must empty; one far longer is slow to clear.
+    let gap = rhythm.longest_gap().or(rhythm.longest_run()).unwrap_or_default();
+    let windows = WINDOWS.map(|minutes| Span::from_secs(60 * minutes));
+    let windows = windows.into_iter().filter(move |&window| window > gap).take(3);
+    let rule = plan.rule;
+    let wider = windows.clone().filter_map(|window| {
+        let mut tree = rule.tree()?.clone();
+        let change = format!("widen the window to {window}");
+        widen(&mut tree, window).then(|| (rule.with_tree(tree), change))
+    });
+    let kept = windows.clone().filter(|&time| time > rule.keep_firing_for).map(|time| {
+        let mut rule = rule.clone();
+        rule.keep_firing_for = time;
+        (rule, format!("keep it firing for {time}"))
+    });
+
+    let of_culprit = |field| selector(plan, Metric::of(culprit.role, field), None);
+    let restarted = |window| format!("increase({}[{window}]) > 0", of_culprit(Field::Restarts));
+    let repeated = windows.clone().filter_map(|window| {
+        let change = "alert on restarts that keep coming";
+        fresh("PodKeepsRestarting", change, restarted(window), window + MARGIN)
+    });
+    let waiting = format!("{} == 1", of_culprit(Field::Waiting));
+    let waiting = fresh("PodKeepsWaiting", "alert on a long wait", waiting, SHORTEST_OUTAGE);
+    let single = windows.filter_map(|window| {
+        fresh("PodRestarted", "alert on any restart", restarted(window), Span::ZERO)
+    });
+    wider.chain(kept).chain(repeated).chain(waiting).chain(single).collect()
 }
 
-fn replacement(rule: &Rule, expr: &str, hold: Span) -> Option<Rule> {
-    let mut new = Rule::new(rule.name.clone(), expr).ok()?;
-    (new.hold, new.interval, new.query_offset) = (hold, rule.interval, rule.query_offset);
-    new.labels.clone_from(&rule.labels);
-    Some(new)
+/// A metric, for the same pods as the rule that is being replaced.
+fn selector(plan: &Plan, metric: Metric, own_matcher: Option<&str>) -> String {
+    let mut matchers = plan.scope.texts();
+    // The pod's own metrics have no container label to match.
+    matchers.retain(|matcher| metric.field().is_some() || !matcher.starts_with("container"));
+    matchers.extend(own_matcher.map(str::to_owned));
+    match matchers.join(", ") {
+        none if none.is_empty() => metric.to_string(),
+        matchers => format!("{metric}{{{matchers}}}"),
+    }
 }

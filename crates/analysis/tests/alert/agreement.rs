@@ -51,7 +51,7 @@ fn generated() -> Vec<(u64, Pair, UnitTest)> {
         let files = export(&pair, seed);
         (seed, pair, files)
     });
-    all.filter(|(.., files)| files.rules.contains("alert:")).collect()
+    all.filter(|(.., files)| files.checked == 1).collect()
 }
 
 #[test]

@@ -2,7 +2,7 @@
 //! restarts come at about 5, 20, 45, 90, 175, 340 and 645 s, and then 305 to 336 s apart.
 
 use crashloop_analysis::alert::{self, Monitoring, Rule, Verdict};
-use crashloop_kernel::{Container, Deployment, Exit, Obstruction, Workload};
+use crashloop_kernel::{Container, Deployment, Exit, Obstruction, RestartPolicy, Workload};
 
 use crate::{REASON, RESTARTS, crashing, finding, pod, pod_with, rule, time, trials, watched};
 
@@ -118,6 +118,22 @@ fn a_replacement_pod_is_a_new_alert_unless_it_keeps_its_name() {
 }
 
 #[test]
+fn an_alert_that_overlaps_its_successor_is_explained_by_the_replacement() {
+    let replaced = pod_with("5s", |setup| setup.deleted_at = Some(time("1h")));
+    let found = finding(&replaced, Rule::standard());
+    assert!(why(&found).starts_with("The pod is replaced"), "{}", why(&found));
+}
+
+#[test]
+fn a_pod_that_is_not_restarted_is_caught_by_its_phase() {
+    let once = pod_with("5s", |setup| setup.restart_policy = RestartPolicy::Never);
+    let found = finding(&once, Rule::standard());
+    assert!(why(&found).ends_with("never backs off."), "{}", why(&found));
+    let offered = found.suggestion.unwrap().rule;
+    assert_eq!(offered.expr(), r#"kube_pod_status_phase{phase="Failed"} == 1"#);
+}
+
+#[test]
 fn a_container_matcher_counts_where_it_tells_the_containers_apart() {
     let two = pod_with("5s", |setup| setup.containers.push(Container::new("proxy")));
     let named = |name: &str| {
@@ -148,6 +164,7 @@ fn each_kind_of_miss_is_told_apart() {
         (format!("increase({RESTARTS}[5m]) > 20"), "0s", "peaks at"),
         (format!("20 < increase({RESTARTS}[5m])"), "0s", "needs more than 20"),
         (format!("{RESTARTS} > 0"), "3h", "has not run out"),
+        (r#"kube_pod_status_phase{phase="Failed"} > 0"#.into(), "0s", "in phase Running"),
     ] {
         let found = finding(&pod("5s"), rule(&expr, hold));
         assert_eq!(found.firing.verdict, Verdict::Silent, "{expr}");
@@ -166,6 +183,7 @@ fn short_waits_hide_the_reason_on_new_kubelets_only() {
     };
     assert_eq!(capped("1.34").firing.probability, 1.0);
     assert_ne!(capped("1.35").firing.verdict, Verdict::Fires);
+    assert!(why(&capped("1.35")).contains("Kubernetes 1.35 shows the last exit"));
 }
 
 #[test]
