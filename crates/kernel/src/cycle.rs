@@ -8,6 +8,8 @@ use crate::{Detail, Event, Instant, Scenario, Span, Timing};
 
 /// The search gives up after this many steps, as when several containers take ages to line up.
 const MOST_STEPS: u64 = 2_000_000;
+/// Or after this many without a restart, as when only pulls are failing.
+const MOST_IDLE_STEPS: u64 = 20_000;
 
 /// Once RESTARTS has reached `after`, it rises by `restarts` in each `period`, the same way each time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,13 +44,16 @@ impl Scenario {
 
         // Brent's algorithm, over the moments at which RESTARTS reaches a new height.
         let mut mark = None;
-        let (mut highest, mut moments) = (0, 0_u64);
-        for _ in 0..MOST_STEPS {
+        let (mut highest, mut moments, mut last_rise) = (0, 0_u64, 0);
+        for step in 0..MOST_STEPS {
+            if step - last_rise > MOST_IDLE_STEPS {
+                break;
+            }
             let now = world.step(Instant::NEVER).ok()?;
             let Some(pod) = world.undisturbed_pod().filter(|pod| pod.restarts() > highest) else {
                 continue;
             };
-            highest = pod.restarts();
+            (highest, last_rise) = (pod.restarts(), step);
             // What kubectl leaves out keeps growing, so such a height may not recur.
             if pod.hides_restarts(self) {
                 mark = None;
