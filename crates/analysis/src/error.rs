@@ -9,9 +9,9 @@ pub(crate) const MOST_ROWS: u64 = 100_000;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// One pod alone would take too long to simulate.
+    /// One trial alone would take too long to simulate.
     #[error(
-        "following one pod that far takes over {} million steps; ask about an earlier time or a lower count",
+        "one trial would take over {} million steps; ask about an earlier time, a lower count or fewer parallel pods",
         Report::MOST_STEPS / 1_000_000
     )]
     TooLong,

@@ -183,7 +183,8 @@ impl<'c> Layout<'c> {
                 }
                 &Mark::Bar { lane, from, to, height, colour } => {
                     let (middle, half) = (y(lane as f64), LANE_HEIGHT * height / 2.0);
-                    let (from, to) = (self.x(from), self.x(to).max(self.x(from) + 1.0));
+                    // A pixel short, so that bars that touch can be told apart.
+                    let (from, to) = (self.x(from), (self.x(to) - 1.0).max(self.x(from) + 1.0));
                     pen.rectangle((from, middle - half), (to, middle + half), colour)?;
                 }
                 &Mark::Caption { lane, from, to, ref text } => {
@@ -222,7 +223,11 @@ impl<B: DrawingBackend> Pen<'_, B> {
         // XML cannot hold these even when escaped.
         let text = text
             .replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}");
-        self.area.draw_text(&text, &style, self.pixel(at)).map_err(ChartError::from)
+        // The bitmap backend sets text a little higher than a browser does.
+        let drop = if self.scale > 1.0 { 1.8 } else { 0.0 };
+        self.area
+            .draw_text(&text, &style, self.pixel((at.0, at.1 + drop)))
+            .map_err(ChartError::from)
     }
 
     fn rectangle(&self, from: Point, to: Point, colour: Colour) -> Drawn {

@@ -193,8 +193,18 @@ fn split_path(path: &Path) -> Named<PathBuf> {
 /// Fills in what one flag implies for another.
 fn imply(container: &mut Container, told: Told, scripted: bool, remarks: &mut Remarks) {
     let name = container.name.clone();
-    if told.run && !told.exit && (!scripted || container.role == Role::Init) {
-        container.exit = Exit::Code(1);
+    // An init container is given a run time because it fails, whatever its command was meant to do.
+    let exit_is_scripted =
+        scripted && !(container.role == Role::Init && container.exit == Exit::SUCCESS);
+    if told.run && !told.exit {
+        if !exit_is_scripted {
+            container.exit = Exit::Code(1);
+        } else if container.exit != Exit::Code(1) {
+            let code = container.exit.code();
+            remarks.note(format!(
+                "Read from the command of {name}: it exits {code}. --exit changes that."
+            ));
+        }
     }
     if told.probe && !told.health {
         container.healthy_after = Spec::FOREVER;
@@ -240,17 +250,18 @@ fn require_a_run(containers: &[Container], told: &[Told], scripted: &[String]) -
         return Ok(());
     };
 
-    let flag = match containers {
-        [_] => "--run 5s".to_owned(),
+    let (which, all) = match containers {
+        [_] => (String::new(), String::new()),
         _ => {
             let all = words::some_of(containers.iter().map(|container| container.name.clone()));
-            format!("--run {}=5s (the pod has {all})", unknown.name)
+            (format!("{}=", unknown.name), format!("; the pod has {all}"))
         }
     };
-    let probes = if unknown.probes().next().is_some() {
-        ", or --healthy-after 60s if its probes kill it"
-    } else {
-        ""
+    let probes = match unknown.probes().next() {
+        Some(_) => format!(", or --healthy-after {which}60s if its probes kill it"),
+        None => String::new(),
     };
-    Err(Error::Usage(format!("how long does each run last? Give it as {flag}{probes}")))
+    Err(Error::Usage(format!(
+        "how long does each run last? Give it as --run {which}5s{probes}{all}"
+    )))
 }

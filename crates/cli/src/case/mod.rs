@@ -6,7 +6,7 @@ mod containers;
 mod notes;
 mod workload;
 
-use crashloop_kernel::{Scenario, ScenarioError, Setup, Span, Spec};
+use crashloop_kernel::{RestartPolicy, Scenario, ScenarioError, Setup, Span, Spec};
 
 use crate::error::{Error, Result};
 use crate::files;
@@ -21,6 +21,8 @@ pub(crate) struct Case {
     /// The workload's name.
     pub name: String,
     pub namespace: String,
+    /// The check of each container's killing probe, by the container's name.
+    checks: Vec<(String, String)>,
     /// What an answer takes for granted, as a sentence without its full stop.
     pub assumed: String,
     /// What came up while reading it.
@@ -30,11 +32,12 @@ pub(crate) struct Case {
 impl Case {
     pub(crate) fn load(label: &str, flags: &ScenarioFlags) -> Result<Self> {
         let mut remarks = Remarks::default();
-        let (mut name, mut namespace) = (flags.pod.name.clone(), None);
+        let (mut name, mut namespace, mut checks) = (flags.pod.name.clone(), None, Vec::new());
         let (mut setup, scripted, file) = match flags.pod.manifest()? {
             Some((path, manifest)) => {
                 remarks.warn_about(path, &manifest.warnings);
-                (name, namespace) = (Some(manifest.name), manifest.namespace);
+                (name, namespace, checks) =
+                    (Some(manifest.name), manifest.namespace, manifest.checks);
                 (manifest.setup, manifest.scripted, Some(files::place(path, manifest.line)))
             }
             None => (Setup::new(flags.containers.invent()), Vec::new(), None),
@@ -53,6 +56,7 @@ impl Case {
             scenario,
             name: name.filter(|name| !name.is_empty()).unwrap_or_else(|| "app".to_owned()),
             namespace: namespace.unwrap_or_else(|| "default".to_owned()),
+            checks,
             remarks,
         })
     }
@@ -71,7 +75,12 @@ fn blame(error: ScenarioError, flags: &ScenarioFlags, file: Option<String>) -> E
         }
         _ => None,
     };
+    let defaulted = flag.is_none()
+        && matches!(error, ScenarioError::Policy { policy: RestartPolicy::Always, .. });
     match flag.or(file) {
+        Some(origin) if defaulted => {
+            Error::input(origin, format!("{error}, and a pod template that sets none has Always"))
+        }
         Some(origin) => Error::input(origin, error),
         None => Error::Usage(error.to_string()),
     }

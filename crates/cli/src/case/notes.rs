@@ -61,10 +61,13 @@ impl Case {
 
     fn startup_yaml(&self, rescue: &Rescue) -> String {
         let probe = &rescue.startup;
-        let mut lines = vec![
-            "startupProbe:".to_owned(),
-            "  # the same check as the probe that kills it".to_owned(),
-        ];
+        let name = &self.scenario.containers[rescue.container].name;
+        let check = self.checks.iter().find(|(container, _)| container == name);
+        let check = check.map_or(
+            "# the same httpGet, tcpSocket, grpc or exec as the probe that kills it",
+            |(_, check)| check,
+        );
+        let mut lines = vec!["startupProbe:".to_owned(), format!("  {check}")];
         lines.push(format!("  periodSeconds: {}", probe.period.as_secs()));
         lines.extend(
             (probe.timeout > Span::SECOND)

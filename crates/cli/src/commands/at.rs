@@ -1,15 +1,16 @@
 //! `crashloop at`
 
 use crashloop_analysis::{At, Sampling, Sight, at};
-use crashloop_kernel::Span;
+use crashloop_kernel::{Instant, Span, Timing};
+use crashloop_kube::describe::Description;
 use crashloop_kube::duration::human;
 use serde_json::{Value, json};
 
 use super::watch::{ready_cell, restarts_cell};
 use crate::case::Case;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::output::words::{counted, percent, range};
-use crate::output::{Answer, Cell, OutputFlags, Table, Unit};
+use crate::output::{Answer, Cell, Format, OutputFlags, Table, Unit};
 use crate::study::StudyFlags;
 
 /// A sentence names no more outcomes than this.
@@ -20,6 +21,9 @@ pub(crate) struct Flags {
     /// The pod's age
     #[arg(allow_hyphen_values = true)]
     time: Span,
+    /// Add what `kubectl describe pod` would show: states, conditions and events
+    #[arg(long)]
+    describe: bool,
     #[command(flatten)]
     output: OutputFlags,
     #[command(flatten)]
@@ -28,6 +32,9 @@ pub(crate) struct Flags {
 
 impl Flags {
     pub(crate) fn run(self) -> Result<()> {
+        if self.describe && self.output.format == Format::Csv {
+            return Err(Error::input("--describe", "it does not fit in CSV; use -o json"));
+        }
         let study = self.study.load()?;
         study.print(self.output.format, |case| self.answer(case, &study.sampling))
     }
@@ -69,6 +76,9 @@ impl Flags {
 
         let mut answer =
             Answer { sentences: self.sentences(&found), table, json, ..Answer::default() };
+        if self.describe {
+            self.add_description(case, &found, &mut answer)?;
+        }
         case.note_surprises(self.time, sampling, &mut answer);
         Ok(answer)
     }
@@ -101,6 +111,28 @@ impl Flags {
                 .map(|sight| format!("With nothing late it would be: {}.", sight_text(sight))),
         );
         lines
+    }
+
+    fn add_description(&self, case: &Case, found: &At, answer: &mut Answer) -> Result<()> {
+        let typical = found.typical.0;
+        let state = if found.nominal.is_some() { Timing::Nominal } else { typical };
+        let now = Instant::at(self.time);
+        let description =
+            Description::observe(&case.scenario, state, typical, now, &case.name, &case.namespace);
+        answer.json.insert("describe".into(), serde_json::to_value(&description)?);
+        // `at` has just followed the same pods this far, so only a deletion leaves none.
+        let Some(description) = description else {
+            answer.listing =
+                Some("There is nothing to describe: the pod has been deleted.".to_owned());
+            return Ok(());
+        };
+        answer.listing = Some(description.to_string());
+        if state != typical {
+            answer.remarks.note(
+                "The states are those with nothing late. The events are the typical pod's, since their counts follow real syncs.".to_owned(),
+            );
+        }
+        Ok(())
     }
 }
 

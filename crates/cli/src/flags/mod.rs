@@ -39,7 +39,8 @@ pub(crate) struct PodFlags {
     /// A manifest, YAML or JSON; - is standard input; repeatable
     #[arg(short = 'f', long = "filename", value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// Which workload, when the files hold several: NAME, KIND/NAME or NAMESPACE/KIND/NAME
+    /// Which workload, when the files hold several: NAME, KIND/NAME or NAMESPACE/KIND/NAME.
+    /// Without a file, what to call the pod
     #[arg(long)]
     pub name: Option<String>,
     /// Always, OnFailure or Never [default: Always]

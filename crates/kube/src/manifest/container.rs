@@ -24,6 +24,7 @@ pub(super) fn read(node: &Node, listed_as: Role, manifest: &mut Manifest) -> Res
         container(node, name, listed_as, &mut warnings).map_err(|error| within(&what, error))?;
     manifest.setup.containers.push(container);
     manifest.scripted.extend(scripted.then(|| name.to_owned()));
+    manifest.checks.extend(probe::killing_check(node).map(|check| (name.to_owned(), check)));
     manifest.warnings.extend(
         warnings
             .into_iter()

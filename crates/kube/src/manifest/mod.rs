@@ -42,6 +42,9 @@ pub struct Manifest {
     pub setup: Setup,
     /// The containers whose run time and exit code were read from their command.
     pub scripted: Vec<String>,
+    /// For each container with a startup or else a liveness probe: its name, and that probe's check
+    /// as one line of YAML, such as `httpGet: {path: /healthz, port: http}`.
+    pub checks: Vec<(String, String)>,
     /// What it holds that changes timing and is not modelled.
     pub warnings: Vec<Warning>,
 }
@@ -116,6 +119,7 @@ fn manifest(kind: &'static str, object: &Node) -> Result<Manifest, ReadError> {
         line: Some(object.line()),
         setup: Setup::new(Vec::new()),
         scripted: Vec::new(),
+        checks: Vec::new(),
         warnings: Vec::new(),
     };
     workload::read(object, &mut manifest)

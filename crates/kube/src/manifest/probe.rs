@@ -21,6 +21,13 @@ pub(super) fn read(
     probe.map(Some).map_err(|error| super::within(&key, error))
 }
 
+/// The check of the probe that decides whether a run comes up, as one line of YAML.
+pub(super) fn killing_check(container: &Node) -> Option<String> {
+    let probe = container.get("startupProbe").or(container.get("livenessProbe"))?;
+    let handler = HANDLERS.into_iter().find_map(|key| probe.entry(key))?;
+    Some(format!("{}: {}", handler.key, handler.value.flow()))
+}
+
 fn timing(node: &Node) -> Result<Probe, ReadError> {
     // The API cannot tell 0 from a field that was left out.
     let count = |key| node.count(key).map(|count| count.filter(|&count| count > 0));

@@ -147,6 +147,26 @@ impl Node {
         self.get(key)?.as_str()
     }
 
+    /// The value as one line of YAML that reads back the same.
+    pub(crate) fn flow(&self) -> String {
+        let bare =
+            |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "/_.".contains(c));
+        let quoted = |text: &str| serde_json::Value::from(text).to_string();
+        let word = |text: &str| if bare(text) { text.to_owned() } else { quoted(text) };
+        match &self.value {
+            Value::Null => "null".to_owned(),
+            Value::Plain(text) => word(text),
+            Value::Text(text) | Value::Block(text) => quoted(text),
+            Value::List(items) => {
+                format!("[{}]", items.iter().map(Self::flow).collect::<Vec<_>>().join(", "))
+            }
+            Value::Map(entries) => {
+                let pair = |entry: &Entry| format!("{}: {}", word(&entry.key), entry.value.flow());
+                format!("{{{}}}", entries.iter().map(pair).collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
+
     /// What it is, for a message: `a list`, `the text "10"`.
     pub(crate) fn describe(&self) -> String {
         match &self.value {

@@ -9,7 +9,6 @@ use serde_json::json;
 use crate::case::Case;
 use crate::error::Result;
 use crate::flags::values;
-use crate::output::words::number;
 use crate::output::{Answer, Cell, OutputFlags, Table, Unit};
 use crate::study::{Study, StudyFlags};
 
@@ -57,10 +56,11 @@ impl Flags {
         answer.json.insert("never".into(), json!(found.never.is_some()));
         answer.json.insert("extended".into(), json!(found.extended));
         if found.extended {
-            answer.remarks.note(format!(
-                "The range extends the measured steady state statistically, instead of following all {} restarts.",
-                if let Goal::Restarts(count) = self.goal { number(count.into()) } else { String::new() }
-            ));
+            answer.remarks.note(
+                "The range extends the measured steady state statistically, instead of following every restart. \
+                 Far out, most of its width is the doubt in the measured time between restarts."
+                    .to_owned(),
+            );
         }
         match found.seconds {
             Some(seconds) => {

@@ -54,15 +54,20 @@ pub(super) fn of(goal: Goal, found: &When, case: &Case) -> Vec<String> {
         return vec![format!("{never}: {}.", case.reason(obstacle))];
     }
 
+    if goal == Goal::Restarts(0) {
+        return vec!["RESTARTS is 0 from the moment that the pod is created.".to_owned()];
+    }
+
     let sample = counted(found.trials.into(), &format!("simulated {thing}"));
     let mut lines = Vec::new();
     match found.seconds {
-        None => lines.push(format!("{happens} in none of {sample}.")),
+        None => lines
+            .push(format!("{happens} in none of {}.", counted(found.trials.into(), "simulation"))),
         Some(seconds) => {
-            let begins = if thing == "rollout" {
-                "it begins".to_owned()
-            } else {
-                format!("the {thing} is created")
+            let begins = match (goal, thing) {
+                (_, "rollout") => "it begins",
+                (Goal::Failed | Goal::Ready, _) => "it is created",
+                _ => "the pod is created",
             };
             let (likely, range) = (about(seconds.p50), time_range(&seconds));
             lines.push(match found.probability < 1.0 {
@@ -111,7 +116,7 @@ fn shortfall(found: &When, scenario: &Scenario) -> Vec<String> {
     };
     let horizon = about(found.horizon.as_secs_f64());
     let lines = [
-        (ended > 1e-9).then(|| format!("In {}, {end}.", percent(ended.min(1.0)))),
+        (ended > 1e-9).then(|| format!("In {}, {end}.", part(ended))),
         (found.undecided > 0.0).then(|| {
             format!(
                 "{} had not got there by the horizon, {horizon}; --horizon looks further.",
@@ -171,7 +176,8 @@ fn failure_text(failure: &Failure, scenario: &Scenario) -> String {
 }
 
 fn completion_text(completion: &Completion, scenario: &Scenario) -> String {
-    let (share, at) = (percent(completion.probability), about(completion.seconds.p50));
+    let share = part(completion.probability);
+    let at = about(completion.seconds.p50);
     match &scenario.workload {
         Workload::Deployment(deployment) => {
             let replicas = deployment.replicas.clamp(1, Deployment::MOST_REPLICAS);
@@ -181,11 +187,11 @@ fn completion_text(completion: &Completion, scenario: &Scenario) -> String {
                 format!("all {replicas} replicas are")
             };
             format!(
-                "In {share} the rollout completes, after about {at}: {all} available for a moment, and the deadline is not checked again, whatever crashes later."
+                "In {share}, the rollout completes, after about {at}: {all} available for a moment, and the deadline is not checked again, whatever crashes later."
             )
         }
         workload => format!(
-            "In {share} the {} succeeds, after about {at}.",
+            "In {share}, the {} succeeds, after about {at}.",
             workload.kind().replace("Pod", "pod")
         ),
     }
@@ -207,4 +213,9 @@ fn recovery_text(recovery: &Recovery) -> Vec<String> {
         _ => "Deleting the pod at the fix saves nothing.".to_owned(),
     }));
     lines
+}
+
+/// A share of the trials.
+fn part(share: f64) -> String {
+    if share > 1.0 - 1e-9 { "all of them".to_owned() } else { percent(share) }
 }

@@ -1,0 +1,10 @@
+//! The binary, run as a user runs it.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a test's helpers may panic too")]
+
+mod answers;
+mod bad_input;
+mod formats;
+mod golden;
+mod manual;
+mod run;
+mod scenario_flags;
