@@ -92,7 +92,7 @@ impl Clues {
             .map(|ago| Window { low: ago.low / 3.0, ..ago });
         (self.runs.is_some() || shorter.is_some()).then(|| {
             let latest = Look { ago: shorter.or(self.latest.ago), ..self.latest };
-            Self { latest, runs: None, waited: None, ..self.clone() }
+            Self { latest, runs: None, ..self.clone() }
         })
     }
 

@@ -12,6 +12,10 @@ use super::window::Window;
 
 /// A late loop begins at least this long after the usual first start.
 const LEAST_LATENESS: f64 = 5.0;
+/// How well a wait agrees that is nothing like the one measured.
+const ODD_WAIT: f64 = 0.02;
+/// However many cohorts may match, about as many pods are tried as this many hold.
+const COHORTS_WORTH: usize = 6;
 
 /// One account of how a pod came to look as it does.
 #[derive(Clone, Copy, Debug)]
@@ -76,8 +80,11 @@ impl Hypothesis {
         let looks = clues.earlier.iter().filter_map(own).chain([look]).collect();
         let fitter = Fitter { hypothesis: self, clues, look, looks, further };
         let mut fit = Fit { hypothesis: self, matches: Vec::new(), ended: 0.0 };
-        for cohort in library.cohorts(self.model).iter() {
-            fitter.try_cohort(cohort, library, &mut fit);
+        let cohorts = library.cohorts(self.model);
+        let cohorts: Vec<_> = cohorts.iter().filter(|c| fitter.may_match(c, library)).collect();
+        let each = (COHORTS_WORTH * library.cohort_size as usize).div_ceil(cohorts.len().max(1));
+        for cohort in cohorts {
+            fitter.try_cohort(cohort, library.pods(cohort, each), &mut fit);
         }
         fit
     }
@@ -93,25 +100,29 @@ struct Fitter<'c> {
 }
 
 impl Fitter<'_> {
-    fn try_cohort(&self, cohort: &Cohort, library: &Library, fit: &mut Fit) {
-        let Hypothesis { late, prior, .. } = self.hypothesis;
-        let wanted = match self.clues.runs {
+    /// Whether the age leaves only some run times open.
+    fn is_pinned(&self) -> bool {
+        !self.hypothesis.late && self.clues.is_dated()
+    }
+
+    fn may_match(&self, cohort: &Cohort, library: &Library) -> bool {
+        let has_the_run = match self.clues.runs {
             Some(runs) => runs.overlap(cohort.band.widen(self.run_slack())).is_some(),
             // A late loop of long runs would fit any pod at all.
-            None => !late || cohort.band.low < LONG_RUN,
+            None => !self.hypothesis.late || cohort.band.low < LONG_RUN,
         };
-        if !wanted {
-            return;
-        }
-        let (scouts, blur) = (library.scouts(cohort), self.blur(cohort));
-        let pinned = !late && self.clues.is_dated();
-        if pinned && !self.is_near(scouts, cohort, blur) {
-            return;
-        }
-        // Where every band fits, the scouts are sample enough.
-        let rest = if pinned || self.clues.runs.is_some() { library.rest(cohort) } else { &[] };
-        let pods = scouts.iter().chain(rest);
+        has_the_run
+            && !self.outlasts_the_pod(cohort)
+            && (!self.is_pinned() || self.is_near(library.scouts(cohort), cohort))
+    }
 
+    fn try_cohort<'p>(
+        &self,
+        cohort: &Cohort,
+        pods: impl Iterator<Item = &'p Trajectory> + Clone,
+        fit: &mut Fit,
+    ) {
+        let blur = self.blur(cohort);
         let (first, mut ended) = (fit.matches.len(), 0.0);
         for pod in pods.clone() {
             let agreement = self.agreement(pod);
@@ -129,11 +140,18 @@ impl Fitter<'_> {
             }
         }
         if fit.matches.len() > first || ended > 0.0 {
-            let share = prior * cohort.prior / (scouts.len() + rest.len()) as f64;
+            let share = self.hypothesis.prior * cohort.prior / pods.clone().count() as f64;
             let scale = share * watch::likelihood(&self.looks, pods);
             fit.matches[first..].iter_mut().for_each(|found| found.weight *= scale);
             fit.ended += ended * scale;
         }
+    }
+
+    /// Whether so many runs of this length would take longer than the pod has lived, with no waits.
+    fn outlasts_the_pod(&self, cohort: &Cohort) -> bool {
+        let is_alone = matches!(self.hypothesis.model.cause, Cause::Exits(1) | Cause::Probe);
+        let run = cohort.band.low - cohort.band.width() - self.run_slack();
+        is_alone && self.look.age.is_some_and(|age| run * f64::from(self.look.restarts) > age.high)
     }
 
     /// How far a pod's mean run can fall outside its band: probes tick only so often.
@@ -149,12 +167,13 @@ impl Fitter<'_> {
     }
 
     /// Whether the scouts exit near enough to the right age for their cohort to be simulated.
-    fn is_near(&self, scouts: &[Trajectory], cohort: &Cohort, blur: f64) -> bool {
+    fn is_near(&self, scouts: &[Trajectory], cohort: &Cohort) -> bool {
         let misses = scouts.iter().flat_map(|pod| self.look.glimpses(pod)).filter_map(|seen| {
             let open = if self.clues.may_have_ended { Window::ANY } else { seen.ago };
             Some(self.clues.exit_age(self.look.ago.unwrap_or(open))? + -seen.exit)
         });
-        let reach = 3.0 * blur + f64::from(self.look.restarts) * cohort.band.width() / 4.0;
+        let reach =
+            3.0 * self.blur(cohort) + f64::from(self.look.restarts) * cohort.band.width() / 4.0;
         misses.reduce(Window::hull).is_some_and(|misses| misses.widen(reach).contains(0.0))
     }
 
@@ -168,7 +187,9 @@ impl Fitter<'_> {
         }
         clues.waited.map_or(1.0, |waited| {
             let simulated = pod.waited(restarts);
-            (1.0 - (waited - simulated).abs() / (5.0 + 0.1 * simulated)).max(0.0)
+            // The last resort allows for an odd wait too, as when the node was down.
+            let least = if self.hypothesis.runs_vary { ODD_WAIT } else { 0.0 };
+            (1.0 - (waited - simulated).abs() / (5.0 + 0.1 * simulated)).max(least)
         })
     }
 
@@ -206,7 +227,7 @@ impl Fitter<'_> {
             next: pod.reaches(restarts.saturating_add(1)) - exit,
             target: pod.reaches(restarts.saturating_add(self.further)) - exit,
             delay: pod.delay(restarts),
-            period: pod.period(),
+            period: pod.period,
             resets: pod.has_reset(restarts),
         }
     }

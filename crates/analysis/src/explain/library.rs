@@ -20,7 +20,7 @@ const SCOUTS: u32 = 6;
 pub(super) struct Library {
     pub kubelet: KubeletConfig,
     seed: u64,
-    cohort_size: u32,
+    pub cohort_size: u32,
     shelves: Mutex<BTreeMap<Model, Arc<[Cohort]>>>,
 }
 
@@ -59,9 +59,18 @@ impl Library {
         cohort.scouts.get_or_init(|| self.simulate(cohort, 0..SCOUTS))
     }
 
-    /// The pods of a cohort other than its scouts.
-    pub(super) fn rest<'c>(&self, cohort: &'c Cohort) -> &'c [Trajectory] {
-        cohort.rest.get_or_init(|| self.simulate(cohort, SCOUTS..self.cohort_size))
+    /// The first `count` pods of a cohort. The scouts stand in if that is hardly more.
+    pub(super) fn pods<'c>(
+        &self,
+        cohort: &'c Cohort,
+        count: usize,
+    ) -> impl Iterator<Item = &'c Trajectory> + Clone + use<'c> {
+        let rest: &[Trajectory] = if count <= SCOUTS as usize + 1 {
+            &[]
+        } else {
+            cohort.rest.get_or_init(|| self.simulate(cohort, SCOUTS..self.cohort_size))
+        };
+        self.scouts(cohort).iter().chain(rest).take(count)
     }
 
     /// A model that the version does not allow has no pods.

@@ -15,6 +15,9 @@ const SAMPLE: usize = 200;
 /// How many of those a range leaves out at each end: 2%, and 1% for a forecast.
 const TAIL: usize = 4;
 const FORECAST_TAIL: usize = 2;
+/// A few matches do not show the whole of the jitter. A forecast from just one is widened by this
+/// many seconds, and from more by less in proportion.
+const UNSEEN_JITTER: f64 = 12.0;
 /// A reading with less of the weight is left out. A plain crash is kept down to the second figure,
 /// because a reader will wonder about it.
 const LEAST_WEIGHT: (f64, f64) = (0.02, 0.001);
@@ -61,7 +64,7 @@ impl Summariser<'_> {
             .filter(|&(kind, (share, _))| {
                 share >= if kind == (Kind::Crash, false) { LEAST_WEIGHT.1 } else { LEAST_WEIGHT.0 }
             })
-            .filter_map(|(_, (share, group))| self.reading(&thin(group), share))
+            .filter_map(|(_, (share, group))| self.reading(group, share))
             .collect();
         readings.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         // With the run measured, a crash that fits leaves a late start only seconds to add.
@@ -74,14 +77,17 @@ impl Summariser<'_> {
         readings
     }
 
-    fn reading(&self, sample: &[Member<'_>], weight: f64) -> Option<Reading> {
+    fn reading(&self, group: &[Member<'_>], weight: f64) -> Option<Reading> {
+        let sample = &thin(group)[..];
+        let margin = 1.0 + UNSEEN_JITTER / effective_size(group);
         let (hypothesis, typical) = self.typical(sample)?;
         let range = |of: fn(&Match) -> Window| central(sample, TAIL, of);
         let forecast = |of: fn(&Match) -> f64| {
             let from_exit = central(sample, FORECAST_TAIL, |found| Window::point(of(found)));
             let from_now =
                 central(sample, FORECAST_TAIL, |found| Window::point(of(found)) - found.ago);
-            let [from_now, from_exit] = [from_now, from_exit].map(|w| w.widen(1.0).rounded_out());
+            let [from_now, from_exit] =
+                [from_now, from_exit].map(|w| w.widen(margin).rounded_out());
             Forecast { from_now, from_exit }
         };
         let inferred = || range(|found| Window::point(found.run)).widen(0.25).rounded_out();
@@ -163,6 +169,12 @@ impl Summariser<'_> {
 
 fn weight(group: &[Member<'_>]) -> f64 {
     group.iter().map(|(_, found)| found.weight).sum()
+}
+
+/// How many matches of equal weight would say as much.
+fn effective_size(group: &[Member<'_>]) -> f64 {
+    let total = weight(group);
+    group.iter().map(|(_, found)| (found.weight / total).powi(2)).sum::<f64>().recip()
 }
 
 /// Systematic resampling: the members at evenly spaced points along the running total of weight.

@@ -18,8 +18,9 @@ const SEVERAL: (f64, f64) = (0.8, 0.03);
 const LATE: f64 = 0.35;
 /// A loop that follows earlier restarts against one that does not, for each length that it may have.
 const AFTER_EARLIER_RESTARTS: f64 = 0.05;
-/// That a loop whose runs are mostly otherwise had just the run that was measured.
-const RUNS_VARY: f64 = 0.02;
+/// That a loop whose runs are mostly otherwise had just the run that was measured: for a crash,
+/// and for a probe, which keeps better time.
+const RUNS_VARY: (f64, f64) = (0.02, 0.002);
 
 const MOST_LOOPING_CONTAINERS: u32 = 6;
 const MOST_RECOVERED_RESTARTS: u32 = 4;
@@ -67,10 +68,10 @@ impl Suspects<'_> {
         }
         all.extend(self.beside_a_recovered_container());
         if self.clues.if_runs_vary().is_some() {
-            let varying = |usual: Hypothesis| Hypothesis {
-                runs_vary: true,
-                prior: usual.prior * RUNS_VARY,
-                ..usual
+            let varying = |usual: Hypothesis| {
+                let odds =
+                    if usual.model.cause == Cause::Probe { RUNS_VARY.1 } else { RUNS_VARY.0 };
+                Hypothesis { runs_vary: true, prior: usual.prior * odds, ..usual }
             };
             all.extend(self.usual().into_iter().map(varying));
         }

@@ -60,6 +60,8 @@ pub(super) struct Trajectory {
     first_reset: Option<u32>,
     /// The mean length of a run.
     pub run: f64,
+    /// The mean time between restarts in the steady loop.
+    pub period: f64,
 }
 
 impl Trajectory {
@@ -82,7 +84,10 @@ impl Trajectory {
         let mut trajectory = recorder.finish();
         let state = |lap: usize| [lap, lap + 1].map(|n| trajectory.laps.get(n).map(|l| l.delays));
         let first = (settled..last).step_by(containers).find(|&lap| state(lap) == state(last));
-        trajectory.steady = (first.unwrap_or(settled), last);
+        let first = first.unwrap_or(settled);
+        let length = trajectory.lap(last).began - trajectory.lap(first).began;
+        trajectory.steady = (first, last);
+        trajectory.period = f64::from(length) / (last - first) as f64;
         trajectory
     }
 
@@ -93,17 +98,11 @@ impl Trajectory {
             return (lap, 0.0);
         }
         let (cycles, within) = ((lap - first) / (last - first), (lap - first) % (last - first));
-        (first + within, (cycles * (last - first)) as f64 * self.period())
+        (first + within, (cycles * (last - first)) as f64 * self.period)
     }
 
     fn lap(&self, index: usize) -> Lap {
         self.laps.get(index).copied().unwrap_or_default()
-    }
-
-    /// The mean time between restarts in the steady loop.
-    pub(super) fn period(&self) -> f64 {
-        let (first, last) = self.steady;
-        f64::from(self.lap(last).began - self.lap(first).began) / (last - first) as f64
     }
 
     /// The age at which the count reaches `restarts`.

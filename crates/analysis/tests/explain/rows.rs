@@ -1,5 +1,5 @@
 use crashloop_analysis::explain::Shown::{BackingOff, Exited, Running};
-use crashloop_analysis::explain::{Kind, Misfit, Verdict};
+use crashloop_analysis::explain::{Evidence, Kind, Misfit, Sighting, Verdict};
 use crashloop_kernel::Exit;
 
 use crate::{EXPLAINER, explain, kinds, row, secs};
@@ -96,6 +96,10 @@ fn a_running_pod_is_judged_by_its_past() {
     assert_eq!(verdict(5, 1200, 1440), Verdict::Quiet);
     assert_eq!(verdict(1, 1200, 7200), Verdict::Quiet);
     assert_eq!(verdict(3, 5 * 86_400, 20 * 86_400), Verdict::Quiet);
+
+    // With no times at all, a count says nothing either way.
+    let undated = Evidence::new(Sighting::new(Running, Some(71)));
+    assert_eq!(explain(&undated).verdict, Verdict::Unclear);
 
     let mut completed = row(Exited, 2, 1800, 1900);
     assert_eq!(explain(&completed).verdict, Verdict::Stopped);

@@ -144,7 +144,8 @@ fn probe(node: &Node) -> Result<Probe, ReadError> {
 }
 
 fn count(node: &Node) -> Result<u32, ReadError> {
-    let count = node.as_str().and_then(|text| text.parse().ok());
+    let number = node.as_i64().or_else(|| node.as_str()?.parse().ok());
+    let count = number.and_then(|number| number.try_into().ok());
     count.ok_or_else(|| node.invalid(format!("{} is not a count", node.describe())))
 }
 

@@ -79,6 +79,7 @@ fn readings(explanation: &Explanation) -> Value {
             "weight": (reading.weight * 1000.0).round() / 1000.0,
             "run_seconds": range(reading.run),
             "wait_seconds": reading.delay.map_or(0.0, Span::as_secs_f64),
+            "wait_share": reading.delay_share,
             "cap_seconds": range(reading.cap),
             "next_restart_seconds": range(reading.next_restart.from_now),
             "restarts_per_hour": { "low": low, "high": high },

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use crashloop_analysis::explain::{Evidence, Explainer, Explanation, Forecast, Reading, Verdict};
 use crashloop_kernel::Span;
 use crashloop_kube::paste::{Pod, State, Status, Timestamp};
+use rayon::prelude::*;
 
 use super::clock::{Between, Clock};
 use super::evidence;
@@ -51,7 +52,17 @@ pub(super) struct Subject<'p> {
 }
 
 impl Question<'_> {
-    pub(super) fn about<'p>(&self, pod: &'p Pod) -> Finding<'p> {
+    pub(super) fn about_all<'p>(&self, pods: &'p [Pod]) -> Vec<Finding<'p>> {
+        // Like counts look at the same parts of the simulated pods, which then stay in the cache.
+        let mut numbered: Vec<_> = pods.iter().enumerate().collect();
+        numbered.sort_by_key(|(_, pod)| pod.rows.last().map(|row| row.restarts));
+        let mut findings: Vec<_> =
+            numbered.par_iter().map(|&(number, pod)| (number, self.about(pod))).collect();
+        findings.sort_by_cached_key(|&(number, _)| number);
+        findings.into_iter().map(|(_, finding)| finding).collect()
+    }
+
+    fn about<'p>(&self, pod: &'p Pod) -> Finding<'p> {
         self.about_containers(pod).unwrap_or_else(|| self.about_rows(pod))
     }
 

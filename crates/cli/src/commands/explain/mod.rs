@@ -12,12 +12,11 @@ mod prose;
 use crashloop_analysis::explain::{Explainer, Interval, Options};
 use crashloop_kernel::{Curve, KubeletConfig};
 use crashloop_kube::paste::{Pod, Timestamp};
-use rayon::prelude::*;
 
 use crate::error::{Error, Result};
 use crate::flags::{ClusterFlags, SampleFlags};
 use crate::output::{self, Format, OutputFlags, Remarks, words};
-use finding::{Finding, Question};
+use finding::Question;
 use input::InputFlags;
 
 const EXAMPLES: &str = "\
@@ -60,8 +59,7 @@ impl Flags {
         let newest = paste.pods.iter().filter_map(Pod::newest_timestamp).max();
         clock::check(self.now, newest)?;
         let question = Question { explainer: &explainer, now: self.now, newest, target: self.to };
-        let findings: Vec<Finding<'_>> =
-            paste.pods.par_iter().map(|pod| question.about(pod)).collect();
+        let findings = question.about_all(&paste.pods);
 
         let assumed = assumed(&options, &explainer);
         match self.output.format {

@@ -35,7 +35,8 @@ pub(super) fn answer(finding: &Finding<'_>) -> Vec<String> {
     if let Some(reading) = finding.likeliest() {
         let looping = finding.explanation().verdict == Verdict::Looping;
         let lead = if looping { "Expect" } else { "If it goes on, expect" };
-        let settled = reading.delay >= Some(reading.cap.low) || reading.resets;
+        let never_waits = reading.delay.is_none() && reading.kind != Kind::ProbeKill;
+        let settled = reading.delay >= Some(reading.cap.low) || reading.resets || never_waits;
         let when = if settled { "" } else { " once the waits stop growing" };
         lines.push(format!("{lead} {} restarts an hour{when}.", hourly(reading)));
     }
@@ -107,7 +108,7 @@ pub(super) fn story(subject: &Subject<'_>, reading: &Reading) -> String {
     };
     let ends = match exit {
         Some(Exit::OutOfMemory) => "runs out of memory".into(),
-        Some(Exit::Code(code)) => format!("exits with code {code}"),
+        Some(Exit::Code(code)) => format!("exits (code {code})"),
         _ => "exits".into(),
     };
     let mut story = match reading.kind {
@@ -117,7 +118,9 @@ pub(super) fn story(subject: &Subject<'_>, reading: &Reading) -> String {
             format!("{} containers exit {run}", reading.containers)
         }
         _ if *exit == Some(Exit::StartError) => "its process cannot be started".into(),
-        _ if latest.init => format!("an init container {ends} {run}"),
+        _ if latest.init && subject.container.is_none() => {
+            format!("an init container {ends} {run}")
+        }
         _ => format!("it {ends} {run}"),
     };
     if reading.kind == Kind::ShorterBackOff {
