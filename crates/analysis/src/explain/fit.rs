@@ -82,7 +82,11 @@ impl Hypothesis {
         let mut fit = Fit { hypothesis: self, matches: Vec::new(), ended: 0.0 };
         let cohorts = library.cohorts(self.model);
         let cohorts: Vec<_> = cohorts.iter().filter(|c| fitter.may_match(c, library)).collect();
-        let each = (COHORTS_WORTH * library.cohort_size as usize).div_ceil(cohorts.len().max(1));
+        // Where every band fits, the scouts are sample enough.
+        let each = match fitter.is_pinned() || clues.runs.is_some() {
+            true => (COHORTS_WORTH * library.cohort_size as usize).div_ceil(cohorts.len().max(1)),
+            false => 0,
+        };
         for cohort in cohorts {
             fitter.try_cohort(cohort, library.pods(cohort, each), &mut fit);
         }

@@ -59,18 +59,18 @@ impl Library {
         cohort.scouts.get_or_init(|| self.simulate(cohort, 0..SCOUTS))
     }
 
-    /// The first `count` pods of a cohort. The scouts stand in if that is hardly more.
+    /// The scouts of a cohort, and as many more of its pods as make `count`.
     pub(super) fn pods<'c>(
         &self,
         cohort: &'c Cohort,
         count: usize,
     ) -> impl Iterator<Item = &'c Trajectory> + Clone + use<'c> {
-        let rest: &[Trajectory] = if count <= SCOUTS as usize + 1 {
+        let rest: &[Trajectory] = if count <= SCOUTS as usize {
             &[]
         } else {
             cohort.rest.get_or_init(|| self.simulate(cohort, SCOUTS..self.cohort_size))
         };
-        self.scouts(cohort).iter().chain(rest).take(count)
+        self.scouts(cohort).iter().chain(rest).take(count.max(SCOUTS as usize))
     }
 
     /// A model that the version does not allow has no pods.
