@@ -56,7 +56,8 @@ pub use scenario::{
 pub use simulate::{End, Report};
 pub use spec::{Spec, SpecError};
 pub use status::{
-    Condition, ContainerState, ContainerStatus, Phase, PodStatus, Row, Termination, WaitReason,
+    Condition, ContainerState, ContainerStatus, Phase, PodStatus, Row, Standing, Summary,
+    Termination, WaitReason,
 };
 pub use time::{Instant, Span, SpanError};
 pub use version::{Version, VersionError};

@@ -4,7 +4,6 @@ use super::Pod;
 use super::member::{Life, Member};
 use super::prober::Verdict;
 use super::sync::Worker;
-use crate::status::Summed;
 use crate::{Container, Instant, ProbeKind, Role, Scenario};
 
 /// Two moments with equal fingerprints have equal futures, shifted in time.
@@ -64,9 +63,9 @@ impl Pod {
 
     /// Whether RESTARTS leaves out a sidecar's count, as it does behind one that is down.
     pub(crate) fn hides_restarts(&self, scenario: &Scenario) -> bool {
-        let summed = Summed::of(&self.status, scenario);
+        let summary = self.status.summary(scenario);
         self.members.iter().zip(&scenario.containers).enumerate().any(|(index, (member, c))| {
-            c.role == Role::Sidecar && member.restarts > 0 && !summed.includes(index, c.role)
+            c.role == Role::Sidecar && member.restarts > 0 && !summary.includes(index, c.role)
         })
     }
 }

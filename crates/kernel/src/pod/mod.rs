@@ -14,7 +14,6 @@ use sync::{Retry, Worker};
 
 use crate::chance::Chance;
 use crate::event::Sink;
-use crate::status::Summed;
 use crate::{
     ContainerState, Detail, EventKind, Instant, Phase, PodId, PodStatus, Role, Scenario, Span,
 };
@@ -197,9 +196,9 @@ impl Pod {
     }
 
     fn count_restarts(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
-        let summed = Summed::of(&self.status, cx.scenario);
+        let summary = self.status.summary(cx.scenario);
         let restarts = (self.members.iter().zip(&cx.scenario.containers).enumerate())
-            .filter(|(index, (_, container))| summed.includes(*index, container.role))
+            .filter(|(index, (_, container))| summary.includes(*index, container.role))
             .fold(0_u32, |sum, (_, (member, _))| sum.saturating_add(member.restarts));
         if restarts != self.restarts {
             self.restarts = restarts;

@@ -2,10 +2,11 @@
 
 mod conditions;
 mod row;
+mod summary;
 
 pub use conditions::Condition;
 pub use row::Row;
-pub(crate) use row::Summed;
+pub use summary::{Standing, Summary};
 
 use crate::chance::NodeClocks;
 use crate::{Exit, Instant, Span};

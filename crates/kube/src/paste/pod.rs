@@ -1,6 +1,6 @@
 //! What a paste says about one pod.
 
-use crashloop_kernel::{Container, Exit, RestartPolicy, Role, Span};
+use crashloop_kernel::{Container, Exit, RestartPolicy, Role, Span, Standing, Summary, Version};
 
 use super::{Row, Status, Timestamp};
 
@@ -141,20 +141,28 @@ impl ContainerDetail {
         matches!(self.state, Some(State::Running(_)))
     }
 
-    fn is_done(&self) -> bool {
-        let succeeded = matches!(&self.state, Some(State::Terminated(run)) if run.exit() == Some(Exit::SUCCESS));
-        self.spec.role == Role::Init && succeeded
+    fn standing(&self) -> Standing<'_> {
+        match &self.state {
+            None | Some(State::Waiting(None, _)) => Standing::Waiting(""),
+            Some(State::Waiting(Some(reason), _)) => Standing::Waiting(reason.as_str()),
+            Some(State::Running(_)) => {
+                Standing::Running { started: true, ready: self.ready == Some(true) }
+            }
+            Some(State::Terminated(run)) => {
+                let by_code = run.exit().map_or("", Exit::reason);
+                let reason = run.reason.as_ref().map_or(by_code, Status::as_str);
+                Standing::Exited { reason, succeeded: run.exit() == Some(Exit::SUCCESS) }
+            }
+        }
     }
 }
 
 impl Pod {
     /// The containers whose restarts kubectl adds up: not the init containers of a pod that is past them.
     pub fn counted(&self) -> impl Iterator<Item = &ContainerDetail> {
-        let initialized = self.is_initialized();
-        self.containers.iter().filter(move |container| match container.spec.role {
-            Role::App => initialized,
-            _ => !(initialized && container.is_done()),
-        })
+        let summary = self.summary();
+        let all = self.inits().chain(self.apps()).zip(0..);
+        all.filter(move |(one, index)| summary.includes(*index, one.spec.role)).map(|(one, _)| one)
     }
 
     /// The RESTARTS that kubectl would print for its containers.
@@ -164,25 +172,15 @@ impl Pod {
 
     /// The STATUS that kubectl would print for its containers.
     pub fn status(&self) -> Option<Status> {
-        let overrides = |phase: &&Status| matches!(&*phase.to_string(), "Terminating" | "Evicted");
+        let overrides = |phase: &&Status| matches!(phase.as_str(), "Terminating" | "Evicted");
         if let Some(phase) = self.phase.as_ref().filter(overrides) {
             return Some(phase.clone());
         }
-        let initialized = self.is_initialized();
-        let (inits, mut apps): (Vec<_>, Vec<_>) =
-            self.containers.iter().partition(|container| container.spec.role != Role::App);
-        apps.sort_by_key(|container| &container.spec.name);
-        let app = apps.iter().find(|app| initialized && !app.is_running());
-        let blocker = inits.iter().position(|init| {
-            !(init.is_done()
-                || (init.is_running() && (initialized || init.spec.role == Role::Sidecar)))
-        });
-        let blocked = blocker.and_then(|index| match inits[index].status()? {
-            _ if inits[index].is_running() => Some(format!("Init:{index}/{}", inits.len())),
-            status => Some(format!("Init:{status}")),
-        });
-        let status = app.and_then(|app| app.status()).or(blocked.as_deref().map(Status::new));
-        status.or(self.phase.clone()).or(apps.first().and_then(|app| app.status()))
+        let mut apps: Vec<_> = self.apps().collect();
+        apps.sort_by_key(|app| &app.spec.name);
+        let status = self.summary().status(apps.iter().map(|app| app.standing()), Version::NEWEST);
+        let status = status.map(|status| Status::new(&status)).or(self.phase.clone());
+        status.or(apps.first().and_then(|app| app.status()))
     }
 
     /// The newest moment that it mentions. The paste was not taken before this.
@@ -193,9 +191,25 @@ impl Pod {
         moments.chain([self.created]).flatten().max()
     }
 
-    fn is_initialized(&self) -> bool {
-        let has_run = |app: &ContainerDetail| app.is_running() || app.newest_exit().is_some();
-        self.containers.iter().any(|c| c.spec.role == Role::App && has_run(c))
-            || self.containers.iter().all(|c| c.spec.role == Role::App || c.is_done())
+    fn inits(&self) -> impl Iterator<Item = &ContainerDetail> {
+        self.containers.iter().filter(|container| container.spec.role != Role::App)
+    }
+
+    fn apps(&self) -> impl Iterator<Item = &ContainerDetail> {
+        self.containers.iter().filter(|container| container.spec.role == Role::App)
+    }
+
+    fn summary(&self) -> Summary<'_> {
+        let initialized = self.apps().any(|app| app.is_running() || app.newest_exit().is_some());
+        // A paste may be cut, and `describe` does not mark sidecars. Once a regular container has
+        // run, an init container with no state must have finished, and one that has not is a sidecar.
+        let inits = self.inits().map(|init| match init.standing() {
+            Standing::Waiting("") if initialized => {
+                (Role::Init, Standing::Exited { reason: "", succeeded: true })
+            }
+            standing @ Standing::Running { .. } if initialized => (Role::Sidecar, standing),
+            standing => (init.spec.role, standing),
+        });
+        Summary::of(inits.collect::<Vec<_>>().into_iter(), initialized)
     }
 }

@@ -102,6 +102,10 @@ impl Status {
         }
     }
 
+    pub(super) fn as_str(&self) -> &str {
+        &self.0
+    }
+
     /// Whether it is the beginning of a known status, and no more.
     pub(super) fn is_cut(&self) -> bool {
         !self.is_known() && KNOWN.iter().any(|(name, _)| name.starts_with(self.reason()))
