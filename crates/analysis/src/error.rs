@@ -15,6 +15,11 @@ pub enum Error {
         Report::MOST_STEPS / 1_000_000
     )]
     TooLong,
+    /// The time lies beyond the range of the virtual clock.
+    #[error(
+        "that is over 500 million years away, where the model's clock ends; ask about a lower count"
+    )]
+    BeyondTheClock,
     /// The answer would have too many rows.
     #[error("that is more than {MOST_ROWS} rows; ask for a shorter time or a longer step")]
     TooManyRows,

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 
 use crashloop_kernel::{Detail, End, EventKind, Instant, Scenario, Span};
 use rayon::prelude::*;
+use strength_reduce::StrengthReducedU64;
 
 use crate::chart::round_step;
 use crate::error::{finished, row_count};
@@ -90,12 +91,15 @@ pub struct FleetLoad {
 #[derive(Clone)]
 struct Bins {
     width: Span,
+    /// The width again, as a multiplication: dividing by it was a sixth of a fleet's time.
+    divisor: StrengthReducedU64,
     counts: Vec<i64>,
 }
 
 impl Bins {
     fn new(width: Span, until: Span) -> Self {
-        Self { width, counts: vec![0; until.as_millis().div_ceil(width.as_millis()) as usize] }
+        let counts = vec![0; until.as_millis().div_ceil(width.as_millis()) as usize];
+        Self { width, divisor: StrengthReducedU64::new(width.as_millis()), counts }
     }
 
     /// Bins that are a multiple of `unit` wide, and not too many.
@@ -105,7 +109,7 @@ impl Bins {
 
     #[inline]
     fn add(&mut self, at: Span, count: i64) {
-        let index = (at - Span::from_millis(1)).count(self.width);
+        let index = at.as_millis().saturating_sub(1) / self.divisor;
         self.counts[index as usize] += count;
     }
 

@@ -3,8 +3,7 @@
 use crate::chance::{Chance, NodeClocks};
 use crate::{Curve, Instant, Rules, Scenario, Span, Termination};
 
-/// A record older than this is forgotten, whatever the cap and the gates.
-pub(crate) const RESET_AFTER: Span = Span::from_secs(600);
+pub(crate) const RESET_AFTER: Span = Curve::RESET_AFTER;
 /// The base wait after a sync that failed.
 pub(crate) const RETRY_PERIOD: Span = Span::from_secs(10);
 /// The base wait after a sync that did not.

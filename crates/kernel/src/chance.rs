@@ -108,6 +108,12 @@ impl NodeClocks {
         if self.prompt { at } else { self.relist.after(at) }
     }
 
+    /// `wanted`, or the first relist after `now` if that is later.
+    #[inline]
+    pub(crate) fn after_relist(&self, now: Instant, wanted: Instant) -> Instant {
+        if wanted - now >= Span::SECOND { wanted } else { wanted.max(self.relist(now)) }
+    }
+
     /// When the kubelet finds a pod whose requeue time is `at`.
     #[inline]
     pub(crate) fn dequeue(&self, at: Instant) -> Instant {

@@ -18,6 +18,9 @@ impl Curve {
     /// 1 s, doubling to 60 s: what the decay gate is meant to give.
     pub const REDUCED: Self = Self { first: Span::SECOND, cap: Span::from_secs(60) };
 
+    /// A back-off record older than this is forgotten, whatever the curve.
+    pub const RESET_AFTER: Span = Span::from_secs(600);
+
     /// Each delay in turn, ending with the cap.
     pub fn delays(self) -> impl Iterator<Item = Span> {
         std::iter::successors(Some(self.first), move |&delay| {

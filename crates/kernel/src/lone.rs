@@ -71,7 +71,7 @@ pub(crate) fn simulate(
                 while now < refusal.ends() {
                     let requeue =
                         requeue_after_refusal(now, refusal.deadline, scenario, &node, &mut chance);
-                    now = requeue.max(node.relist(now));
+                    now = node.after_relist(now, requeue);
                 }
             }
             now = now + chance.lag(&scenario.start_lag, restart);

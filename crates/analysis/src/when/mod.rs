@@ -126,6 +126,9 @@ pub fn when(
     }
 
     let outcomes = match extend(scenario, goal, until, sampling) {
+        Some(outcomes) if until == Instant::NEVER && outcomes.iter().any(|one| one.open) => {
+            return Err(Error::BeyondTheClock);
+        }
         Some(outcomes) => {
             answer.extended = true;
             outcomes

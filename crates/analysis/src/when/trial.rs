@@ -37,7 +37,10 @@ pub(super) fn follow(
         (Goal::Restarts(0), _) => first(&|kind| kind == EventKind::Created),
         (Goal::Restarts(count), _) => restarts(scenario, count, timing, until),
         (Goal::Capped, _) => first(&|kind| match kind {
-            EventKind::Exited { delay, .. } => delay == Some(cap),
+            EventKind::Exited { container, exit, delay, .. } => {
+                delay == Some(cap)
+                    && scenario.containers[container].restarts_after(exit, scenario.restart_policy)
+            }
             EventKind::PullFailed { delay, .. } => delay == Curve::DEFAULT.cap,
             _ => false,
         }),

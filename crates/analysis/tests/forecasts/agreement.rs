@@ -34,13 +34,12 @@ fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
 }
 
+fn seeded(cases: u32) -> ProptestConfig {
+ ProptestConfig { cases, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 48,
-        rng_seed: RngSeed::Fixed(2),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(48))]
 
     #[test]
     fn at_and_when_agree(scenario in looping_pod(), count in 1..15_u32) {
@@ -75,6 +74,11 @@ proptest! {
             prop_assert_eq!(row.nominal_restarts, answer.nominal.map(|sight| sight.row.restarts));
         }
     }
+}
+
+proptest! {
+    // Each fleet also measures its steady state, which is most of the work.
+    #![proptest_config(seeded(8))]
 
     #[test]
     fn a_fleet_is_its_pods_added_up(scenario in looping_pod(), until in 1..4000_u64) {

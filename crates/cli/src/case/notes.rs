@@ -2,7 +2,8 @@
 
 use crashloop_analysis::{Rescue, Sampling, rescues, status_shares};
 use crashloop_kernel::{
-    Exit, Obstacle, Obstruction, RestartPolicy, Role, Rules, Scenario, Span, Version, Workload,
+    Curve, Exit, Obstacle, Obstruction, RestartPolicy, Role, Rules, Scenario, Span, Version,
+    Workload,
 };
 use serde_json::{Value, json};
 
@@ -13,8 +14,6 @@ use crate::output::{Answer, Remarks};
 /// A share of time needs few pods, and no more than the climb to the cap and some waits there.
 const SURVEY_PODS: u32 = 24;
 const LONGEST_SURVEY: Span = Span::from_secs(2 * 3600);
-
-const RESET_AFTER: Span = Span::from_secs(600);
 
 impl Case {
     /// Adds notes on what will surprise in the pod's first `until`.
@@ -142,7 +141,7 @@ impl Case {
             }
             Obstacle::NothingGivesUp => {
                 format!(
-                    "the kubelet restarts the container without limit, and a {} has no deadline",
+                    "the kubelet restarts the container without limit, and this {} has no deadline",
                     scenario.workload.kind()
                 )
             }
@@ -158,7 +157,7 @@ fn note_long_runs(scenario: &Scenario, remarks: &mut Remarks) {
     let cut_short = scenario.containers.iter().any(|container| {
         container.restarts_after(container.exit, scenario.restart_policy)
             && container.run.longest() < Span::FOREVER
-            && container.run.shortest() + cap > RESET_AFTER
+            && container.run.shortest() + cap > Curve::RESET_AFTER
             && !container.may_be_probe_killed()
     });
     if cut_short && scenario.rules == Rules::Kubelet {
@@ -171,7 +170,7 @@ fn note_long_runs(scenario: &Scenario, remarks: &mut Remarks) {
 fn note_exit_zero(scenario: &Scenario, remarks: &mut Remarks) {
     let backs_off = scenario.containers.iter().any(|container| {
         container.exit == Exit::SUCCESS
-            && container.run.shortest() < RESET_AFTER
+            && container.run.shortest() < Curve::RESET_AFTER
             && container.restarts_after(Exit::SUCCESS, scenario.restart_policy)
     });
     if backs_off {

@@ -1,40 +1,22 @@
 //! `crashloop alert`, as an operator and a CI job use it.
-#![cfg(test)]
 
 use std::path::Path;
-use std::process::Command;
 
 use serde_json::{Value, json};
 
-const RULES: &str = "--rules data/samples/rules.yaml";
-const MIXED: &str = "--rules data/samples/rule-file.yaml --trials 100";
+use crate::run::{Output, run};
+
+const RULES: &str = "--rules rules.yaml";
+const MIXED: &str = "--rules rule-file.yaml --trials 100";
 const RESTARTS: &str = "kube_pod_container_status_restarts_total";
 
-struct Ran {
-    status: i32,
-    out: String,
-    err: String,
-}
-
-/// Runs `crashloop alert` from the repository's root, with arguments as a shell would cut them.
-fn alert(arguments: &str) -> Ran {
-    let output = Command::new(env!("CARGO_BIN_EXE_crashloop"))
-        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))
-        .arg("alert")
-        .args(shlex::split(arguments).unwrap())
-        .output()
-        .unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Ran {
-        status: output.status.code().unwrap(),
-        out: text(output.stdout),
-        err: text(output.stderr),
-    }
+fn alert(arguments: &str) -> Output {
+    run(&format!("alert {arguments}"))
 }
 
 fn json(arguments: &str) -> Value {
     let ran = alert(&format!("{arguments} -o json"));
-    serde_json::from_str(&ran.out).unwrap_or_else(|_| panic!("{}", ran.err))
+    serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{}", ran.stderr))
 }
 
 fn quoted(path: &Path) -> String {
@@ -78,13 +60,13 @@ fn without_a_rule_the_standard_one_is_checked() {
 #[test]
 fn the_suggested_rules_can_be_pasted_and_pass() {
     let ran = alert(&format!("{RULES} --run 6m --trials 100"));
-    let (_, pasted) = ran.out.split_once("trials:\n").unwrap();
+    let (_, pasted) = ran.stdout.split_once("trials:\n").unwrap();
     assert_eq!(pasted.matches("- alert:").count(), 3);
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("pasted.yaml");
     std::fs::write(&file, pasted).unwrap();
     let again = alert(&format!("--rules {} --run 6m --seed 7 --expect fires", quoted(&file)));
-    assert_eq!(again.status, 0, "{}", again.err);
+    assert_eq!(again.status, 0, "{}", again.stderr);
 }
 
 #[test]
@@ -93,9 +75,9 @@ fn a_rule_that_cannot_be_checked_is_never_called_silent() {
     assert_eq!(unchecked["verdict"], "not-checked");
     assert_eq!(unchecked.get("probability"), Some(&Value::Null));
     assert!(unchecked["not_checked"].as_str().unwrap().contains("the metric up"));
-    assert!(alert(&format!("{MIXED} --run 5s")).out.contains("ExporterDown was not checked"));
+    assert!(alert(&format!("{MIXED} --run 5s")).stdout.contains("ExporterDown was not checked"));
     assert!(
-        alert(&format!("{MIXED} --run 5s -o csv")).out.contains("\nExporterDown,not-checked,,")
+        alert(&format!("{MIXED} --run 5s -o csv")).stdout.contains("\nExporterDown,not-checked,,")
     );
 }
 
@@ -121,8 +103,8 @@ fn expectations_set_the_exit_status() {
         ("--sweep 1s..30m --alert KeepsRestarting --expect fires", 1),
     ] {
         let ran = alert(&format!("{MIXED} {arguments}"));
-        assert_eq!(ran.status, status, "{arguments}\n{}{}", ran.out, ran.err);
-        assert_eq!(ran.err.contains("failed: "), status == 1, "{arguments}");
+        assert_eq!(ran.status, status, "{arguments}\n{}{}", ran.stdout, ran.stderr);
+        assert_eq!(ran.stderr.contains("failed: "), status == 1, "{arguments}");
     }
     let failed = json(&format!("{MIXED} --run 5s --expect fires"));
     assert_eq!(failed["expectation"]["met"], false);
@@ -158,17 +140,17 @@ fn a_sweep_lists_bands_and_run_times() {
     assert_eq!((&bands[0]["from_seconds"], &bands[0]["verdict"]), (&json!(1), &json!("fires")));
     let last = bands.last().unwrap();
     assert_eq!((&last["to_seconds"], &last["verdict"]), (&json!(900), &json!("silent")));
-    assert_eq!(alert(&format!("{sweep} -o csv")).out.lines().count(), runs.len() + 1);
-    assert!(alert(sweep).out.starts_with("KubePodCrashLooping misses runs of "));
+    assert_eq!(alert(&format!("{sweep} -o csv")).stdout.lines().count(), runs.len() + 1);
+    assert!(alert(sweep).stdout.starts_with("KubePodCrashLooping misses runs of "));
 
-    let init = "-f data/samples/init-and-sidecar.yaml --sweep migrate=1s..1m --trials 10";
-    assert!(alert(init).out.starts_with("KubePodCrashLooping misses runs of 1s to 1m."));
+    let init = "-f init-and-sidecar.yaml --sweep migrate=1s..1m --trials 10";
+    assert!(alert(init).stdout.starts_with("KubePodCrashLooping misses runs of 1s to 1m."));
 }
 
 #[test]
 fn threads_change_no_byte() {
     for question in ["--run 1s..3m --trials 300", "--sweep 3m..5m --trials 20"] {
-        let on = |threads| alert(&format!("{RULES} {question} --threads {threads} -o json")).out;
+        let on = |threads| alert(&format!("{RULES} {question} --threads {threads} -o json")).stdout;
         assert!(on(1).contains("RestartRate") && on(1) == on(3));
     }
 }
@@ -211,7 +193,7 @@ fn bad_input_exits_2_and_names_its_place() {
         (format!("--rules {}", quoted(&broken)), "broken.yaml: line 5: A: line 1, column 4"),
         ("--expr 'rate(x[5m]) > > 0'".into(), "--expr: line 1, column 15"),
         (format!("--expr '{}x'", "(".repeat(20_000)), "nest more than"),
-        ("--rules data/samples/job.yaml".into(), "no alerting rule"),
+        ("--rules job.yaml".into(), "no alerting rule"),
         ("--rules missing.yaml".into(), "missing.yaml"),
         (format!("{RULES} --alert RestartRat"), "did you mean \"RestartRate\""),
         (format!("{RULES} --expr up"), "--expr"),
@@ -228,8 +210,8 @@ fn bad_input_exits_2_and_names_its_place() {
         ("--out chart.gif".into(), "--out"),
     ] {
         let ran = alert(&format!("--run 5s {arguments}"));
-        assert_eq!((ran.status, ran.out.as_str()), (2, ""), "{words}");
-        assert!(ran.err.contains(words), "{words}: {}", ran.err);
+        assert_eq!((ran.status, ran.stdout.as_str()), (2, ""), "{words}");
+        assert!(ran.stderr.contains(words), "{words}: {}", ran.stderr);
     }
 }
 
@@ -238,7 +220,7 @@ fn a_rule_s_name_stays_text() {
     let named = format!("--expr '{RESTARTS} > 0' --alert '=1+1\u{1b}[2J' --run 5s --trials 5");
     for format in ["text", "markdown", "csv", "json"] {
         let ran = alert(&format!("{named} -o {format}"));
-        assert!(ran.out.contains("=1+1") && !ran.out.contains('\u{1b}'), "{}", ran.out);
+        assert!(ran.stdout.contains("=1+1") && !ran.stdout.contains('\u{1b}'), "{}", ran.stdout);
     }
-    assert!(alert(&format!("{named} -o csv")).out.contains("\n'=1+1"));
+    assert!(alert(&format!("{named} -o csv")).stdout.contains("\n'=1+1"));
 }

@@ -71,6 +71,12 @@ fn a_rollout_fails_only_if_no_pod_is_ever_ready() {
         (&stuck["nominal_seconds"], &stuck["reason"]),
         (&json!(600), &json!("ProgressDeadlineExceeded"))
     );
+    let manifest = include_str!("../../../../data/samples/slow-start.yaml");
+    let unlimited = manifest.replace("replicas: 3", "progressDeadlineSeconds: 2147483647");
+    assert_eq!(
+        piped(unlimited, "when failed -f - --healthy-after 60s -o json").json()["never"],
+        true
+    );
     let brief = json("when failed -f slow-start.yaml --run 5s --trials 100");
     assert_eq!([&brief["probability"], &brief["success_probability"]], [0, 1]);
 }

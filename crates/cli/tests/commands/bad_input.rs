@@ -66,6 +66,7 @@ fn flags_that_make_no_sense_are_refused() {
         ("when 5 --run 5s --compare '--max-restart-period 0s'", &["--compare", "1s to 300s"]),
         ("when 5 -f crash-demo.yaml --backoff-limit 2", &["--backoff-limit", "Pod"]),
         ("when -1 --run 5s", &["restart count"]),
+        ("when 2000000000 --run 100y", &["500 million years"]),
         ("when 3000000000 --run 5s", &["2147483647"]),
         ("table --run 5s --until 1y --every 1s", &["rows"]),
         ("table --run 5s --every 0s", &["--every"]),

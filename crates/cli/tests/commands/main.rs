@@ -1,8 +1,11 @@
 //! The binary, run as a user runs it.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test's helpers may panic too")]
 
+mod alert;
 mod answers;
 mod bad_input;
+mod explain;
+mod explain_accuracy;
 mod formats;
 mod golden;
 mod manual;

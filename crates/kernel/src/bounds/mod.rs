@@ -94,8 +94,8 @@ impl Scenario {
             .then_some(Obstacle::ResetFirst { container: first.index, longest })
     }
 
-    /// Why the pod or its Job can never fail, if that can be proved. For a Deployment nothing is
-    /// claimed: [`Scenario::roll_out`] tells how its rollout ends.
+    /// Why the pod or its Job can never fail, if that can be proved. For a Deployment with a
+    /// deadline nothing is claimed: [`Scenario::roll_out`] tells how its rollout ends.
     pub fn why_never_fails(&self) -> Option<Obstacle> {
         let never_created = self.never_created();
         // While a container is missing the pod stays Pending, unless an init container fails it.
@@ -104,7 +104,7 @@ impl Scenario {
                 && (never_created.is_none() || prospect.container.role == Role::Init)
         });
         let controller_may_fail = match &self.workload {
-            Workload::Deployment(_) => true,
+            Workload::Deployment(deployment) => deployment.progress_deadline < Span::FOREVER,
             Workload::Job(job) => self.may_exceed_limits(job),
             _ => false,
         };

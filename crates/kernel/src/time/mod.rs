@@ -159,6 +159,10 @@ impl<const PERIOD: u64> Ticker<PERIOD> {
     /// The first tick later than `now`.
     #[inline]
     pub(crate) fn after(self, now: Instant) -> Instant {
-        now + Span(PERIOD - self.since_tick(now).0)
+        // Each tick of a wait follows from the last, so this is written for a short dependency chain.
+        match now.0.checked_add(2 * PERIOD) {
+            Some(_) => Instant((now.0 + self.offset) / PERIOD * PERIOD + (PERIOD - self.offset)),
+            None => Instant::NEVER,
+        }
     }
 }

@@ -119,8 +119,8 @@ fn shortfall(found: &When, scenario: &Scenario) -> Vec<String> {
         (ended > 1e-9).then(|| format!("In {}, {end}.", part(ended))),
         (found.undecided > 0.0).then(|| {
             format!(
-                "{} had not got there by the horizon, {horizon}; --horizon looks further.",
-                percent(found.undecided)
+                "In {}, the horizon of {horizon} comes first; --horizon looks further.",
+                part(found.undecided)
             )
         }),
     ];

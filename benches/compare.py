@@ -1,0 +1,117 @@
+"""Measures crashloop beside its peers, and prints the tables of docs/performance.md.
+
+The contenders take turns, so that a slow spell of the machine falls on all of them. Each figure is
+the best of five. It needs Linux or macOS, and SimPy.
+"""
+
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from tooling import ROOT, build, output
+
+ROUNDS = 5
+FLEET = "fleet --pods 150000 --run 5s --until 24h -o json --threads"
+
+
+@dataclass(frozen=True)
+class Process:
+    stdout: str
+    seconds: float
+    megabytes: float
+
+
+def run(binary: Path, arguments: str) -> Process:
+    """Runs a whole process, from its start to its exit."""
+    with tempfile.TemporaryFile("w+") as out:
+        began = time.perf_counter()
+        child = subprocess.Popen(
+            [binary, *arguments.split()], cwd=ROOT, stdout=out, stderr=subprocess.DEVNULL
+        )
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - began
+        child.returncode = os.waitstatus_to_exitcode(status)
+        if child.returncode != 0:
+            sys.exit(f"{binary.name} {arguments} exited {child.returncode}")
+        out.seek(0)
+        unit = 1 if sys.platform == "darwin" else 1024
+        return Process(out.read(), seconds, usage.ru_maxrss * unit / 1e6)
+
+
+def peer_rate(*command: str | Path) -> float:
+    restarts, seconds = output(*command).split()
+    return int(restarts) / float(seconds)
+
+
+def compare_rates(crashloop: Path, peer: Path) -> None:
+    def fleet_rate(threads: int) -> float:
+        process = run(crashloop, f"{FLEET} {threads}")
+        return int(json.loads(process.stdout)["total_restarts"]) / process.seconds
+
+    simpy, ours = "SimPy, 1,000 pods", "crashloop, one thread"
+    contenders: dict[str, Callable[[], float]] = {
+        simpy: lambda: peer_rate(sys.executable, "benches/simpy_fleet.py", "1000"),
+        "simcore, 1,000 pods": lambda: peer_rate(peer, "simcore", "1000"),
+        "simcore, a simulation for each pod": lambda: peer_rate(peer, "simcore-apart", "10000"),
+        ours: lambda: fleet_rate(1),
+        "crashloop, two threads": lambda: fleet_rate(2),
+        "A Rust loop for this case alone": lambda: peer_rate(peer, "loop", "150000"),
+    }
+    best = dict.fromkeys(contenders, 0.0)
+    for _ in range(ROUNDS):
+        for name, rate in contenders.items():
+            best[name] = max(best[name], rate())
+
+    print("| | Restarts a second | Against SimPy | Against crashloop |\n|---|--:|--:|--:|")
+    for name, fastest in best.items():
+        ratios = f"{fastest / best[simpy]:.0f} | {fastest / best[ours]:.3g}"
+        print(f"| {name} | {round(fastest, -3):,.0f} | {ratios} |")
+
+
+def write_rows(path: Path, count: int) -> None:
+    """Rows at the cap, nearly all different, of pods up to three hours old."""
+    rng = random.Random(count)
+    with path.open("w") as rows:
+        for index in range(count):
+            restarts, ago, run = rng.randint(6, 30), rng.randint(20, 119), rng.uniform(1, 60)
+            age = (345 + (restarts - 6) * 308 + (restarts + 1) * run + ago) // 60
+            rows.write(f"pod-{index} 0/1 CrashLoopBackOff {restarts} ({ago}s ago) {age:.0f}m\n")
+
+
+def time_commands(crashloop: Path) -> None:
+    print("\n| Command | Time | Memory |\n|---|--:|--:|")
+    with tempfile.TemporaryDirectory() as folder:
+        commands = {
+            arguments: f"`{arguments}`"
+            for arguments in [
+                "when 10 --run 5s",
+                "when 1000000000 --run 5s",
+                "at 24h --startup default --liveness default --readiness default --healthy-after 0",
+                "alert --rules data/samples/rules.yaml --run 5s",
+                "fleet --pods 150000 --run 5s --until 24h",
+            ]
+        }
+        for count in (1, 1000, 10_000, 100_000):
+            write_rows(Path(folder) / str(count), count)
+            commands[f"explain {folder}/{count}"] = f"`explain`, rows: {count:,}"
+        for arguments, name in commands.items():
+            runs = [run(crashloop, arguments) for _ in range(ROUNDS)]
+            seconds, megabytes = min(r.seconds for r in runs), max(r.megabytes for r in runs)
+            print(f"| {name} | {1000 * seconds:,.0f} ms | {megabytes:.0f} MB |")
+
+
+def main() -> None:
+    crashloop = build("crashloop", "crashloop")
+    compare_rates(crashloop, build("crashloop-benches", "peer"))
+    time_commands(crashloop)
+
+
+if __name__ == "__main__":
+    main()

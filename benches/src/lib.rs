@@ -1,0 +1,144 @@
+//! Fixed workloads. criterion times them, and callgrind counts their instructions.
+
+use std::hint::black_box;
+use std::ops::ControlFlow;
+
+use crashloop_analysis::alert::{self, Monitoring, Rule};
+use crashloop_analysis::explain::{Evidence, Explainer, Interval, Options, Shown, Sighting};
+use crashloop_analysis::{Fleet, Goal, Sampling, fleet, when};
+use crashloop_kernel::{
+    Container, Detail, Instant, Probe, ProbeKind, Scenario, Setup, Span, Spec, Timing,
+};
+use crashloop_kube::{manifest, paste, rules, runs};
+
+/// What a step of a benchmark gives.
+pub type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
+/// The part of a workload that is measured.
+pub type Work = Box<dyn Fn() -> Outcome<()>>;
+/// The part that is not.
+pub type Prepare = fn() -> Outcome<Work>;
+
+const DAY: Span = Span::from_secs(86_400);
+const RULES: &str = include_str!("../../data/samples/rules.yaml");
+const DEPLOYMENT: &str = include_str!("../../data/samples/slow-start.yaml");
+const INIT_AND_SIDECAR: &str = include_str!("../../data/samples/init-and-sidecar.yaml");
+
+/// Every workload, by name.
+pub const WORKLOADS: [(&str, Prepare); 16] = [
+    ("kernel/nominal", || days(crashing()?, |_| Timing::Nominal, Detail::Runs)),
+    ("kernel/sampled", || days(crashing()?, sampled, Detail::Runs)),
+    ("kernel/statuses", || days(crashing()?, sampled, Detail::Statuses)),
+    ("kernel/probe-loop", || days(probed(Spec::FOREVER)?, sampled, Detail::Runs)),
+    ("kernel/healthy-probes", || days(probed(Spec::ZERO)?, sampled, Detail::Runs)),
+    ("kernel/whole-pod", || days(whole_pod()?, sampled, Detail::Runs)),
+    ("when/10", || restarts(10)),
+    ("when/1000000000", || restarts(1_000_000_000)),
+    ("fleet/2000-pods", || {
+        let scenario = crashing()?;
+        work(move || fleet(&scenario, &Fleet::new(2000, DAY), &Sampling::default()))
+    }),
+    ("explain/1-row", || explain(1)),
+    ("explain/100-rows", || explain(100)),
+    ("alert/4-rules", four_rules),
+    ("read/manifests", || {
+        let text = [DEPLOYMENT; 200].join("---\n");
+        work(move || manifest::read(&text))
+    }),
+    ("read/rules", || {
+        let text = [RULES; 200].join("---\n");
+        work(move || rules::read(&text))
+    }),
+    ("read/runs", || {
+        let rows = (0..10_000).map(|row| format!("pod-{row},{}.5\n", row % 300));
+        let text = "pod,run_seconds\n".to_owned() + &rows.collect::<String>();
+        work(move || runs::read(&text, None))
+    }),
+    ("read/paste", || {
+        let row =
+            |row| format!("pod-{row}   0/1   CrashLoopBackOff   {} (86s ago)   24m\n", row % 9);
+        let text: String = (0..10_000).map(row).collect();
+        work(move || Ok::<_, std::convert::Infallible>(paste::read(&text)))
+    }),
+];
+
+fn work<T, E: std::error::Error + 'static>(
+    run: impl Fn() -> Result<T, E> + 'static,
+) -> Outcome<Work> {
+    Ok(Box::new(move || Ok(black_box(run()).map(drop)?)))
+}
+
+fn sampled(trial: u64) -> Timing {
+    Timing::Sampled { seed: 0, trial }
+}
+
+fn crashing() -> Outcome<Scenario> {
+    let mut app = Container::new("app");
+    app.run = "5s".parse()?;
+    Ok(Setup::new(vec![app]).validate()?)
+}
+
+/// A container with all three probes, which never exits by itself.
+fn probed(healthy_after: Spec) -> Outcome<Scenario> {
+    let mut app = Container::new("app");
+    ProbeKind::ALL.iter().for_each(|&kind| *app.probe_mut(kind) = Some(Probe::default()));
+    app.healthy_after = healthy_after;
+    Ok(Setup::new(vec![app]).validate()?)
+}
+
+/// A sidecar, an init container, and two regular containers that both loop.
+fn whole_pod() -> Outcome<Scenario> {
+    let mut setup = manifest::read(INIT_AND_SIDECAR)?.pop().ok_or("no pod")?.setup;
+    for container in &mut setup.containers[2..] {
+        container.run = "1s..1m".parse()?;
+    }
+    Ok(setup.validate()?)
+}
+
+/// One day each of 100 pods.
+fn days(scenario: Scenario, timing: fn(u64) -> Timing, detail: Detail) -> Outcome<Work> {
+    Ok(Box::new(move || {
+        for trial in 0..100 {
+            scenario.simulate(timing(trial), Instant::at(DAY), detail, |event| {
+                black_box(event.at);
+                ControlFlow::Continue(())
+            });
+        }
+        Ok(())
+    }))
+}
+
+fn restarts(count: u32) -> Outcome<Work> {
+    let scenario = crashing()?;
+    work(move || when(&scenario, Goal::Restarts(count), None, &Sampling::default()))
+}
+
+/// Rows of pods in their first three hours, from a cold start.
+fn explain(rows: u32) -> Outcome<Work> {
+    let printed = |seconds: u32, width: u64| {
+        let low = Span::from_secs(seconds.into());
+        Some(Interval::new(low, low + Span::from_secs(width)))
+    };
+    let row = |index: u32| {
+        let mut row = Sighting::new(Shown::BackingOff, Some(9 + index % 30));
+        (row.ago, row.age) =
+            (printed(86 + index, 1), printed(60 * (24 + 21 * (index % 30) / 4), 60));
+        Evidence::new(row)
+    };
+    let rows: Vec<_> = (0..rows).map(row).collect();
+    work(move || {
+        let explainer = Explainer::new(&Options::default());
+        explainer.map(|explainer| {
+            rows.iter().map(|row| explainer.explain(row, None)).collect::<Vec<_>>()
+        })
+    })
+}
+
+fn four_rules() -> Outcome<Work> {
+    let (scenario, mut rules) = (crashing()?, Vec::new());
+    for alert in rules::read(RULES)?.alerts {
+        let mut rule = Rule::new(alert.name, &alert.expr)?;
+        rule.hold = alert.hold;
+        rules.push(rule);
+    }
+    work(move || alert::check(&scenario, &rules, &Monitoring::default(), &Sampling::default()))
+}
