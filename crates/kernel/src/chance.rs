@@ -26,6 +26,7 @@ pub enum Timing {
 pub(crate) struct Chance(Option<Xoshiro256PlusPlus>);
 
 impl Chance {
+    #[inline]
     pub(crate) fn new(timing: Timing) -> Self {
         Self(match timing {
             Timing::Nominal => None,
@@ -75,11 +76,13 @@ impl Chance {
         if self.is_nominal() && spec.is_random() { Span::ZERO } else { self.draw(spec, run) }
     }
 
+    #[inline]
     fn ticker<const PERIOD: u64>(&mut self) -> Ticker<PERIOD> {
         Ticker::new(self.below(Ticker::<PERIOD>::PERIOD))
     }
 
     /// The clocks of the node that a new pod lands on.
+    #[inline]
     pub(crate) fn node(&mut self) -> NodeClocks {
         NodeClocks {
             prompt: self.is_nominal(),

@@ -11,6 +11,9 @@ use crate::chance::Chance;
 use crate::pod::Run;
 use crate::{Container, End, Event, EventKind, Instant, PodId, Report, Scenario, Timing};
 
+/// What one restart costs here, in steps of the full machine.
+const STEPS_PER_RESTART: u64 = 2;
+
 /// The scenario's container, if the fast path can take it.
 pub(crate) fn container(scenario: &Scenario) -> Option<&Container> {
     let [container] = &scenario.containers[..] else { return None };
@@ -26,44 +29,56 @@ pub(crate) fn container(scenario: &Scenario) -> Option<&Container> {
 pub(crate) fn simulate(
     scenario: &Scenario,
     container: &Container,
-    timing: Timing,
+    (seed, trial): (u64, u64),
     until: Instant,
-    mut observer: impl FnMut(Event<'_>) -> ControlFlow<()>,
+    observer: impl FnMut(Event<'_>) -> ControlFlow<()>,
 ) -> Report {
-    let mut chance = Chance::new(timing);
+    // Made here, so that the compiler sees that it is not nominal and keeps it in registers.
+    let mut chance = Chance::new(Timing::Sampled { seed, trial });
     let fixed_at = scenario.draw_fix(&mut chance);
-    let mut restart = 0;
-    let mut emit = |at, kind| {
-        End::check(at, until)?;
-        match observer(Event { at, pod: PodId::default(), kind }) {
-            ControlFlow::Continue(()) => Ok(()),
-            ControlFlow::Break(()) => Err(End::Stopped),
-        }
-    };
+    let mut life = Life { until, observer, restarts: 0 };
+    let Err(end) = life.live(scenario, container, fixed_at, chance);
+    Report::new(end, u64::from(life.restarts) * STEPS_PER_RESTART, fixed_at)
+}
 
-    let mut live = || -> Result<Infallible, End> {
+struct Life<O> {
+    until: Instant,
+    observer: O,
+    restarts: u32,
+}
+
+impl<O: FnMut(Event<'_>) -> ControlFlow<()>> Life<O> {
+    #[inline(always)]
+    fn live(
+        &mut self,
+        scenario: &Scenario,
+        container: &Container,
+        fixed_at: Instant,
+        mut chance: Chance,
+    ) -> Result<Infallible, End> {
         let node = chance.node();
         let mut back_off = CrashBackOff::default();
-        emit(Instant::ZERO, EventKind::Created)?;
+        self.emit(Instant::ZERO, EventKind::Created)?;
         let mut now = Instant::ZERO + chance.lag(&scenario.first_start, 0);
         let mut waited = None;
-        while u64::from(restart) * STEPS_PER_RESTART <= Report::MOST_STEPS {
+        while u64::from(self.restarts) * STEPS_PER_RESTART <= Report::MOST_STEPS {
+            let restart = self.restarts;
             let run = Run::begin(now, restart, container, scenario, fixed_at, &mut chance);
-            emit(now, EventKind::Started { container: 0, restart, waited })?;
+            self.emit(now, EventKind::Started { container: 0, restart, waited })?;
             if restart > 0 {
-                emit(now, EventKind::Restarts(restart))?;
+                self.emit(now, EventKind::Restarts(restart))?;
             }
 
             now = node.relist(now);
             let seen_running = run.ends > now;
             if seen_running {
-                emit(now, EventKind::Ready(true))?;
+                self.emit(now, EventKind::Ready(true))?;
             }
             let (exit, delay) = (run.exit, back_off.exited(&run.termination(), scenario));
-            emit(run.ends, EventKind::Exited { container: 0, exit, killed_by: None, delay })?;
+            self.emit(run.ends, EventKind::Exited { container: 0, exit, killed_by: None, delay })?;
             if seen_running {
                 now = node.relist(run.ends);
-                emit(now, EventKind::Ready(false))?;
+                self.emit(now, EventKind::Ready(false))?;
             }
 
             while let Err(refusal) = back_off.admit(now, Some(run.ends), scenario, &node) {
@@ -76,13 +91,18 @@ pub(crate) fn simulate(
             }
             now = now + chance.lag(&scenario.start_lag, restart);
             waited = Some(now - run.ends);
-            restart += 1;
+            self.restarts += 1;
         }
         Err(End::TooLong)
-    };
-    let Err(end) = live();
-    Report::new(end, u64::from(restart) * STEPS_PER_RESTART, fixed_at)
-}
+    }
 
-/// What one restart costs here, in steps of the full machine.
-const STEPS_PER_RESTART: u64 = 2;
+    /// Inlined at each call, where the kind is known, so that an unread event costs nothing.
+    #[inline(always)]
+    fn emit(&mut self, at: Instant, kind: EventKind<'_>) -> Result<(), End> {
+        End::check(at, self.until)?;
+        match (self.observer)(Event { at, pod: PodId::default(), kind }) {
+            ControlFlow::Continue(()) => Ok(()),
+            ControlFlow::Break(()) => Err(End::Stopped),
+        }
+    }
+}

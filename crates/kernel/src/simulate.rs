@@ -66,14 +66,15 @@ impl Scenario {
         detail: Detail,
         mut observer: impl FnMut(Event<'_>) -> ControlFlow<()>,
     ) -> Report {
-        match lone::container(self) {
-            Some(container) if detail == Detail::Runs && timing != Timing::Nominal => {
-                lone::simulate(self, container, timing, until, observer)
+        match (lone::container(self), timing, detail) {
+            (Some(container), Timing::Sampled { seed, trial }, Detail::Runs) => {
+                lone::simulate(self, container, (seed, trial), until, observer)
             }
             _ => World::new(self, timing, 1, Sink::new(detail, &mut observer)).run(until),
         }
     }
 
+    #[inline]
     pub(crate) fn draw_fix(&self, chance: &mut Chance) -> Instant {
         self.fixed_at.as_ref().map_or(Instant::NEVER, |spec| Instant::at(chance.draw(spec, 0)))
     }

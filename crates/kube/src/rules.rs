@@ -71,8 +71,8 @@ pub struct RuleFile {
 /// If the text is malformed, has no alerting rule, or has a field that Prometheus would refuse.
 pub fn read(text: &str) -> Result<RuleFile, ReadError> {
     let mut file = RuleFile::default();
-    for document in yaml::documents(text)? {
-        file.add(&document)?;
+    for (kind, object) in yaml::objects(&yaml::documents(text)?) {
+        file.add(kind, object)?;
     }
     if !file.alerts.is_empty() {
         return Ok(file);
@@ -92,14 +92,12 @@ struct Group {
 }
 
 impl RuleFile {
-    fn add(&mut self, node: &Node) -> Result<(), ReadError> {
+    fn add(&mut self, kind: Option<&str>, node: &Node) -> Result<(), ReadError> {
         let has = |key| node.get(key).is_some();
-        match node.text("kind") {
+        match kind {
             Some("PrometheusRule") => node.get("spec").map_or(Ok(()), |spec| self.add_groups(spec)),
             Some("ConfigMap") => self.add_config_map(node),
-            Some(kind) if kind.ends_with("List") => {
-                list(node, "items")?.iter().try_for_each(|item| self.add(item))
-            }
+
             kind if node.at(&["spec", "groups"]).is_some() => {
                 let kind = kind.map_or("missing".to_owned(), |kind| Quoted(kind).to_string());
                 let message =
@@ -111,7 +109,7 @@ impl RuleFile {
             None if has("groups") => self.add_groups(node),
             None if has("rules") => self.add_group(node),
             None if has("alert") || has("expr") => self.add_rule(node, &Group::default()),
-            None => node.items().iter().try_for_each(|item| self.add(item)),
+            None => Ok(()),
         }
     }
 
@@ -122,7 +120,7 @@ impl RuleFile {
             if !text.lines().any(|line| line.starts_with("groups:") || line == "\"groups\":") {
                 continue;
             }
-            let shift = |line: usize| line + entry.line();
+            let shift = |line| entry.value.line_within(line);
             let mut inner = Self::default();
             yaml::documents(text)
                 .and_then(|all| all.iter().try_for_each(|document| inner.add_groups(document)))

@@ -27,7 +27,6 @@ pub(crate) enum Axis {
     /// Seconds from zero to this time, labelled in minutes and hours.
     Time(Span),
     /// Seconds between these two times, on a logarithmic scale.
-    #[allow(dead_code)]
     LogTime(Span, Span),
     /// From zero to a round number at or above this one. With `whole`, labels are integers.
     Number { highest: f64, whole: bool },

@@ -6,7 +6,7 @@ mod timeline;
 
 pub use fleet::fleet_chart;
 pub use restarts::restarts_chart;
-#[allow(unused_imports)]
+
 pub(crate) use timeline::Timeline;
 pub use timeline::timeline_chart;
 

@@ -48,9 +48,9 @@ pub(super) fn assumed(scenario: &Scenario) -> String {
             );
         }
         match clauses.len() {
-            0 => clauses.push("every container is sound".to_owned()),
+            0 => clauses.push("every container is healthy".to_owned()),
             told if told < scenario.containers.len() => {
-                clauses.push("the other containers are sound".to_owned())
+                clauses.push("the other containers are healthy".to_owned())
             }
             _ => {}
         }

@@ -1,22 +1,22 @@
 //! The load that many looping pods make. Pods are folded into fixed bins as they are simulated, so
 //! memory does not grow with their number or their restarts.
 
+mod bins;
+
 use std::ops::ControlFlow;
 
 use crashloop_kernel::{Detail, End, EventKind, Instant, Scenario, Span};
 use rayon::prelude::*;
-use strength_reduce::StrengthReducedU64;
 
 use crate::chart::round_step;
 use crate::error::{finished, row_count};
 use crate::steady::Steady;
 use crate::when::default_horizon;
 use crate::{Error, Goal, Sampling};
+use bins::Bins;
 
-/// The peak is the busiest window of this length, or of a longer one if there would be over
-/// [`MOST_BINS`] of them.
+/// The peak is the busiest window of this length, or of a longer one in a very long run.
 const PEAK_WINDOW: Span = Span::from_secs(10);
-const MOST_BINS: u64 = 100_000;
 /// Pods between two reports of progress.
 const BATCH: u64 = 500;
 
@@ -87,45 +87,6 @@ pub struct FleetLoad {
     pub recovery: Option<FleetRecovery>,
 }
 
-/// Counts in equal steps of time. Each bin includes its end.
-#[derive(Clone)]
-struct Bins {
-    width: Span,
-    /// The width again, as a multiplication: dividing by it was a sixth of a fleet's time.
-    divisor: StrengthReducedU64,
-    counts: Vec<i64>,
-}
-
-impl Bins {
-    fn new(width: Span, until: Span) -> Self {
-        let counts = vec![0; until.as_millis().div_ceil(width.as_millis()) as usize];
-        Self { width, divisor: StrengthReducedU64::new(width.as_millis()), counts }
-    }
-
-    /// Bins that are a multiple of `unit` wide, and not too many.
-    fn fine(unit: Span, until: Span) -> Self {
-        Self::new(unit * until.count(unit).div_ceil(MOST_BINS).max(1), until)
-    }
-
-    #[inline]
-    fn add(&mut self, at: Span, count: i64) {
-        let index = at.as_millis().saturating_sub(1) / self.divisor;
-        self.counts[index as usize] += count;
-    }
-
-    fn merge(&mut self, other: &Self) {
-        self.counts.iter_mut().zip(&other.counts).for_each(|(sum, count)| *sum += count);
-    }
-
-    /// Each bin's start, end and count. The last bin ends at `until`.
-    fn iter(&self, until: Span) -> impl Iterator<Item = (Span, Span, i64)> {
-        let bin = move |(&count, index)| {
-            (self.width * index, (self.width * (index + 1)).min(until), count)
-        };
-        self.counts.iter().zip(0..).map(bin)
-    }
-}
-
 #[derive(Clone)]
 struct Tally {
     restarts: Bins,
@@ -150,22 +111,28 @@ impl Tally {
         }
         let mut ready_since = None;
         let until = Instant::at(fleet.until - created);
-        let report = scenario.simulate(sampling.timing(pod), until, Detail::Runs, |event| {
-            let at = created + event.at.elapsed();
-            match event.kind {
-                EventKind::Started { restart: 1.., .. } => {
-                    self.restarts.add(at, 1);
-                    self.peaks.add(at, 1);
-                    ready_since = ready_since.map(|_| at);
+        let report = scenario.simulate(
+            sampling.timing(pod),
+            until,
+            Detail::Runs,
+            #[inline(always)]
+            |event| {
+                let at = created + event.at.elapsed();
+                match event.kind {
+                    EventKind::Started { restart: 1.., .. } => {
+                        self.restarts.add(at, 1);
+                        self.peaks.add(at, 1);
+                        ready_since = ready_since.map(|_| at);
+                    }
+                    EventKind::Ready(ready) if event.pod.slot == 0 => {
+                        self.readiness.add(at, if ready { 1 } else { -1 });
+                        ready_since = ready.then_some(at);
+                    }
+                    _ => {}
                 }
-                EventKind::Ready(ready) if event.pod.slot == 0 => {
-                    self.readiness.add(at, if ready { 1 } else { -1 });
-                    ready_since = ready.then_some(at);
-                }
-                _ => {}
-            }
-            ControlFlow::Continue(())
-        });
+                ControlFlow::Continue(())
+            },
+        );
         if let (End::Settled, Some(at)) = (finished(report)?.end, ready_since) {
             self.recovered.add(at, 1);
         }
