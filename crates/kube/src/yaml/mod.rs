@@ -24,6 +24,7 @@ use tree::Forest;
 /// If the text is neither YAML nor JSON, is an unrendered template, or exceeds a limit.
 pub(crate) fn documents(text: &str) -> Result<Vec<Node>, ReadError> {
     crate::text::check_size(text.len())?;
+    tree::check_breadth(text)?;
     let text = tidy::tidy(text);
     let mut forest = Forest::default();
     match split_json(&text) {

@@ -83,3 +83,10 @@ fn limits_hold() {
         assert_eq!(documents(&text).unwrap_err().kind, ErrorKind::TooLarge);
     }
 }
+
+#[test]
+fn a_very_long_list_is_refused_before_it_is_parsed() {
+    // The bracket is never closed, so a parser that got that far would report the syntax.
+    let text = "[".to_owned() + &"1,".repeat(12_000_001);
+    assert_eq!(documents(&text).unwrap_err().kind, ErrorKind::TooLarge);
+}

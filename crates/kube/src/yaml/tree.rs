@@ -13,6 +13,8 @@ use crate::{ErrorKind, ReadError};
 const MOST_DEPTH: usize = 200;
 /// A pod in a dump has about 500 keys and values.
 const MOST_VALUES: usize = 20_000_000;
+/// A pod in a dump has about 500 of these too.
+const MOST_LINES_AND_COMMAS: usize = 12_000_000;
 const MOST_ALIASED_VALUES: usize = 2_000_000;
 /// An alias of a long text counts as one value for each so many bytes.
 const BYTES_PER_VALUE: usize = 64;
@@ -188,6 +190,15 @@ fn merge(entries: &mut Vec<Entry>, merges: &[(usize, Node)]) -> Result<(), ReadE
 
 fn syntax(line: u32, message: &str) -> ReadError {
     ReadError::new(ErrorKind::Syntax, Some(line as usize), message)
+}
+
+/// Refuses at a glance nearly all that would take many seconds to pass [`MOST_VALUES`].
+pub(super) fn check_breadth(text: &str) -> Result<(), ReadError> {
+    if text.bytes().filter(|byte| matches!(byte, b'\n' | b',')).count() <= MOST_LINES_AND_COMMAS {
+        return Ok(());
+    }
+    let problem = format!("there are more than {MOST_LINES_AND_COMMAS} lines and commas");
+    Err(ReadError { line: None, ..too_large(0, problem) })
 }
 
 pub(super) fn too_deep(line: u32) -> ReadError {
