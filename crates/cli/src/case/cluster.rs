@@ -14,7 +14,10 @@ impl ClusterFlags {
         let version = self.kubernetes.unwrap_or(Version::NEWEST);
         if version > Version::NEWEST {
             let newest = Version::NEWEST;
-            remarks.warn(format!("Kubernetes {version} is newer than the model, which takes it to behave like {newest}."));
+            remarks.warn(format!(
+                "Kubernetes {version} is newer than the model, which takes it to behave like \
+                 {newest}."
+            ));
         }
 
         let mut config = KubeletConfig::default();
@@ -62,8 +65,9 @@ impl ClusterFlags {
         let decays = config.gates.is_on(Gate::ReducedDecay, version);
         if decays && config.max_restart_period.is_none() && curve.cap > Curve::REDUCED.cap {
             remarks.note(format!(
-                "On {version} the decay gate alone keeps the 300s cap, because {} is on and its field defaults to 300s. \
-                 For a 60s cap also set crashLoopBackOff.maxContainerRestartPeriod: \"60s\" (here, --reduced-decay).",
+                "On {version} the decay gate alone keeps the 300s cap, because {} is on and its \
+                 field defaults to 300s. For a 60s cap also set \
+                 crashLoopBackOff.maxContainerRestartPeriod: \"60s\" (here, --reduced-decay).",
                 Gate::BackOffMax
             ));
         }

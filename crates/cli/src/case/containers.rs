@@ -210,7 +210,10 @@ fn imply(container: &mut Container, told: Told, scripted: bool, remarks: &mut Re
         container.healthy_after = Spec::FOREVER;
     }
     if told.health && container.probes().next().is_none() {
-        remarks.warn(format!("--healthy-after changes nothing, since {name} has no probe; add one, such as --liveness default."));
+        remarks.warn(format!(
+            "--healthy-after changes nothing, since {name} has no probe; add one, such as \
+             --liveness default."
+        ));
     }
     if container.exit == Exit::StartError {
         container.run = Spec::ZERO;

@@ -3,6 +3,7 @@
 mod assumed;
 mod cluster;
 mod containers;
+mod never;
 mod notes;
 mod workload;
 

@@ -1,19 +1,22 @@
-//! What will surprise about a scenario, and why something never happens.
+//! What will surprise about a scenario.
+
+use std::ops::ControlFlow;
 
 use crashloop_analysis::{Rescue, Sampling, rescues, status_shares};
 use crashloop_kernel::{
-    Curve, Exit, Obstacle, Obstruction, RestartPolicy, Role, Rules, Scenario, Span, Version,
-    Workload,
+    Curve, Detail, EventKind, Exit, Instant, Obstacle, Rules, Scenario, Span, Timing, Version,
 };
 use serde_json::{Value, json};
 
 use super::Case;
-use crate::output::words::{counted, percent};
+use crate::output::words::percent;
 use crate::output::{Answer, Remarks};
 
 /// A share of time needs few pods, and no more than the climb to the cap and some waits there.
 const SURVEY_PODS: u32 = 24;
 const LONGEST_SURVEY: Span = Span::from_secs(2 * 3600);
+
+const DAY: Span = Span::from_secs(86_400);
 
 impl Case {
     /// Adds notes on what will surprise in the pod's first `until`.
@@ -27,6 +30,7 @@ impl Case {
             note_long_runs(scenario, &mut answer.remarks);
         }
         note_exit_zero(scenario, &mut answer.remarks);
+        note_incidents(scenario, &mut answer.remarks);
         note_hidden_back_off(scenario, until, sampling, &mut answer.remarks);
         self.note_rescues(sampling, answer);
     }
@@ -35,11 +39,14 @@ impl Case {
         let probes: Vec<Value> = rescues(&self.scenario, sampling)
             .into_iter()
             .map(|rescue| {
-                let (name, yaml) = (&self.scenario.containers[rescue.container].name, self.startup_yaml(&rescue));
-                let saves = if rescue.certain { "saves it" } else { "saves all of 1,000 simulated starts" };
+                let (name, yaml) =
+                    (&self.scenario.containers[rescue.container].name, self.startup_yaml(&rescue));
+                let saves =
+                    if rescue.certain { "saves it" } else { "saves all of 1,000 simulated starts" };
                 answer.remarks.note_with_block(
                     format!(
-                        "The {} probe kills {name} before it has come up, in {} of pods. This is the smallest startup probe that {saves}; allow more for a slow day:",
+                        "The {} probe kills {name} before it has come up, in {} of pods. This is \
+                         the smallest startup probe that {saves}; allow more for a slow day:",
                         rescue.killer,
                         percent(rescue.share)
                     ),
@@ -75,80 +82,6 @@ impl Case {
         lines.push(format!("  failureThreshold: {}", probe.failure_threshold));
         lines.join("\n")
     }
-
-    /// Why something never happens, as a clause.
-    pub(crate) fn reason(&self, obstacle: Obstacle) -> String {
-        let scenario = &self.scenario;
-        let subject = |index: usize| match &scenario.containers[..] {
-            [_] => "the container".to_owned(),
-            all => all[index].name.clone(),
-        };
-        match obstacle {
-            Obstacle::NeverCreated { container, obstruction: Obstruction::Pull, .. } => format!(
-                "the image of {} cannot be pulled, so it is never created, and the kubelet tries again for ever",
-                subject(container)
-            ),
-            Obstacle::NeverCreated { container, .. } => format!(
-                "{} is never created, and the kubelet tries again at each sync with no back-off",
-                subject(container)
-            ),
-            Obstacle::NotRestarted { container, .. } => {
-                let spec = &scenario.containers[container];
-                let policy = spec.policy(scenario.restart_policy);
-                let after = match policy {
-                    RestartPolicy::Never if spec.restart_rules.is_empty() => String::new(),
-                    _ => format!(" after exit code {}", spec.exit.code()),
-                };
-                let replaced =
-                    matches!(scenario.workload, Workload::Job(_)) && policy == RestartPolicy::Never;
-                let job = if replaced {
-                    "; the Job makes new pods instead (see `when failed`)"
-                } else {
-                    ""
-                };
-                format!(
-                    "restartPolicy {policy} does not restart {}{after}{job}",
-                    subject(container)
-                )
-            }
-            Obstacle::StaysUp { restarts: 0, .. } => {
-                "nothing exits, and no probe kills anything".to_owned()
-            }
-            Obstacle::StaysUp { restarts, .. } => {
-                format!("the pod stays up after at most {}", counted(restarts.into(), "restart"))
-            }
-            Obstacle::JobLimit { restarts, .. } => {
-                format!(
-                    "the Job fails at {}, and deletes its pod",
-                    counted(restarts.into(), "restart")
-                )
-            }
-            Obstacle::ResetFirst { longest, .. } => format!(
-                "with runs of over {}, the 10-minute reset comes before the delay has doubled to {}",
-                Span::from_secs_f64(longest.as_secs_f64().round()),
-                scenario.curve().cap
-            ),
-            Obstacle::NeverSound { container, .. } => {
-                let what = if scenario.containers[container].role == Role::Init {
-                    "succeeds"
-                } else {
-                    "stays up and healthy"
-                };
-                format!(
-                    "{} never {what}; say when the cause goes away with --fixed-at",
-                    subject(container)
-                )
-            }
-            Obstacle::NothingGivesUp => {
-                format!(
-                    "the kubelet restarts the container without limit, and this {} has no deadline",
-                    scenario.workload.kind()
-                )
-            }
-            Obstacle::NothingFails => "no container fails".to_owned(),
-            _ => "the scenario rules it out".to_owned(),
-        }
-    }
 }
 
 /// Loops whose run and capped wait together outlast the reset.
@@ -162,7 +95,8 @@ fn note_long_runs(scenario: &Scenario, remarks: &mut Remarks) {
     });
     if cut_short && scenario.rules == Rules::Kubelet {
         remarks.note(format!(
-            "This loop never stays at the cap: the 10-minute reset counts from the last start, so it cuts the {cap} wait short and the delays begin again."
+            "This loop never stays at the cap: the 10-minute reset counts from the last start, so \
+             it cuts the {cap} wait short and the delays begin again."
         ));
     }
 }
@@ -175,6 +109,36 @@ fn note_exit_zero(scenario: &Scenario, remarks: &mut Remarks) {
     });
     if backs_off {
         remarks.note("Exit code 0 backs off like any other.".to_owned());
+    }
+}
+
+/// What a deletion or a lost node does to the pod that the answer follows.
+fn note_incidents(scenario: &Scenario, remarks: &mut Remarks) {
+    let Some(latest) = scenario.deleted_at.max(scenario.node_lost_at) else { return };
+    let (mut removed, mut replaced) = (None, None);
+    let until = Instant::at(latest + scenario.unreachable_toleration.min(DAY) + DAY);
+    scenario.simulate(Timing::Nominal, until, Detail::Runs, |event| {
+        match event.kind {
+            _ if event.pod.slot != 0 => {}
+            EventKind::Deleted { .. } => removed = removed.or(Some(event.at)),
+            EventKind::Created => replaced = removed.map(|_| event.at),
+            _ => {}
+        }
+        if replaced.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    let frozen = scenario.node_lost_at.filter(|&lost| removed.is_none_or(|at| at.elapsed() > lost));
+    let mut sentences =
+        Vec::from_iter(frozen.map(|lost| format!("From {lost} the pod's status is frozen.")));
+    sentences.extend(match (removed, replaced) {
+        (_, Some(at)) => Some(format!(
+            "A new pod takes its place at about {at}, with RESTARTS at 0 and no back-off; times \
+             still count from the first pod."
+        )),
+        (Some(at), None) => Some(format!("The pod is deleted at about {at}, and is not replaced.")),
+        (None, None) => None,
+    });
+    if !sentences.is_empty() {
+        remarks.note(sentences.join(" "));
     }
 }
 
@@ -203,7 +167,8 @@ fn note_hidden_back_off(
         .filter(|(status, share)| exited(status) && *share > back_off && back_off > 0.0)
     {
         remarks.note(format!(
-            "STATUS will mostly read {status} ({} of this time), not CrashLoopBackOff ({}): since 1.35 that shows only late in a wait.",
+            "STATUS will mostly read {status} ({} of this time), not CrashLoopBackOff ({}): since \
+             1.35 that shows only late in a wait.",
             percent(*share),
             percent(back_off)
         ));

@@ -24,7 +24,8 @@ impl PodFlags {
         }
         if found.is_empty() {
             let names: Vec<_> = self.files.iter().map(|path| files::name(path)).collect();
-            let problem = "there is no Pod, Deployment, ReplicaSet, StatefulSet, DaemonSet, Job or CronJob here; give a file that has one";
+            let problem = "there is no Pod, Deployment, ReplicaSet, StatefulSet, DaemonSet, Job \
+                           or CronJob here; give a file that has one";
             return Err(Error::input(names.join(", "), problem));
         }
 

@@ -184,6 +184,13 @@ fn surprises_are_noted() {
             "when 5 --run 5s --feature-gates ReduceDefaultCrashLoopBackOffDecay=true",
             "maxContainerRestartPeriod: \"60s\"",
         ),
+        ("when 3 --run 5s --deleted-at 30s", "takes its place at about 30s"),
+        // 50 s for the node to be missed, and 300 s of toleration.
+        (
+            "at 10m -f slow-start.yaml --run 5s --node-lost-at 2m",
+            "frozen. A new pod takes its place at about 7m50s",
+        ),
+        ("at 10m --run 5s --node-lost-at 2m", "deleted at about 7m50s, and is not replaced"),
         ("when 5 -f crash-demo.yaml", "runs for 5s and exits 1"),
         ("when 1000000000 --run 5s", "statistically"),
         ("when 5 --run 5s --kubernetes 1.40", "newer than the model"),
