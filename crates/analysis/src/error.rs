@@ -17,7 +17,8 @@ pub enum Error {
     TooLong,
     /// The time lies beyond the range of the virtual clock.
     #[error(
-        "that is over 500 million years away, where the model's clock ends; ask about a lower count"
+        "that is over 500 million years away, where the model's clock ends; ask about a lower \
+         count"
     )]
     BeyondTheClock,
     /// The answer would have too many rows.

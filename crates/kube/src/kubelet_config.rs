@@ -58,8 +58,8 @@ pub fn read(text: &str) -> Result<KubeletFile, ReadError> {
     }
     let mut found = found.into_iter();
     let Some((first_line, first)) = found.next() else {
-        let message = "no kubelet configuration here; pass a KubeletConfiguration, \
-            a ConfigMap that holds one, or what a node's /configz returns";
+        let message = "no kubelet configuration here; pass a KubeletConfiguration, a ConfigMap \
+                       that holds one, or what a node's /configz returns";
         return Err(ReadError::new(ErrorKind::Missing, None, message));
     };
     let first = first?;

@@ -249,7 +249,8 @@ fn duration(parent: &Node, key: &str) -> Result<Option<Span>, ReadError> {
     let span = text.parse().ok().filter(|_| is_strict || text == "0");
     span.map(Some).ok_or_else(|| {
         let message = format!(
-            "{key} is {}, which Prometheus does not read as a time; write it like 90s, 15m or 1h30m",
+            "{key} is {}, which Prometheus does not read as a time; write it like 90s, 15m or \
+             1h30m",
             Quoted(text)
         );
         ReadError::new(ErrorKind::Invalid, Some(line), message)

@@ -84,7 +84,10 @@ impl Inquiry<'_> {
             left.first()?.differences(right.first()?).map(Label::name).collect();
         let differing = differing.join(", ");
         left.is_disjoint(&right).then(|| {
-            format!("the two sides never match, as their labels differ in {differing}; use on() or ignoring()")
+            format!(
+                "the two sides never match, as their labels differ in {differing}; use on() or \
+                 ignoring()"
+            )
         })
     }
 
@@ -203,8 +206,8 @@ impl Inquiry<'_> {
                 format!("{summary}, and no scrape finds {subject} after {}", whole(span(last)))
             }
             Some(range) => format!(
-                "{summary}, so scrapes that find {subject} are up to {absence} apart \
-                 and the {range} window empties"
+                "{summary}, so scrapes that find {subject} are up to {absence} apart and the \
+                 {range} window empties"
             ),
             None if reasons.is_empty() => {
                 format!("scrapes are {scrape} apart, and a sample counts for only 5m")

@@ -134,8 +134,8 @@ pub(super) fn misfit(what: &str, every: Span, until: Span) -> String {
         _ if until > Span::LONGEST => "the time watched cannot exceed 100 years".to_owned(),
         0 => format!("{what} are {every} apart, but the pod is watched for only {until}"),
         _ => format!(
-            "{what} every {every} for {until} are more than {most}; \
-             watch for a shorter time, or use a longer interval"
+            "{what} every {every} for {until} are more than {most}; watch for a shorter time, or \
+             use a longer interval"
         ),
     }
 }

@@ -54,8 +54,8 @@ impl Rule {
 
     /// KubePodCrashLooping, as the Kubernetes mixin and kube-prometheus have had it since 2021.
     pub fn standard() -> Self {
-        let expr = "max_over_time(kube_pod_container_status_waiting_reason\
-            {reason=\"CrashLoopBackOff\"}[5m]) >= 1";
+        let expr = "max_over_time(kube_pod_container_status_waiting_reason{reason=\"\
+                    CrashLoopBackOff\"}[5m]) >= 1";
         let tree = syntax::parse(expr).ok().flatten();
         Self {
             hold: Span::from_secs(900),

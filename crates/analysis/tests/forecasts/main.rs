@@ -1,4 +1,4 @@
-//! `when`, `at`, the tables, fleets and charts, against the spec and against each other.
+//! `when`, `at`, the tables, fleets and charts, against the rules and against each other.
 #![allow(clippy::unwrap_used, reason = "a test's helpers may panic too")]
 
 mod agreement;

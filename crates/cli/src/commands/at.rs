@@ -129,7 +129,9 @@ impl Flags {
         answer.listing = Some(description.to_string());
         if state != typical {
             answer.remarks.note(
-                "The states are those with nothing late. The events are the typical pod's, since their counts follow real syncs.".to_owned(),
+                "The states are those with nothing late. The events are the typical pod's, since \
+                 their counts follow real syncs."
+                    .to_owned(),
             );
         }
         Ok(())

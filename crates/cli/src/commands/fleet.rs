@@ -120,7 +120,8 @@ impl Flags {
             ..Answer::default()
         };
         answer.remarks.note(format!(
-            "API requests are an estimate: {REQUESTS_PER_RESTART} a restart, as KEP-4603 assumes. The model does not slow a busy node."
+            "API requests are an estimate: {REQUESTS_PER_RESTART} a restart, as KEP-4603 assumes. \
+             The model does not slow a busy node."
         ));
         if self.spread > Span::ZERO && case.scenario.fixed_at.is_some() {
             answer.remarks.note(
@@ -134,7 +135,8 @@ impl Flags {
     fn sentences(&self, case: &Case, load: &FleetLoad) -> Vec<String> {
         let figures = |per_second: f64| {
             format!(
-                "{} restarts a second, {} on a node of {}, and an estimated {} API requests a second",
+                "{} restarts a second, {} on a node of {}, and an estimated {} API requests a \
+                 second",
                 rate(per_second),
                 rate(per_second * self.node_share()),
                 number(self.pods_per_node.min(self.pods)),

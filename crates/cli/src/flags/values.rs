@@ -160,7 +160,8 @@ fn probe_setting(item: &str) -> Parsed<ProbeSetting> {
         "grace" | "terminationGracePeriodSeconds" => ProbeSetting::Grace(parsed(value)?),
         other => {
             return Err(format!(
-                "{other:?} is not a probe setting; write default, or some of delay, period, timeout, threshold, success and grace, like period=5s,threshold=6"
+                "{other:?} is not a probe setting; write default, or some of delay, period, \
+                 timeout, threshold, success and grace, like period=5s,threshold=6"
             ));
         }
     })

@@ -67,8 +67,8 @@ fn container(
         container.exit = Exit::Code(fate.code);
     }
     if fate.run > Span::ZERO && (container.liveness.is_some() || container.startup.is_some()) {
-        let message = "a shell or sleep that is process 1 ignores SIGTERM, so a probe's kill takes \
-            the whole grace period; only --shutdown never models that";
+        let message = "a shell or sleep that is process 1 ignores SIGTERM, so a probe's kill \
+                       takes the whole grace period; only --shutdown never models that";
         warnings.extend(node.entry("command").or(node.entry("args")).map(|e| e.warning(message)));
     }
     Ok((container, true))
@@ -91,8 +91,8 @@ fn restart_rule(rule: &Node, warnings: &mut Vec<Warning>) -> Result<RestartRule,
     layout::RULE.check(rule, warnings)?;
     let action = rule.choice("action", &["Restart", "RestartAllContainers"])?;
     if action.ok_or_else(|| missing(rule, "action"))? != "Restart" {
-        let message = "RestartAllContainers is not modelled: \
-            it is taken as Restart, of this container alone and with the usual back-off";
+        let message = "RestartAllContainers is not modelled: it is taken as Restart, of this \
+                       container alone and with the usual back-off";
         warnings.extend(rule.entry("action").map(|entry| entry.warning(message)));
     }
     let exit_codes = required(rule, "exitCodes")?;
@@ -132,8 +132,8 @@ fn repeated_pull(node: &Node) -> Result<Option<Warning>, ReadError> {
     };
     Ok(entry.map(|entry| {
         entry.warning(format!(
-            "imagePullPolicy Always{why} is not modelled: \
-             each restart also waits for a pull; count its time in --start-lag"
+            "imagePullPolicy Always{why} is not modelled: each restart also waits for a pull; \
+             count its time in --start-lag"
         ))
     }))
 }

@@ -79,8 +79,8 @@ pub fn read(text: &str) -> Result<Vec<Manifest>, ReadError> {
     }
     match objects.first() {
         Some((_, first)) if objects.iter().all(|(kind, _)| kind.is_none()) => {
-            let message = "no Kubernetes object here, as nothing has a `kind`; \
-                pass a manifest, or the output of `kubectl get -o yaml`";
+            let message = "no Kubernetes object here, as nothing has a `kind`; pass a manifest, \
+                           or the output of `kubectl get -o yaml`";
             Err(ReadError::new(ErrorKind::Missing, Some(first.line()), message))
         }
         _ => Ok(manifests),

@@ -95,8 +95,8 @@ fn check_port(
         (None, Some(name)) if name.contains(char::is_alphabetic) => {
             if !ports.iter().any(|port| port.text("name") == Some(name)) {
                 warnings.push(port.warning(format!(
-                    "it has no port named {}, which is not modelled: \
-                     the kubelet cannot run this probe, and counts neither success nor failure",
+                    "it has no port named {}, which is not modelled: the kubelet cannot run this \
+                     probe, and counts neither success nor failure",
                     Quoted(name)
                 )));
             }

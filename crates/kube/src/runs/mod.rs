@@ -136,8 +136,8 @@ fn decimal_mark(
         (true, false, ..) => Ok(Mark::Point),
         (false, true, ..) => Ok(Mark::Comma),
         (.., Some((row, _)), _) => {
-            let message = "the comma in this time may mark decimals or thousands; \
-                write decimals with a point, and no thousands separator";
+            let message = "the comma in this time may mark decimals or thousands; write decimals \
+                           with a point, and no thousands separator";
             Err(ReadError::new(ErrorKind::Ambiguous, Some(row.line), message))
         }
         // Semicolons come from regions where a point may mark thousands.

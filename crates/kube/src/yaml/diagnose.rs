@@ -75,8 +75,8 @@ pub(super) fn template(text: &str, line: Option<usize>) -> Option<ReadError> {
 }
 
 pub(super) fn unrendered(line: usize) -> ReadError {
-    let message = "this is an unrendered Helm template; \
-        render it with `helm template` and pass the output";
+    let message =
+        "this is an unrendered Helm template; render it with `helm template` and pass the output";
     ReadError::new(ErrorKind::Syntax, Some(line), message)
 }
 

@@ -148,8 +148,8 @@ impl Node {
                     format!("{key} is also set on line {}; the last one counts", earlier.line())
                 }
                 None if last.merged_later => format!(
-                    "{key} is also in the << below it; this value counts here, as YAML says, \
-                     but kubectl may take the merged one, so move the << to the top"
+                    "{key} is also in the << below it; this value counts here, as YAML says, but \
+                     kubectl may take the merged one, so move the << to the top"
                 ),
                 None => return None,
             };

@@ -69,8 +69,8 @@ impl Scope {
     pub(in crate::alert) fn objection(&self) -> Option<String> {
         if let Some(matcher) = self.exclusions.first() {
             return Some(format!(
-                "it leaves out pods with {matcher}, and this pod may or may not be one; \
-                 check the rule without that part"
+                "it leaves out pods with {matcher}, and this pod may or may not be one; check the \
+                 rule without that part"
             ));
         }
         let mut pairs =

@@ -66,8 +66,8 @@ pub(super) fn ask(question: &Question, case: &Case) -> Result<Reply> {
     let found = || rows.iter().filter_map(|row| Some((row.rule.name.as_str(), row.finding.ok()?)));
     for (name, _) in found().filter(|(_, finding)| finding.fires_when_healthy) {
         answer.remarks.warn(format!(
-            "{name} fires for a healthy pod too. An alert fires for every series that its expression \
-             returns, even one whose value is 0."
+            "{name} fires for a healthy pod too. An alert fires for every series that its \
+             expression returns, even one whose value is 0."
         ));
     }
     let reach = found().map(|(name, one)| (name, &one.assumed_scope[..], one.mixes_pods));
@@ -156,7 +156,8 @@ fn verdict(firing: &Firing, until: Span) -> String {
             let (share, median, range) =
                 (percent(probability), about(first.p50), time_range(&first));
             format!(
-                "fires in only {share} of pods within {until}, after about {median} (90% of those: {range}){also}"
+                "fires in only {share} of pods within {until}, after about {median} (90% of \
+                 those: {range}){also}"
             )
         }
         _ if flaps > 0.0 => format!("fires{}, {when}, and flaps{}", some(probability), some(flaps)),

@@ -54,9 +54,9 @@ impl InputFlags {
         if path == Path::new("-") && io::stdin().is_terminal() {
             let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
             let how = format!(
-                "paste what kubectl printed, then press Enter and {end}.\n\
-                 Or pipe it in (kubectl get pods | crashloop explain), name a file, or type the \
-                 numbers (--restarts 9 --ago 86s --age 24m)."
+                "paste what kubectl printed, then press Enter and {end}.\nOr pipe it in (kubectl \
+                 get pods | crashloop explain), name a file, or type the numbers (--restarts 9 \
+                 --ago 86s --age 24m)."
             );
             output::remark("note", &how);
         }

@@ -78,7 +78,8 @@ impl Page {
         self.commands("Run next, for the first:", &advice::commands(worst));
 
         let is_open = |finding: &&Finding<'_>| finding.explanation().readings.len() > 1;
-        let decider = "The figures are for the first reading. To tell readings apart, paste `kubectl describe pod` of one pod.";
+        let decider = "The figures are for the first reading. To tell readings apart, paste \
+                       `kubectl describe pod` of one pod.";
         let clock = findings.iter().find_map(|finding| finding.clock.assumption());
         findings.iter().any(is_open).then(|| decider.to_owned()).into_iter().chain(clock).collect()
     }

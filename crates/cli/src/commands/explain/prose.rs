@@ -54,37 +54,47 @@ fn verdict(finding: &Finding<'_>, subject: &Subject<'_>) -> String {
         (Verdict::Looping, Some(reading)) => {
             let activity = finding.cells.status.as_ref().map(Status::activity);
             let is_hidden = activity == Some(Activity::Running) || status.ends_with("Completed");
-            let though = if is_hidden { format!(", though STATUS reads {status}") } else { String::new() };
+            let though =
+                if is_hidden { format!(", though STATUS reads {status}") } else { String::new() };
             format!("is looping{though}: {}", story(subject, reading))
         }
-        (Verdict::Looping, None) => {
-            "is looping: the kubelet is backing off. The paste has no restart count, and an event's \
-             count is not one, so paste `kubectl get pods` too"
-                .into()
-        }
+        (Verdict::Looping, None) => "is looping: the kubelet is backing off. The paste has no \
+                                     restart count, and an event's count is not one, so paste \
+                                     `kubectl get pods` too"
+            .into(),
         (Verdict::Unclear, Some(reading)) => {
-            format!("has {restarted}, and may be looping or have recovered. If it loops, {}", story(subject, reading))
+            format!(
+                "has {restarted}, and may be looping or have recovered. If it loops, {}",
+                story(subject, reading)
+            )
         }
         (Verdict::Unclear, None) if latest.ago.is_none() => {
-format!("has {restarted}. The paste does not show when, so it may or may not be looping")
-}
-(Verdict::Unclear, None) => {
+            format!(
+                "has {restarted}. The paste does not show when, so it may or may not be looping"
+            )
+        }
+        (Verdict::Unclear, None) => {
             format!("has {restarted} and is up now. It is too soon to tell whether it will stay up")
         }
-        (Verdict::NothingFits(why), _) => format!("fits no loop: {}", misfit(&subject.evidence, why)),
+        (Verdict::NothingFits(why), _) => {
+            format!("fits no loop: {}", misfit(&subject.evidence, why))
+        }
         (Verdict::NotRunning, _) => format!("is not in a crash loop now: STATUS reads {status}"),
         (Verdict::Stopped, _) if latest.shown == Shown::Finished => {
             format!("has ended ({status}), and will not be restarted")
         }
         (Verdict::Stopped, _) => format!(
-            "has exited ({status}) and has not been restarted. If that lasts, its restartPolicy is Never or its Job has failed"
+            "has exited ({status}) and has not been restarted. If that lasts, its restartPolicy \
+             is Never or its Job has failed"
         ),
         _ if *exit == Some(Exit::SUCCESS) && latest.shown != Shown::Running => {
             "shows no loop: it has completed".into()
         }
         _ if latest.restarts == Some(0) => "shows no loop: it has never restarted".into(),
         _ => match latest.ago {
-            Some(ago) => format!("shows no loop: it has {restarted}, but last exited {} ago", human(ago.low)),
+            Some(ago) => {
+                format!("shows no loop: it has {restarted}, but last exited {} ago", human(ago.low))
+            }
             None => format!("shows no loop: it has {restarted}, but is probably past that"),
         },
     }
@@ -224,10 +234,12 @@ pub(super) fn notes(finding: &Finding<'_>) -> Vec<String> {
     let described = !finding.pod.containers.is_empty();
     let decider = match described {
         _ if has(Kind::ShorterBackOff) && evidence.delay.is_none() => {
-            "`kubectl get pod -o yaml` can: it states the delay and the last run's times. Paste it here."
+            "`kubectl get pod -o yaml` can: it states the delay and the last run's times. Paste it \
+             here."
         }
         false => {
-            "`kubectl describe pod` can: it has each container's last run and probes. Paste it here."
+            "`kubectl describe pod` can: it has each container's last run and probes. Paste it \
+             here."
         }
         true if has(Kind::ProbeKill) => {
             "A Killing event in `kubectl describe pod` would show a probe."
@@ -237,16 +249,22 @@ pub(super) fn notes(finding: &Finding<'_>) -> Vec<String> {
     let counts_from_before = evidence.latest.shown == Shown::Exited && finding.cells.ago.is_some();
     let notes = [
         (readings.len() > 1).then(|| format!("This paste cannot tell these apart. {decider}")),
-        (finding.likeliest().is_some_and(|reading| reading.kind == Kind::ShorterBackOff)).then(|| {
-"A shorter back-off is rare: it needs maxContainerRestartPeriod or the decay gate on \
-             the node. If the node has neither, its kubelet may have restarted; otherwise give \
-             --max-restart-period or --reduced-decay.".into()
-}),
-(counts_from_before && !readings.is_empty()).then(|| {
-            "Until STATUS turns to CrashLoopBackOff, \"ago\" counts from the exit before this one.".into()
+        (finding.likeliest().is_some_and(|reading| reading.kind == Kind::ShorterBackOff)).then(
+            || {
+                "A shorter back-off is rare: it needs maxContainerRestartPeriod or the decay gate \
+                 on the node. If the node has neither, its kubelet may have restarted; otherwise \
+                 give --max-restart-period or --reduced-decay."
+                    .into()
+            },
+        ),
+        (counts_from_before && !readings.is_empty()).then(|| {
+            "Until STATUS turns to CrashLoopBackOff, \"ago\" counts from the exit before this one."
+                .into()
         }),
         (evidence.exit == Some(Exit::SUCCESS) && !readings.is_empty() && !has(Kind::ProbeKill))
-            .then(|| "Under restartPolicy Always, exit code 0 is restarted and backs off too.".into()),
+            .then(|| {
+                "Under restartPolicy Always, exit code 0 is restarted and backs off too.".into()
+            }),
         finding.clock.assumption().filter(|_| finding.worst.may_loop()),
     ];
     notes.into_iter().flatten().collect()
@@ -263,8 +281,8 @@ pub(super) fn misfit(evidence: &Evidence, why: Misfit) -> String {
             rounded_down(need)
         ),
         Misfit::Overdue { longest, .. } => format!(
-            "after {restarts} the wait is at most {longest}, and that is long past. The status may be \
-             stale, as when the node is down, or the paste is older than it seems"
+            "after {restarts} the wait is at most {longest}, and that is long past. The status \
+             may be stale, as when the node is down, or the paste is older than it seems"
         ),
         Misfit::FirstRestartWaits => {
             "the first restart never waits, so it should come at any moment; look again".into()

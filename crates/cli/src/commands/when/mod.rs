@@ -35,7 +35,8 @@ fn goal(text: &str) -> std::result::Result<Goal, String> {
         count => match count.replace('_', "").parse::<i32>().map(u32::try_from) {
             Ok(Ok(count)) => Ok(Goal::Restarts(count)),
             _ => Err(format!(
-                "give capped, failed, ready, or a restart count from 0 to {}, the most that Kubernetes can store",
+                "give capped, failed, ready, or a restart count from 0 to {}, the most that \
+                 Kubernetes can store",
                 i32::MAX
             )),
         },
@@ -57,8 +58,9 @@ impl Flags {
         answer.json.insert("extended".into(), json!(found.extended));
         if found.extended {
             answer.remarks.note(
-                "The range extends the measured steady state statistically, instead of following every restart. \
-                 Far out, most of its width is the doubt in the measured time between restarts."
+                "The range extends the measured steady state statistically, instead of following \
+                 every restart. Far out, most of its width is the doubt in the measured time \
+                 between restarts."
                     .to_owned(),
             );
         }

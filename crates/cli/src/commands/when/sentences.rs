@@ -72,10 +72,13 @@ pub(super) fn of(goal: Goal, found: &When, case: &Case) -> Vec<String> {
             let (likely, range) = (about(seconds.p50), time_range(&seconds));
             lines.push(match found.probability < 1.0 {
                 true => format!(
-                    "{happens} in {} of {sample}, about {likely} after {begins} (90% of those: {range}).",
+                    "{happens} in {} of {sample}, about {likely} after {begins} (90% of those: \
+                     {range}).",
                     percent(found.probability)
                 ),
-                false => format!("{happens} about {likely} after {begins} (90% of {thing}s: {range})."),
+                false => {
+                    format!("{happens} about {likely} after {begins} (90% of {thing}s: {range}).")
+                }
             });
             lines.extend(extra_percentile(&seconds, found.trials));
         }
@@ -143,7 +146,8 @@ fn nominal_text(goal: Goal, found: &When, scenario: &Scenario) -> Option<String>
     Some(match goal {
         Goal::Restarts(1..) | Goal::Capped if late && !probed => {
             format!(
-                "The back-off rule alone gives {nominal}; the kubelet restarts a little late each time."
+                "The back-off rule alone gives {nominal}; the kubelet restarts a little late each \
+                 time."
             )
         }
         _ => format!("With nothing random and nothing late, the rules give {nominal}."),
@@ -160,14 +164,16 @@ fn failure_text(failure: &Failure, scenario: &Scenario) -> String {
     let (runs, pods) = (counted(failure.runs.into(), "run"), counted(failure.pods.into(), "pod"));
     match (failure.cause, &scenario.workload) {
         (Cause::Rollout, Workload::Deployment(deployment)) => format!(
-            "The reason is {reason}: {} without progress. Nothing is rolled back, and the pods go on as they were.",
+            "The reason is {reason}: {} without progress. Nothing is rolled back, and the pods go \
+             on as they were.",
             deployment.progress_deadline
         ),
         (Cause::Job(JobFailure::BackoffLimitExceeded), _)
             if scenario.restart_policy == RestartPolicy::OnFailure =>
         {
             format!(
-                "The reason is {reason}{mostly}, after {runs} in {pods}. The last run is cut short, and the pod is deleted with its logs."
+                "The reason is {reason}{mostly}, after {runs} in {pods}. The last run is cut \
+                 short, and the pod is deleted with its logs."
             )
         }
         (Cause::Job(_), _) => format!("The reason is {reason}{mostly}, after {runs} in {pods}."),
@@ -187,7 +193,8 @@ fn completion_text(completion: &Completion, scenario: &Scenario) -> String {
                 format!("all {replicas} replicas are")
             };
             format!(
-                "In {share}, the rollout completes, after about {at}: {all} available for a moment, and the deadline is not checked again, whatever crashes later."
+                "In {share}, the rollout completes, after about {at}: {all} available for a \
+                 moment, and the deadline is not checked again, whatever crashes later."
             )
         }
         workload => format!(
