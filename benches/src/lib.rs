@@ -19,9 +19,6 @@ pub type Work = Box<dyn Fn() -> Outcome<()>>;
 pub type Prepare = fn() -> Outcome<Work>;
 
 const DAY: Span = Span::from_secs(86_400);
-const RULES: &str = include_str!("../../data/samples/rules.yaml");
-const DEPLOYMENT: &str = include_str!("../../data/samples/slow-start.yaml");
-const INIT_AND_SIDECAR: &str = include_str!("../../data/samples/init-and-sidecar.yaml");
 
 /// Every workload, by name.
 pub const WORKLOADS: [(&str, Prepare); 16] = [
@@ -41,11 +38,11 @@ pub const WORKLOADS: [(&str, Prepare); 16] = [
     ("explain/100-rows", || explain(100)),
     ("alert/4-rules", four_rules),
     ("read/manifests", || {
-        let text = [DEPLOYMENT; 200].join("---\n");
+        let text = (sample("slow-start.yaml")? + "---\n").repeat(200);
         work(move || manifest::read(&text))
     }),
     ("read/rules", || {
-        let text = [RULES; 200].join("---\n");
+        let text = (sample("rules.yaml")? + "---\n").repeat(200);
         work(move || rules::read(&text))
     }),
     ("read/runs", || {
@@ -65,6 +62,11 @@ fn work<T, E: std::error::Error + 'static>(
     run: impl Fn() -> Result<T, E> + 'static,
 ) -> Outcome<Work> {
     Ok(Box::new(move || Ok(black_box(run()).map(drop)?)))
+}
+
+/// Read when a workload is prepared, since a packaged crate cannot include files from outside it.
+fn sample(name: &str) -> Outcome<String> {
+    Ok(std::fs::read_to_string(format!("{}/../data/samples/{name}", env!("CARGO_MANIFEST_DIR")))?)
 }
 
 fn sampled(trial: u64) -> Timing {
@@ -87,7 +89,7 @@ fn probed(healthy_after: Spec) -> Outcome<Scenario> {
 
 /// A sidecar, an init container, and two regular containers that both loop.
 fn whole_pod() -> Outcome<Scenario> {
-    let mut setup = manifest::read(INIT_AND_SIDECAR)?.pop().ok_or("no pod")?.setup;
+    let mut setup = manifest::read(&sample("init-and-sidecar.yaml")?)?.pop().ok_or("no pod")?.setup;
     for container in &mut setup.containers[2..] {
         container.run = "1s..1m".parse()?;
     }
@@ -135,7 +137,7 @@ fn explain(rows: u32) -> Outcome<Work> {
 
 fn four_rules() -> Outcome<Work> {
     let (scenario, mut rules) = (crashing()?, Vec::new());
-    for alert in rules::read(RULES)?.alerts {
+    for alert in rules::read(&sample("rules.yaml")?)?.alerts {
         let mut rule = Rule::new(alert.name, &alert.expr)?;
         rule.hold = alert.hold;
         rules.push(rule);
