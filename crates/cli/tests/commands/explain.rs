@@ -242,3 +242,14 @@ fn names_stay_text() {
     assert_eq!(command("--all"), ["kubectl", "describe", "pod", "--", "--all"]);
     assert!(stdout("explain -o csv", &named("=1+1")).contains("\n'=1+1,"));
 }
+
+#[test]
+fn yaml_that_an_editor_indented_with_tabs_reads_the_same() {
+    let clean = include_str!("../../../../data/pastes/pod.yaml");
+    let tabbed = |line: &str| {
+        let rest = line.trim_start();
+        "\t".repeat((line.len() - rest.len()) / 2) + rest + "\n"
+    };
+    let tabbed: String = clean.lines().map(tabbed).collect();
+    assert_eq!(answer("explain", &tabbed), answer("explain", clean));
+}

@@ -17,7 +17,12 @@ pub(super) fn read(lines: &[Line<'_>], roster: &mut Roster) -> bool {
         let words = lines.get(line.saturating_sub(1)).map(Line::words).unwrap_or_default();
         roster.unreadable(before + line, &words, error.message);
     };
-    let text: String = lines.iter().flat_map(|line| [&*line.text, "\n"]).collect();
+    // YAML allows no tab in an indent, so an editor put it there, for one of kubectl's levels.
+    let spaced = |line: &Line<'_>| {
+        let rest = line.text.trim_start_matches('\t');
+        "  ".repeat(line.text.len() - rest.len()) + rest + "\n"
+    };
+    let text: String = lines.iter().map(spaced).collect();
     let documents = match yaml::documents(&text) {
         Ok(documents) => documents,
         Err(error) => {
