@@ -75,8 +75,16 @@ impl Sampling {
         &self,
         trial: impl Fn(Timing) -> (T, Report) + Sync,
     ) -> Result<Vec<T>, Error> {
+        self.map_numbered(|_, timing| trial(timing))
+    }
+
+    /// Like [`Self::map`], for work that also depends on the trial's number.
+    pub(crate) fn map_numbered<T: Send>(
+        &self,
+        trial: impl Fn(u32, Timing) -> (T, Report) + Sync,
+    ) -> Result<Vec<T>, Error> {
         let run = |index: u32| {
-            let (result, report) = trial(self.timing(index.into()));
+            let (result, report) = trial(index, self.timing(index.into()));
             finished(report).map(|report| (result, report.steps))
         };
         let pilots = self.full_size().min(PILOTS);

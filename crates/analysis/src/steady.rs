@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use crashloop_kernel::{Detail, EventKind, Instant, Scenario, Span, Timing};
+use crashloop_kernel::{Detail, EventKind, Instant, Scenario, Span};
 use statrs::distribution::{ContinuousCDF, Normal};
 use statrs::statistics::Statistics;
 
@@ -47,11 +47,8 @@ impl Steady {
         if !(endless && scenario.is_open_ended()) {
             return None;
         }
-        let pods = sampling.first(PODS).map(|timing| {
-            let stagger = match timing {
-                Timing::Sampled { trial, .. } => trial as u32 % WARM_UP,
-                _ => 0,
-            };
+        let pods = sampling.first(PODS).map_numbered(|pod, timing| {
+            let stagger = pod % WARM_UP;
             let mut wanted = lead_in(scenario).saturating_add(WARM_UP + stagger);
             let mut awaits_deletion = scenario.deleted_at.is_some();
             let mut marks = Vec::with_capacity(3);

@@ -222,14 +222,11 @@ fn recovery(
     }
 
     // Each trial again, with its pod deleted at that trial's own moment of the fix.
-    let deleted = sampling.first(outcomes.len() as u32).map(|timing| {
-        let (kept, report) = follow(scenario, Goal::Ready, timing, until);
+    let deleted = sampling.first(outcomes.len() as u32).map_numbered(|trial, timing| {
+        let kept = outcomes[trial as usize];
         let mut setup = scenario.to_setup();
         setup.deleted_at = kept.fixed_at.filter(|&fix| kept.at > Some(fix)).map(Instant::elapsed);
-        match setup.validate() {
-            Ok(deleted) => follow(&deleted, Goal::Ready, timing, until),
-            Err(_) => (kept, report),
-        }
+        follow(setup.validate().as_ref().unwrap_or(scenario), Goal::Ready, timing, until)
     })?;
     let after_deletion = sampling.spread(deleted.iter().filter_map(downtime));
     Ok(Some(Recovery { after_fix, after_deletion }))
