@@ -4,10 +4,12 @@ use std::hint::black_box;
 use std::ops::ControlFlow;
 
 use crashloop_analysis::alert::{self, Monitoring, Rule};
-use crashloop_analysis::explain::{Evidence, Explainer, Interval, Options, Shown, Sighting};
+use crashloop_analysis::explain::{
+    Evidence, Explainer, Interval, Observation, ObservedState, Options,
+};
 use crashloop_analysis::{Fleet, Goal, Sampling, fleet, when};
 use crashloop_kernel::{
-    Container, Detail, Instant, Probe, ProbeKind, Scenario, Setup, Span, Spec, Timing,
+    Container, Detail, Distribution, Instant, Probe, ProbeKind, Scenario, Setup, Span, Timing,
 };
 use crashloop_kube::{manifest, paste, rules, runs};
 
@@ -25,8 +27,8 @@ pub const WORKLOADS: [(&str, Prepare); 16] = [
     ("kernel/nominal", || days(crashing()?, |_| Timing::Nominal, Detail::Runs)),
     ("kernel/sampled", || days(crashing()?, sampled, Detail::Runs)),
     ("kernel/statuses", || days(crashing()?, sampled, Detail::Statuses)),
-    ("kernel/probe-loop", || days(probed(Spec::FOREVER)?, sampled, Detail::Runs)),
-    ("kernel/healthy-probes", || days(probed(Spec::ZERO)?, sampled, Detail::Runs)),
+    ("kernel/probe-loop", || days(probed(Distribution::FOREVER)?, sampled, Detail::Runs)),
+    ("kernel/healthy-probes", || days(probed(Distribution::ZERO)?, sampled, Detail::Runs)),
     ("kernel/whole-pod", || days(whole_pod()?, sampled, Detail::Runs)),
     ("when/10", || restarts(10)),
     ("when/1000000000", || restarts(1_000_000_000)),
@@ -80,7 +82,7 @@ fn crashing() -> Outcome<Scenario> {
 }
 
 /// A container with all three probes, which never exits by itself.
-fn probed(healthy_after: Spec) -> Outcome<Scenario> {
+fn probed(healthy_after: Distribution) -> Outcome<Scenario> {
     let mut app = Container::new("app");
     ProbeKind::ALL.iter().for_each(|&kind| *app.probe_mut(kind) = Some(Probe::default()));
     app.healthy_after = healthy_after;
@@ -121,7 +123,7 @@ fn explain(rows: u32) -> Outcome<Work> {
         Some(Interval::new(low, low + Span::from_secs(width)))
     };
     let row = |index: u32| {
-        let mut row = Sighting::new(Shown::BackingOff, Some(9 + index % 30));
+        let mut row = Observation::new(ObservedState::BackingOff, Some(9 + index % 30));
         (row.ago, row.age) =
             (printed(86 + index, 1), printed(60 * (24 + 21 * (index % 30) / 4), 60));
         Evidence::new(row)

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use crashloop_kernel::{Detail, EventKind, Instant, Phase, Report, Row, Scenario, Span, Timing};
+use crashloop_kernel::{
+    Detail, EventKind, Instant, Phase, Row, Scenario, Span, Timing, TrialSummary,
+};
 
 use crate::error::finished;
 use crate::{Error, Sampling, Spread};
@@ -15,7 +17,7 @@ const GONE: &str = "Deleted";
 /// What one pod looks like.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Sight {
+pub struct PodSnapshot {
     /// Its row. STATUS is `Deleted` if the pod has gone and has no replacement.
     pub row: Row,
     /// Its phase.
@@ -27,7 +29,7 @@ pub struct Sight {
 #[non_exhaustive]
 pub struct At {
     /// The pod with nothing random and nothing late, if there is one.
-    pub nominal: Option<Sight>,
+    pub nominal: Option<PodSnapshot>,
     /// RESTARTS.
     pub restarts: Spread,
     /// The share of trials at each restart count.
@@ -35,7 +37,7 @@ pub struct At {
     /// The share of trials with each STATUS, commonest first.
     pub statuses: Vec<(String, f64)>,
     /// A trial with the median restart count, and the commonest STATUS at that count.
-    pub typical: (Timing, Sight),
+    pub typical: (Timing, PodSnapshot),
     /// How many trials the answer rests on.
     pub trials: u32,
 }
@@ -78,14 +80,18 @@ pub fn at(scenario: &Scenario, time: Span, sampling: &Sampling) -> Result<At, Er
 }
 
 /// The restart count, with each run counted from its start, and the published pod.
-fn look(scenario: &Scenario, timing: Timing, now: Instant) -> (Option<(u32, Sight)>, Report) {
-    let (mut restarts, mut sight) = (0, None::<Sight>);
+fn look(
+    scenario: &Scenario,
+    timing: Timing,
+    now: Instant,
+) -> (Option<(u32, PodSnapshot)>, TrialSummary) {
+    let (mut restarts, mut sight) = (0, None::<PodSnapshot>);
     let report = scenario.simulate(timing, now, Detail::Statuses, |event| {
         match (event.kind, &mut sight) {
             _ if event.pod.slot != 0 => {}
             (EventKind::Restarts(count), _) => restarts = count,
             (EventKind::Status(status), _) => {
-                sight = Some(Sight { row: status.row(scenario, now), phase: status.phase });
+                sight = Some(PodSnapshot { row: status.row(scenario, now), phase: status.phase });
             }
             (EventKind::Deleted { gone_at, .. }, Some(sight)) if gone_at <= now => {
                 (sight.row.status, sight.row.ready) = (GONE.into(), 0);

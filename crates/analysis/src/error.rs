@@ -1,6 +1,6 @@
 //! Why a question cannot be answered.
 
-use crashloop_kernel::{End, Report};
+use crashloop_kernel::{End, TrialSummary};
 
 /// No table, watch or timeline has more rows than this.
 pub(crate) const MOST_ROWS: u64 = 100_000;
@@ -12,7 +12,7 @@ pub enum Error {
     /// One trial alone would take too long to simulate.
     #[error(
         "one trial would take over {} million steps; ask about an earlier time, a lower count or fewer parallel pods",
-        Report::MOST_STEPS / 1_000_000
+        TrialSummary::MOST_STEPS / 1_000_000
     )]
     TooLong,
     /// The time lies beyond the range of the virtual clock.
@@ -33,7 +33,7 @@ pub enum Error {
 }
 
 /// Passes on the report of a simulation that was not abandoned.
-pub(crate) fn finished(report: Report) -> Result<Report, Error> {
+pub(crate) fn finished(report: TrialSummary) -> Result<TrialSummary, Error> {
     if report.end == End::TooLong { Err(Error::TooLong) } else { Ok(report) }
 }
 

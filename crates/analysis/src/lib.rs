@@ -22,6 +22,7 @@
 pub mod alert;
 mod at;
 mod chart;
+mod compat;
 mod error;
 pub mod explain;
 mod fleet;
@@ -34,12 +35,14 @@ mod table;
 mod watch;
 mod when;
 
-pub use at::{At, Sight, at, status_shares};
+pub use at::{At, PodSnapshot, at, status_shares};
 pub use chart::{Chart, ChartError};
+#[allow(deprecated, reason = "these are the earlier names")]
+pub use compat::*;
 pub use error::Error;
 pub use fleet::{Fleet, FleetLoad, FleetRecovery, FleetRow, fleet};
 pub use plot::{fleet_chart, restarts_chart, timeline_chart};
-pub use rescue::{Rescue, rescues};
+pub use rescue::{StartupProbeSuggestion, suggest_startup_probes};
 pub use sampling::Sampling;
 pub use spread::Spread;
 pub use table::{Extent, RestartRow, Rows, TimeRow, by_restart, by_time};

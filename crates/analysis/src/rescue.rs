@@ -3,7 +3,7 @@
 use std::ops::ControlFlow::{Break, Continue};
 
 use crashloop_kernel::{
-    Container, Detail, EventKind, Instant, Probe, ProbeKind, Scenario, Setup, Span, Spec,
+    Container, Detail, Distribution, EventKind, Instant, Probe, ProbeKind, Scenario, Setup, Span,
 };
 
 use crate::Sampling;
@@ -13,7 +13,7 @@ const PODS: u32 = 1000;
 /// A container that a probe kills too soon.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Rescue {
+pub struct StartupProbeSuggestion {
     /// Its index among the scenario's containers.
     pub container: usize,
     /// The probe that kills it.
@@ -27,7 +27,10 @@ pub struct Rescue {
 }
 
 /// The containers whose probes kill them before they have had the time to come up.
-pub fn rescues(scenario: &Scenario, sampling: &Sampling) -> Vec<Rescue> {
+pub fn suggest_startup_probes(
+    scenario: &Scenario,
+    sampling: &Sampling,
+) -> Vec<StartupProbeSuggestion> {
     let rescue = |(index, container): (usize, &Container)| {
         let slowest = container.healthy_after.longest();
         let would_come_up = slowest < Span::FOREVER
@@ -46,10 +49,10 @@ pub fn rescues(scenario: &Scenario, sampling: &Sampling) -> Vec<Rescue> {
         };
         let threshold = lowest(|threshold| {
             let mut saved = container.clone();
-            (saved.startup, saved.run) = (Some(with_threshold(threshold)), Spec::FOREVER);
+            (saved.startup, saved.run) = (Some(with_threshold(threshold)), Distribution::FOREVER);
             if certain { !saved.may_be_probe_killed() } else { killed(&saved) == 0.0 }
         })?;
-        Some(Rescue {
+        Some(StartupProbeSuggestion {
             container: index,
             killer,
             share,

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crashloop_kernel::{Report, Timing};
+use crashloop_kernel::{Timing, TrialSummary};
 use rayon::prelude::*;
 
 use crate::error::finished;
@@ -73,7 +73,7 @@ impl Sampling {
     /// Runs every trial, and returns their results in order.
     pub(crate) fn map<T: Send>(
         &self,
-        trial: impl Fn(Timing) -> (T, Report) + Sync,
+        trial: impl Fn(Timing) -> (T, TrialSummary) + Sync,
     ) -> Result<Vec<T>, Error> {
         self.map_numbered(|_, timing| trial(timing))
     }
@@ -81,7 +81,7 @@ impl Sampling {
     /// Like [`Self::map`], for work that also depends on the trial's number.
     pub(crate) fn map_numbered<T: Send>(
         &self,
-        trial: impl Fn(u32, Timing) -> (T, Report) + Sync,
+        trial: impl Fn(u32, Timing) -> (T, TrialSummary) + Sync,
     ) -> Result<Vec<T>, Error> {
         let run = |index: u32| {
             let (result, report) = trial(index, self.timing(index.into()));

@@ -2,7 +2,9 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
-use crashloop_kernel::{Detail, EventKind, Instant, Obstacle, Report, Scenario, Span, Timing};
+use crashloop_kernel::{
+    Detail, EventKind, Instant, NeverReason, Scenario, Span, Timing, TrialSummary,
+};
 
 use crate::error::{MOST_ROWS, finished, row_count};
 use crate::when::default_horizon;
@@ -30,7 +32,7 @@ pub struct Rows<R> {
     /// How many trials it rests on.
     pub trials: u32,
     /// Why there can be no restart after the last row, if that is proved.
-    pub ends: Option<Obstacle>,
+    pub ends: Option<NeverReason>,
 }
 
 /// One restart.
@@ -116,7 +118,7 @@ fn climb(
     count: u32,
     until: Instant,
     mut reached: impl FnMut(Instant, Option<Span>),
-) -> Report {
+) -> TrialSummary {
     let (mut highest, mut wait) = (0, None);
     scenario.simulate(timing, until, Detail::Runs, |event| {
         match event.kind {

@@ -1,7 +1,7 @@
 //! The kubelet's back-off records, and when a sync that failed is tried again.
 
-use crate::chance::{Chance, NodeClocks};
-use crate::{Curve, Instant, Rules, Scenario, Span, Termination};
+use crate::sampler::{NodeClocks, Sampler};
+use crate::{BackOffModel, Curve, Instant, Scenario, Span, Termination};
 
 pub(crate) const RESET_AFTER: Span = Curve::RESET_AFTER;
 /// The base wait after a sync that failed.
@@ -10,10 +10,10 @@ pub(crate) const RETRY_PERIOD: Span = Span::from_secs(10);
 pub(crate) const RESYNC_PERIOD: Span = Span::from_secs(60);
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Record {
+pub(crate) struct BackOffEntry {
     pub delay: Span,
     /// When it was last written: at a start, not at an exit.
-    pub stamp: Instant,
+    pub last_update: Instant,
 }
 
 /// A sync's answer to a container that must still wait.
@@ -36,18 +36,20 @@ impl Refusal {
 /// One container's crash back-off.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct CrashBackOff {
-    pub record: Option<Record>,
+    pub record: Option<BackOffEntry>,
 }
 
 impl CrashBackOff {
     /// Notes an exit, and returns the delay that is stored at that moment.
     #[inline]
     pub(crate) fn exited(&mut self, run: &Termination, scenario: &Scenario) -> Option<Span> {
-        if scenario.rules == Rules::Docs {
+        if scenario.rules == BackOffModel::Docs {
             let kept = self.record.filter(|_| run.finished - run.started < RESET_AFTER);
             self.record = Some(next_record(kept, scenario.curve(), run.finished));
         }
-        self.record.filter(|record| run.finished - record.stamp <= RESET_AFTER).map(|r| r.delay)
+        self.record
+            .filter(|record| run.finished - record.last_update <= RESET_AFTER)
+            .map(|r| r.delay)
     }
 
     /// Decides a restart. `finished` is the newest exit that the deciding sync knows of.
@@ -59,16 +61,18 @@ impl CrashBackOff {
         scenario: &Scenario,
         node: &NodeClocks,
     ) -> Result<(), Refusal> {
-        if scenario.rules == Rules::Docs {
-            return self.record.map_or(Ok(()), |Record { delay, stamp }| {
-                let refusal = Refusal { delay, deadline: stamp + delay, forgotten: Instant::NEVER };
+        if scenario.rules == BackOffModel::Docs {
+            return self.record.map_or(Ok(()), |BackOffEntry { delay, last_update }| {
+                let refusal =
+                    Refusal { delay, deadline: last_update + delay, forgotten: Instant::NEVER };
                 if now < refusal.ends() { Err(refusal) } else { Ok(()) }
             });
         }
         let Some(finished) = finished else { return Ok(()) };
-        let mut kept = self.record.filter(|record| finished - record.stamp <= RESET_AFTER);
-        if let Some(Record { delay, stamp }) = kept {
-            let (deadline, forgotten) = (finished + delay, node.housekeeping(stamp + RESET_AFTER));
+        let mut kept = self.record.filter(|record| finished - record.last_update <= RESET_AFTER);
+        if let Some(BackOffEntry { delay, last_update }) = kept {
+            let (deadline, forgotten) =
+                (finished + delay, node.housekeeping(last_update + RESET_AFTER));
             let refusal = Refusal { delay, deadline, forgotten };
             if now < refusal.ends() {
                 return Err(refusal);
@@ -85,24 +89,27 @@ impl CrashBackOff {
 /// One image's pull back-off. No setting changes its curve.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct PullBackOff {
-    pub record: Option<Record>,
+    pub record: Option<BackOffEntry>,
 }
 
 impl PullBackOff {
     pub(crate) fn deadline(&self) -> Instant {
-        self.record.map_or(Instant::ZERO, |record| record.stamp + record.delay)
+        self.record.map_or(Instant::ZERO, |record| record.last_update + record.delay)
     }
 
     /// Notes a failed pull, and returns the wait before the next.
     pub(crate) fn failed(&mut self, now: Instant) -> Span {
-        let kept = self.record.filter(|record| now - record.stamp <= RESET_AFTER);
+        let kept = self.record.filter(|record| now - record.last_update <= RESET_AFTER);
         self.record.insert(next_record(kept, Curve::DEFAULT, now)).delay
     }
 }
 
 #[inline]
-fn next_record(kept: Option<Record>, curve: Curve, stamp: Instant) -> Record {
-    Record { delay: kept.map_or(curve.first, |record| curve.after(record.delay)), stamp }
+fn next_record(kept: Option<BackOffEntry>, curve: Curve, last_update: Instant) -> BackOffEntry {
+    BackOffEntry {
+        delay: kept.map_or(curve.first, |record| curve.after(record.delay)),
+        last_update,
+    }
 }
 
 /// When a real kubelet next looks at a pod whose sync refused a start until `deadline`.
@@ -112,12 +119,12 @@ pub(crate) fn requeue_after_refusal(
     deadline: Instant,
     scenario: &Scenario,
     node: &NodeClocks,
-    chance: &mut Chance,
+    sampler: &mut Sampler,
 ) -> Instant {
-    let wait = if scenario.behaviour.requeues_at_deadline {
+    let wait = if scenario.version_rules.requeues_at_deadline {
         (deadline - now).min(RESYNC_PERIOD)
     } else {
         RETRY_PERIOD
     };
-    node.dequeue(now + chance.jitter(wait))
+    node.dequeue(now + sampler.jitter(wait))
 }

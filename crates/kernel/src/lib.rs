@@ -25,38 +25,40 @@
 
 mod backoff;
 mod bounds;
-mod chance;
+mod compat;
+mod controller;
 mod cycle;
+mod distribution;
 mod event;
+mod fast_path;
 mod gates;
-mod job;
 mod kubelet;
-mod lone;
 mod pod;
-mod rollout;
+mod sampler;
 mod scenario;
 mod simulate;
-mod spec;
 mod status;
 mod time;
 mod version;
 mod world;
 
-pub use bounds::Obstacle;
-pub use chance::Timing;
+pub use bounds::NeverReason;
+#[allow(deprecated, reason = "these are the earlier names")]
+pub use compat::*;
+pub use controller::Rollout;
 pub use cycle::Cycle;
+pub use distribution::{Distribution, DistributionError};
 pub use event::{Detail, Event, EventKind, JobFailure, PodId};
 pub use gates::{Gate, GateError, Gates};
 pub use kubelet::{Curve, KubeletConfig, KubeletError};
-pub use rollout::Rollout;
+pub use sampler::Timing;
 pub use scenario::{
-    Container, Deployment, Exit, Job, Obstruction, Probe, ProbeKind, RestartPolicy, RestartRule,
-    Role, Rules, Scenario, ScenarioError, Setup, Workload,
+    BackOffModel, Container, CreateFailure, Deployment, Exit, Job, Probe, ProbeKind, RestartPolicy,
+    RestartRule, Role, Scenario, ScenarioError, Setup, Workload,
 };
-pub use simulate::{End, Report};
-pub use spec::{Spec, SpecError};
+pub use simulate::{End, TrialSummary};
 pub use status::{
-    Condition, ContainerState, ContainerStatus, Phase, PodStatus, Row, Standing, Summary,
+    Condition, ContainerState, ContainerStatus, Phase, PodStatus, PrintedState, Row, Summary,
     Termination, WaitReason,
 };
 pub use time::{Instant, Span, SpanError};

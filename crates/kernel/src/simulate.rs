@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use crate::chance::Chance;
 use crate::event::Sink;
+use crate::sampler::Sampler;
 use crate::world::World;
-use crate::{Detail, Event, Instant, Scenario, Timing, lone};
+use crate::{Detail, Event, Instant, Scenario, Timing, fast_path};
 
 /// Why a simulation ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +17,7 @@ pub enum End {
     Horizon,
     /// The observer had heard enough.
     Stopped,
-    /// It took more than [`Report::MOST_STEPS`] steps, and was abandoned.
+    /// It took more than [`TrialSummary::MOST_STEPS`] steps, and was abandoned.
     TooLong,
 }
 
@@ -36,7 +36,7 @@ impl End {
 /// How one simulation went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Report {
+pub struct TrialSummary {
     /// Why it ended.
     pub end: End,
     /// A repeatable measure of the work that it took. A step costs some tens of nanoseconds.
@@ -45,7 +45,7 @@ pub struct Report {
     pub fixed_at: Option<Instant>,
 }
 
-impl Report {
+impl TrialSummary {
     /// A simulation is abandoned after this many steps, so that no input runs for ever.
     pub const MOST_STEPS: u64 = 50_000_000;
 
@@ -65,17 +65,17 @@ impl Scenario {
         until: Instant,
         detail: Detail,
         mut observer: impl FnMut(Event<'_>) -> ControlFlow<()>,
-    ) -> Report {
-        match (lone::container(self), timing, detail) {
+    ) -> TrialSummary {
+        match (fast_path::container(self), timing, detail) {
             (Some(container), Timing::Sampled { seed, trial }, Detail::Runs) => {
-                lone::simulate(self, container, (seed, trial), until, observer)
+                fast_path::simulate(self, container, (seed, trial), until, observer)
             }
             _ => World::new(self, timing, 1, Sink::new(detail, &mut observer)).run(until),
         }
     }
 
     #[inline]
-    pub(crate) fn draw_fix(&self, chance: &mut Chance) -> Instant {
-        self.fixed_at.as_ref().map_or(Instant::NEVER, |spec| Instant::at(chance.draw(spec, 0)))
+    pub(crate) fn draw_fix(&self, sampler: &mut Sampler) -> Instant {
+        self.fixed_at.as_ref().map_or(Instant::NEVER, |spec| Instant::at(sampler.draw(spec, 0)))
     }
 }

@@ -31,7 +31,7 @@ pub enum VersionError {
 
 /// What a version does, where versions differ.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Behaviour {
+pub(crate) struct VersionRules {
     pub requeues_at_deadline: bool,
     pub probe_grace: bool,
     pub manual_probe_resets_ticker: bool,
@@ -66,9 +66,9 @@ impl Version {
         self.0 >= 29
     }
 
-    pub(crate) fn behaviour(self) -> Behaviour {
+    pub(crate) fn version_rules(self) -> VersionRules {
         let since = |minor| self.0 >= minor;
-        Behaviour {
+        VersionRules {
             // pkg/kubelet/pod_workers.go; kubernetes/kubernetes#133066
             requeues_at_deadline: self > Self::LAST_WITH_RETRY_TIMER,
             // KEP-2238

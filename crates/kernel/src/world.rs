@@ -1,17 +1,17 @@
 //! The pods of one workload, their controller, and what befalls them from outside.
 
-use crate::chance::Chance;
+use crate::controller::{Decision, JobController};
 use crate::event::Sink;
-use crate::job::{Decision, JobController};
 use crate::pod::{Context, Pod};
-use crate::{End, EventKind, Instant, PodId, Report, Scenario, Span, Timing, Workload};
+use crate::sampler::Sampler;
+use crate::{End, EventKind, Instant, PodId, Scenario, Span, Timing, TrialSummary, Workload};
 
 const HEARTBEAT_PERIOD: Span = Span::from_secs(10);
 const NODE_MONITOR_PERIOD: Span = Span::from_secs(5);
 
 /// What befalls the pod in slot 0. Those due at the same instant happen in this order.
 #[derive(Clone, Copy, Debug)]
-enum Incident {
+enum Disruption {
     NodeLost,
     NodeUnknown,
     Evicted,
@@ -19,7 +19,7 @@ enum Incident {
     Replaced,
 }
 
-impl Incident {
+impl Disruption {
     const ALL: [Self; 5] =
         [Self::NodeLost, Self::NodeUnknown, Self::Evicted, Self::Deleted, Self::Replaced];
 }
@@ -38,9 +38,9 @@ pub(crate) struct World<'s, 'o> {
     slots: Vec<Slot>,
     created: u32,
     job: Option<JobController<'s>>,
-    incidents: [Instant; Incident::ALL.len()],
-    /// The earliest of `incidents`.
-    next_incident: (Instant, Incident),
+    disruptions: [Instant; Disruption::ALL.len()],
+    /// The earliest of `disruptions`.
+    next_disruption: (Instant, Disruption),
 }
 
 impl<'s, 'o> World<'s, 'o> {
@@ -51,30 +51,31 @@ impl<'s, 'o> World<'s, 'o> {
         replicas: u32,
         sink: Sink<'o>,
     ) -> Self {
-        let mut chance = Chance::new(timing);
-        let fixed_at = scenario.draw_fix(&mut chance);
+        let mut sampler = Sampler::new(timing);
+        let fixed_at = scenario.draw_fix(&mut sampler);
         let width = scenario.job().map_or(replicas, |job| job.width());
         let mut world = Self {
-            cx: Context { scenario, chance, sink, fixed_at },
+            cx: Context { scenario, sampler, sink, fixed_at },
             slots: (0..width).map(|_| Slot::default()).collect(),
             created: 0,
             job: scenario.job().map(JobController::new),
-            incidents: [Instant::NEVER; Incident::ALL.len()],
-            next_incident: (Instant::NEVER, Incident::Replaced),
+            disruptions: [Instant::NEVER; Disruption::ALL.len()],
+            next_disruption: (Instant::NEVER, Disruption::Replaced),
         };
         world.schedule(
-            Incident::NodeLost,
+            Disruption::NodeLost,
             scenario.node_lost_at.map_or(Instant::NEVER, Instant::at),
         );
-        world.schedule(Incident::Deleted, scenario.deleted_at.map_or(Instant::NEVER, Instant::at));
+        world
+            .schedule(Disruption::Deleted, scenario.deleted_at.map_or(Instant::NEVER, Instant::at));
         world.fill(Instant::ZERO, width);
         world
     }
 
-    pub(crate) fn run(mut self, until: Instant) -> Report {
+    pub(crate) fn run(mut self, until: Instant) -> TrialSummary {
         let mut steps = 0;
         let end = loop {
-            if steps > Report::MOST_STEPS {
+            if steps > TrialSummary::MOST_STEPS {
                 break End::TooLong;
             }
             match self.step(until) {
@@ -82,15 +83,15 @@ impl<'s, 'o> World<'s, 'o> {
                 Err(end) => break end,
             }
         };
-        Report::new(end, steps, self.cx.fixed_at)
+        TrialSummary::new(end, steps, self.cx.fixed_at)
     }
 
     /// The pod in slot 0, once nothing more is to befall it.
     pub(crate) fn undisturbed_pod(&self) -> Option<&Pod> {
-        self.slots.first()?.pod.as_ref().filter(|_| self.next_incident.0 == Instant::NEVER)
+        self.slots.first()?.pod.as_ref().filter(|_| self.next_disruption.0 == Instant::NEVER)
     }
 
-    /// Does the next thing that is due, and returns its time. At one instant, incidents go first,
+    /// Does the next thing that is due, and returns its time. At one instant, disruptions go first,
     /// then pods by slot, then the controller.
     pub(crate) fn step(&mut self, until: Instant) -> Result<Instant, End> {
         if self.cx.sink.stopped {
@@ -98,13 +99,13 @@ impl<'s, 'o> World<'s, 'o> {
         }
         let dues = self.slots.iter().map(|slot| slot.pod.as_ref().map_or(Instant::NEVER, Pod::due));
         let (pod_due, slot) = dues.zip(0..).min().unwrap_or((Instant::NEVER, 0));
-        let (incident_due, incident) = self.next_incident;
+        let (disruption_due, disruption) = self.next_disruption;
         let job_due = self.job.as_ref().map_or(Instant::NEVER, |job| job.due);
-        let now = pod_due.min(incident_due).min(job_due);
+        let now = pod_due.min(disruption_due).min(job_due);
         End::check(now, until)?;
-        if now == incident_due {
-            self.schedule(incident, Instant::NEVER);
-            self.befall(now, incident);
+        if now == disruption_due {
+            self.schedule(disruption, Instant::NEVER);
+            self.disrupt(now, disruption);
         } else if now == pod_due {
             self.step_pod(now, slot);
         } else {
@@ -170,29 +171,29 @@ impl<'s, 'o> World<'s, 'o> {
         Some(pod.delete(now, !slot.unreachable, &mut self.cx))
     }
 
-    fn schedule(&mut self, incident: Incident, at: Instant) {
-        self.incidents[incident as usize] = at;
-        let all = self.incidents.into_iter().zip(Incident::ALL);
-        self.next_incident = all.min_by_key(|&(at, _)| at).unwrap_or(self.next_incident);
+    fn schedule(&mut self, disruption: Disruption, at: Instant) {
+        self.disruptions[disruption as usize] = at;
+        let all = self.disruptions.into_iter().zip(Disruption::ALL);
+        self.next_disruption = all.min_by_key(|&(at, _)| at).unwrap_or(self.next_disruption);
     }
 
-    fn befall(&mut self, now: Instant, incident: Incident) {
+    fn disrupt(&mut self, now: Instant, disruption: Disruption) {
         let scenario = self.cx.scenario;
         let slot = &mut self.slots[0];
         let Some(pod) = &mut slot.pod else { return };
-        match incident {
-            Incident::NodeLost if pod.status.phase.is_terminal() => {}
-            Incident::NodeLost => {
+        match disruption {
+            Disruption::NodeLost if pod.status.phase.is_terminal() => {}
+            Disruption::NodeLost => {
                 pod.freeze();
                 slot.unreachable = true;
                 self.lose_node(now);
             }
             // The lost pod has been replaced since, on another node.
-            Incident::NodeUnknown | Incident::Evicted if !slot.unreachable => {}
-            Incident::NodeUnknown => pod.mark_unready(now, &mut self.cx),
-            Incident::Evicted if scenario.workload == Workload::DaemonSet => {}
-            Incident::Evicted | Incident::Deleted => self.remove(now),
-            Incident::Replaced => {
+            Disruption::NodeUnknown | Disruption::Evicted if !slot.unreachable => {}
+            Disruption::NodeUnknown => pod.mark_unready(now, &mut self.cx),
+            Disruption::Evicted if scenario.workload == Workload::DaemonSet => {}
+            Disruption::Evicted | Disruption::Deleted => self.remove(now),
+            Disruption::Replaced => {
                 slot.active = false;
                 self.fill(now, 1);
             }
@@ -202,13 +203,13 @@ impl<'s, 'o> World<'s, 'o> {
     /// The node controller counts from the pass that saw the last heartbeat, acts in a later pass,
     /// and taints the node in the one after that.
     fn lose_node(&mut self, now: Instant) {
-        let Context { scenario, chance, .. } = &mut self.cx;
-        let passes = chance.below(NODE_MONITOR_PERIOD) + chance.below(NODE_MONITOR_PERIOD);
-        let unknown =
-            now + scenario.behaviour.node_monitor_grace + passes - chance.below(HEARTBEAT_PERIOD);
-        let evicted = unknown + chance.late(NODE_MONITOR_PERIOD) + scenario.unreachable_toleration;
-        self.schedule(Incident::NodeUnknown, unknown);
-        self.schedule(Incident::Evicted, evicted);
+        let Context { scenario, sampler, .. } = &mut self.cx;
+        let passes = sampler.below(NODE_MONITOR_PERIOD) + sampler.below(NODE_MONITOR_PERIOD);
+        let unknown = now + scenario.version_rules.node_monitor_grace + passes
+            - sampler.below(HEARTBEAT_PERIOD);
+        let evicted = unknown + sampler.late(NODE_MONITOR_PERIOD) + scenario.unreachable_toleration;
+        self.schedule(Disruption::NodeUnknown, unknown);
+        self.schedule(Disruption::Evicted, evicted);
     }
 
     fn remove(&mut self, now: Instant) {
@@ -218,7 +219,7 @@ impl<'s, 'o> World<'s, 'o> {
             (None, Workload::Job(_)) => {}
             (None, workload) => {
                 let at = if workload.replaces_at_once() { now } else { gone_at };
-                self.schedule(Incident::Replaced, at);
+                self.schedule(Disruption::Replaced, at);
             }
         }
     }

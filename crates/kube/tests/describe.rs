@@ -2,7 +2,7 @@
 #![cfg(test)]
 
 use crashloop_kernel::{
-    Container, Exit, Instant, Job, Obstruction, Probe, RestartPolicy, Setup, Timing, Workload,
+    Container, CreateFailure, Exit, Instant, Job, Probe, RestartPolicy, Setup, Timing, Workload,
 };
 use crashloop_kube::describe::Description;
 use serde_json::{Value, json};
@@ -124,7 +124,7 @@ fn a_probe_kill_shows_each_failure() {
 fn a_missing_image_is_pulled_once_it_is_there() {
     // Pulls come at 0, 10, 30, 70 and 150 s.
     let mut setup = crashing("forever", "1.37");
-    setup.containers[0].obstruction = Some(Obstruction::Pull);
+    setup.containers[0].obstruction = Some(CreateFailure::Pull);
     setup.fixed_at = Some("100s".parse().unwrap());
     let before = nominal(&setup, "149s");
     assert_eq!(before["containers"][0]["state"]["reason"], "ImagePullBackOff");

@@ -1,6 +1,6 @@
 //! The whole answer for each rule in one scenario.
 
-use crashloop_kernel::{Scenario, Spec, Timing};
+use crashloop_kernel::{Distribution, Scenario, Timing};
 
 use super::diagnose::diagnose;
 use super::firing::{Outcome, sample};
@@ -51,7 +51,7 @@ pub fn check(
     let outcomes = sample(scenario, &plans, monitoring, &sampling)?;
 
     let mut healthy = scenario.to_setup();
-    (healthy.fixed_at, healthy.node_lost_at) = (Some(Spec::ZERO), None);
+    (healthy.fixed_at, healthy.node_lost_at) = (Some(Distribution::ZERO), None);
     let healthy = healthy.validate()?;
     let healthy = Scraped::new(&healthy, monitoring, Timing::Nominal, |_| {});
 

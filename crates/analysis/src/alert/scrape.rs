@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::ops::ControlFlow;
 
 use crashloop_kernel::{
-    Detail, End, Event, EventKind, Instant, PodStatus, Report, Scenario, Timing, Workload,
+    Detail, End, Event, EventKind, Instant, PodStatus, Scenario, Timing, TrialSummary, Workload,
 };
 
 use super::labels::Labels;
@@ -43,7 +43,7 @@ pub(super) struct Scraped<'s> {
     pub prometheus: Prometheus,
     pub scrapes: Ticks,
     pub phases: Phases,
-    pub report: Report,
+    pub report: TrialSummary,
     /// Up to this moment an alert that clears does so too soon: the fix, or the last failure.
     pub failing_until: Instant,
     /// When the pod turned Ready for good.

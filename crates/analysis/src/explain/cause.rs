@@ -1,6 +1,6 @@
 //! The loops that are simulated, and how common each run time is taken to be.
 
-use crashloop_kernel::{Container, KubeletConfig, Probe, Setup, Span, Spec, Version};
+use crashloop_kernel::{Container, Distribution, KubeletConfig, Probe, Setup, Span, Version};
 use statrs::function::erf::erf;
 
 use super::window::Window;
@@ -104,6 +104,6 @@ fn probed(run: f64, variety: f64) -> Container {
 
     let mut container = Container::new("app");
     container.liveness = Some(probe);
-    container.healthy_after = Spec::FOREVER;
+    container.healthy_after = Distribution::FOREVER;
     container
 }

@@ -5,7 +5,7 @@ use crashloop_kernel::{Exit, Span};
 use super::cause::LONG_RUN;
 use super::trajectory::{Stage, Trajectory};
 use super::window::Window;
-use super::{Evidence, Interval, Shown, Sighting, watch};
+use super::{Evidence, Interval, Observation, ObservedState, watch};
 
 /// How many of a pod's earlier rows are weighed.
 const MOST_EARLIER: usize = 12;
@@ -35,7 +35,7 @@ pub(super) struct Clues {
 /// A sighting, in seconds.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Look {
-    pub shown: Shown,
+    pub shown: ObservedState,
     pub restarts: u32,
     pub ago: Option<Window>,
     pub age: Option<Window>,
@@ -65,7 +65,8 @@ impl Clues {
         earlier.drain(..earlier.len().saturating_sub(MOST_EARLIER));
 
         let latest = &evidence.latest;
-        let completed = latest.shown == Shown::Exited && evidence.exit == Some(Exit::SUCCESS);
+        let completed =
+            latest.shown == ObservedState::Exited && evidence.exit == Some(Exit::SUCCESS);
         Self {
             latest: Look::new(latest, latest.restarts.unwrap_or(0)),
             earlier,
@@ -77,14 +78,14 @@ impl Clues {
             }),
             waited: evidence.waited.map(Span::as_secs_f64),
             delay: evidence.delay,
-            may_have_ended: latest.shown == Shown::Running || completed,
+            may_have_ended: latest.shown == ObservedState::Running || completed,
         }
     }
 
     /// What is left of the clues if the latest runs were unlike the others; `None` if that changes
     /// nothing. The "ago" of an exit holds a whole run, which may have been an unusually long one.
     pub(super) fn if_runs_vary(&self) -> Option<Self> {
-        let holds_a_run = self.latest.shown == Shown::Exited && !self.may_have_ended;
+        let holds_a_run = self.latest.shown == ObservedState::Exited && !self.may_have_ended;
         let shorter = self
             .latest
             .ago
@@ -112,7 +113,7 @@ impl Clues {
 }
 
 impl Look {
-    fn new(sighting: &Sighting, restarts: u32) -> Self {
+    fn new(sighting: &Observation, restarts: u32) -> Self {
         // An exact time still stands for a second, as the API stores no less.
         let window = |interval: Interval| {
             Window::from(Interval {
@@ -129,8 +130,9 @@ impl Look {
         }
     }
 
-    fn of(sighting: &Sighting) -> Option<Self> {
-        Some(Self::new(sighting, sighting.restarts?)).filter(|look| look.shown != Shown::Other)
+    fn of(sighting: &Observation) -> Option<Self> {
+        Some(Self::new(sighting, sighting.restarts?))
+            .filter(|look| look.shown != ObservedState::Other)
     }
 
     /// When `pod` shows this status at this count, whatever "ago" reads then.
@@ -141,8 +143,12 @@ impl Look {
     fn glimpse(self, stage: &Stage) -> Option<Glimpse> {
         let (exit, trust) = match (self.shown, stage.shown) {
             (shown, simulated) if shown == simulated => (stage.counted_exit, 1.0),
-            (Shown::Down, Shown::Exited | Shown::BackingOff) => (stage.newest_exit, 1.0),
-            (Shown::BackingOff, Shown::Exited) => (stage.newest_exit, EARLY_BACK_OFF),
+            (ObservedState::Down, ObservedState::Exited | ObservedState::BackingOff) => {
+                (stage.newest_exit, 1.0)
+            }
+            (ObservedState::BackingOff, ObservedState::Exited) => {
+                (stage.newest_exit, EARLY_BACK_OFF)
+            }
             _ => return None,
         };
         let readiness = match self.unready.map(|unready| unready.max(1)) {

@@ -36,7 +36,7 @@ impl Interval {
 /// What a status says that the container is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Shown {
+pub enum ObservedState {
     /// It is running. "Ago" counts from the exit before this run.
     Running,
     /// It has exited, as in Error or Completed. "Ago" counts from the exit *before* this one.
@@ -54,12 +54,12 @@ pub enum Shown {
 /// One look at a pod: a row of `kubectl get pods`, or one container's status.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Sighting {
+pub struct Observation {
     /// What the status says.
-    pub shown: Shown,
+    pub shown: ObservedState,
     /// The restart count.
     pub restarts: Option<u32>,
-    /// The time since the exit that [`Shown`] names.
+    /// The time since the exit that [`ObservedState`] names.
     pub ago: Option<Interval>,
     /// The pod's age.
     pub age: Option<Interval>,
@@ -73,9 +73,9 @@ pub struct Sighting {
     pub watched: bool,
 }
 
-impl Sighting {
+impl Observation {
     /// A pod of one container, with no times known.
-    pub fn new(shown: Shown, restarts: Option<u32>) -> Self {
+    pub fn new(shown: ObservedState, restarts: Option<u32>) -> Self {
         Self {
             shown,
             restarts,
@@ -94,9 +94,9 @@ impl Sighting {
 #[non_exhaustive]
 pub struct Evidence {
     /// The newest look at it. Forecasts count from this.
-    pub latest: Sighting,
+    pub latest: Observation,
     /// Earlier looks, oldest first.
-    pub earlier: Vec<Sighting>,
+    pub earlier: Vec<Observation>,
     /// The pod's age at the exit that "ago" counts from, where timestamps give it.
     pub exit_age: Option<Span>,
     /// The lengths of recent runs, where timestamps give them.
@@ -115,7 +115,7 @@ pub struct Evidence {
 
 impl Evidence {
     /// One look, and nothing else.
-    pub fn new(latest: Sighting) -> Self {
+    pub fn new(latest: Observation) -> Self {
         Self {
             latest,
             earlier: Vec::new(),

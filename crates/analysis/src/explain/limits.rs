@@ -5,7 +5,7 @@ use crashloop_kernel::{Curve, KubeletConfig, ScenarioError, Span, Timing, Versio
 use super::cause::{BackOff, Cause, Model};
 use super::fit::Hypothesis;
 use super::trajectory::Trajectory;
-use super::{Evidence, Misfit, Shown};
+use super::{Evidence, Misfit, ObservedState};
 
 #[derive(Debug)]
 pub(super) struct Limits {
@@ -36,7 +36,8 @@ impl Limits {
     pub(super) fn contradiction(&self, evidence: &Evidence) -> Option<Misfit> {
         let latest = &evidence.latest;
         if latest.restarts == Some(0) {
-            return (latest.shown == Shown::BackingOff).then_some(Misfit::FirstRestartWaits);
+            return (latest.shown == ObservedState::BackingOff)
+                .then_some(Misfit::FirstRestartWaits);
         }
         let age = latest.age?.high;
         (latest.ago?.low > age).then_some(Misfit::ExitBeforeCreation)
@@ -61,7 +62,7 @@ impl Limits {
             return Misfit::TooManyRestarts { need };
         }
         let longest = self.curve.delays().take(restarts as usize).last().unwrap_or_default();
-        let waiting = latest.shown != Shown::Running;
+        let waiting = latest.shown != ObservedState::Running;
         match latest.ago {
             Some(ago) if waiting && ago.low > longest => Misfit::Overdue { longest },
             _ => Misfit::Unmatched,
@@ -75,7 +76,7 @@ fn time_for_restarts(evidence: &Evidence) -> Option<Span> {
     let age = latest.age.map(|age| age.high);
     match latest.shown {
         // Only here does "ago" count from an exit after that restart.
-        Shown::BackingOff | Shown::Down => {
+        ObservedState::BackingOff | ObservedState::Down => {
             let by_ago = age.map(|age| age - latest.ago.map_or(Span::ZERO, |ago| ago.low));
             evidence.exit_age.map(|age| age + Span::SECOND).or(by_ago)
         }

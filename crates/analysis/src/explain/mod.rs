@@ -4,12 +4,12 @@
 //! have looked the same, and reads the answer off them. It has no back-off formulas of its own.
 //!
 //! ```
-//! use crashloop_analysis::explain::{Evidence, Explainer, Interval, Kind, Options, Shown, Sighting};
+//! use crashloop_analysis::explain::{Evidence, Explainer, Interval, Kind, Options, ObservedState, Observation};
 //! use crashloop_kernel::Span;
 //!
 //! // orders-7d9   0/1   CrashLoopBackOff   4 (67s ago)   2m44s
 //! let printed = |secs| Some(Interval::new(Span::from_secs(secs), Span::from_secs(secs + 1)));
-//! let mut row = Sighting::new(Shown::BackingOff, Some(4));
+//! let mut row = Observation::new(ObservedState::BackingOff, Some(4));
 //! (row.ago, row.age) = (printed(67), printed(164));
 //!
 //! let explanation = Explainer::new(&Options::default())?.explain(&Evidence::new(row), None);
@@ -38,7 +38,10 @@ mod window;
 use crashloop_kernel::{Exit, KubeletConfig, ScenarioError, Span, Version};
 
 pub use answer::{Explanation, Forecast, Kind, Misfit, Reading, Verdict};
-pub use evidence::{Evidence, Interval, Shown, Sighting};
+pub use evidence::{Evidence, Interval, Observation, ObservedState};
+// The earlier names, which keep working.
+#[doc(hidden)]
+pub use evidence::{Observation as Sighting, ObservedState as Shown};
 
 use cause::{Cause, LONG_RUN, LONGEST_RUN};
 use clues::Clues;
@@ -119,7 +122,9 @@ impl Explainer {
         let recent = latest.ago.or(latest.age).is_none_or(|ago| ago.low.as_secs_f64() < LONG_RUN);
         let verdict = if share >= LOOPING.0 {
             Verdict::Looping
-        } else if share >= LOOPING.1 || (recent && ended > 0.0 && latest.shown == Shown::Running) {
+        } else if share >= LOOPING.1
+            || (recent && ended > 0.0 && latest.shown == ObservedState::Running)
+        {
             Verdict::Unclear
         } else {
             return Explanation::bare(self.without_a_loop(evidence, ended > 0.0));
@@ -137,13 +142,15 @@ impl Explainer {
     fn at_a_glance(&self, evidence: &Evidence, clues: &Clues) -> Option<Verdict> {
         let latest = &evidence.latest;
         let long_ago = latest.ago.is_some_and(|ago| ago.low > Span::from_secs_f64(LONGEST_RUN));
-        if latest.shown == Shown::Other {
+        if latest.shown == ObservedState::Other {
             Some(Verdict::NotRunning)
-        } else if latest.shown == Shown::Finished {
+        } else if latest.shown == ObservedState::Finished {
             Some(self.without_a_loop(evidence, true))
         } else if let Some(misfit) = self.limits.contradiction(evidence) {
             Some(Verdict::NothingFits(misfit))
-        } else if latest.restarts == Some(0) || (long_ago && latest.shown != Shown::BackingOff) {
+        } else if latest.restarts == Some(0)
+            || (long_ago && latest.shown != ObservedState::BackingOff)
+        {
             Some(self.without_a_loop(evidence, true))
         } else if latest.restarts.is_none() && clues.delay.is_none() {
             Some(if clues.may_have_ended { Verdict::Unclear } else { Verdict::Looping })
@@ -173,12 +180,12 @@ impl Explainer {
     fn without_a_loop(&self, evidence: &Evidence, has_a_past: bool) -> Verdict {
         let misfit = || self.limits.misfit(evidence);
         match evidence.latest.shown {
-            Shown::BackingOff => Verdict::NothingFits(misfit()),
+            ObservedState::BackingOff => Verdict::NothingFits(misfit()),
             _ if !has_a_past && matches!(misfit(), Misfit::TooManyRestarts { .. }) => {
                 Verdict::NothingFits(misfit())
             }
-            Shown::Running if has_a_past => Verdict::Quiet,
-            Shown::Running => Verdict::Unclear,
+            ObservedState::Running if has_a_past => Verdict::Quiet,
+            ObservedState::Running => Verdict::Unclear,
             _ if evidence.exit == Some(Exit::SUCCESS) => Verdict::Quiet,
             _ if has_a_past || misfit() != Misfit::Unmatched => Verdict::Stopped,
             _ => Verdict::NothingFits(Misfit::Unmatched),

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use crashloop_kernel::{Container, Detail, EventKind, Instant, Setup, Span, Spec, Timing};
+use crashloop_kernel::{Container, Detail, Distribution, EventKind, Instant, Setup, Span, Timing};
 
 use super::Interval;
 
@@ -11,7 +11,7 @@ fn unanswering(container: &Container) -> Container {
     let mut copy = Container::new("app");
     // While a startup probe fails, the liveness probe does not run.
     (copy.startup, copy.liveness) = (container.startup, container.liveness);
-    copy.healthy_after = Spec::FOREVER;
+    copy.healthy_after = Distribution::FOREVER;
     copy
 }
 
@@ -54,7 +54,8 @@ pub(super) fn killed_after(container: &Container, run: Span, grace: Span) -> Opt
     let (mut alone, kills) = killers(container).find(|(_, kills)| fits(kills))?;
     if run > kills.high {
         let typical = Span::from_secs((kills.low + kills.high).as_secs() / 2);
-        alone.shutdown = if run - typical < grace { (run - typical).into() } else { Spec::FOREVER };
+        alone.shutdown =
+            if run - typical < grace { (run - typical).into() } else { Distribution::FOREVER };
     }
     Some(alone)
 }

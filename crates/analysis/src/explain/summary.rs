@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crashloop_kernel::{KubeletConfig, Setup, Span, Spec};
+use crashloop_kernel::{Distribution, KubeletConfig, Setup, Span};
 
 use super::cause::Cause;
 use super::clues::Clues;
@@ -153,7 +153,7 @@ impl Summariser<'_> {
         let mut setup = hypothesis.model.setup(run.round(), 0.0, self.kubelet);
         if hypothesis.late && self.clues.is_dated() {
             let lateness = typical.lateness.middle().max(0.0).round();
-            setup.first_start = Spec::Fixed(Span::from_secs_f64(lateness));
+            setup.first_start = Distribution::Fixed(Span::from_secs_f64(lateness));
         }
         if hypothesis.model.cause == Cause::Probe {
             let real = self.evidence.container.as_ref().and_then(|container| {

@@ -7,7 +7,7 @@ use crashloop_kernel::{Curve, Exit, Span, Version};
 use super::cause::{BackOff, Cause, Model};
 use super::clues::Clues;
 use super::fit::Hypothesis;
-use super::{Evidence, Shown, probes};
+use super::{Evidence, ObservedState, probes};
 
 const CRASH: f64 = 0.55;
 const PROBE: f64 = 0.15;
@@ -130,8 +130,8 @@ impl Suspects<'_> {
         by_exit
             * match (latest.init, latest.shown, latest.unready) {
                 (true, ..) => 0.05,
-                (_, Shown::Running, Some(0)) => 0.5,
-                (_, Shown::Running, Some(_)) => 2.0,
+                (_, ObservedState::Running, Some(0)) => 0.5,
+                (_, ObservedState::Running, Some(_)) => 2.0,
                 _ => 1.0,
             }
     }

@@ -10,7 +10,7 @@ use crashloop_kernel::{
     WaitReason,
 };
 
-use super::Shown;
+use super::ObservedState;
 use super::window::Window;
 
 /// Restarts simulated for each container, beyond those that take its delay to the cap.
@@ -19,7 +19,7 @@ const STEADY_RESTARTS: usize = 20;
 /// A [`Stage`] as it is stored: in narrow fields, because a library holds millions.
 #[derive(Clone, Copy, Debug)]
 struct Record {
-    shown: Shown,
+    shown: ObservedState,
     down: u8,
     lasts: (f32, f32),
     counted_exit: f32,
@@ -29,7 +29,7 @@ struct Record {
 /// A stretch of a pod's life in which STATUS and RESTARTS do not change. Ages are in seconds.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Stage {
-    pub shown: Shown,
+    pub shown: ObservedState,
     /// How many containers are not running.
     pub down: u32,
     /// The ages at which it begins and ends.
@@ -215,13 +215,13 @@ impl<'s> Recorder<'s> {
         let mut stopped = states.filter(|state| !matches!(state, ContainerState::Running(_)));
         let down = stopped.clone().count() as u8;
         let shown = match stopped.next() {
-            None if !status.containers.is_empty() => Shown::Running,
-            Some(ContainerState::Terminated(_)) => Shown::Exited,
+            None if !status.containers.is_empty() => ObservedState::Running,
+            Some(ContainerState::Terminated(_)) => ObservedState::Exited,
             Some(ContainerState::Waiting(WaitReason::CrashLoopBackOff(delay))) => {
                 lap.delays.1 = seconds(delay);
-                Shown::BackingOff
+                ObservedState::BackingOff
             }
-            _ => Shown::Other,
+            _ => ObservedState::Other,
         };
         if let Some(previous) = records.last_mut() {
             previous.lasts.1 = seconds(row.age);

@@ -3,7 +3,7 @@
 use super::clues::Look;
 use super::trajectory::Trajectory;
 use super::window::Window;
-use super::{Evidence, Interval, Shown, Sighting};
+use super::{Evidence, Interval, Observation, ObservedState};
 
 /// No single row can rule a loop out: it may be out of order, or one run may have been odd.
 const ODD_ROW: f64 = 0.01;
@@ -11,7 +11,7 @@ const ODD_ROW: f64 = 0.01;
 const FINE: f64 = 4.0;
 
 /// The sightings since the pod was last replaced or its count last fell, oldest first.
-pub(super) fn same_life(evidence: &Evidence) -> Vec<&Sighting> {
+pub(super) fn same_life(evidence: &Evidence) -> Vec<&Observation> {
     let mut life = vec![&evidence.latest];
     let mut later = &evidence.latest;
     for earlier in evidence.earlier.iter().rev() {
@@ -27,8 +27,8 @@ pub(super) fn same_life(evidence: &Evidence) -> Vec<&Sighting> {
 }
 
 /// The runs whose start and end a watch both printed.
-pub(super) fn runs(sightings: &[&Sighting]) -> Vec<Interval> {
-    let state = |sighting: &Sighting| (sighting.shown, sighting.restarts);
+pub(super) fn runs(sightings: &[&Observation]) -> Vec<Interval> {
+    let state = |sighting: &Observation| (sighting.shown, sighting.restarts);
     // A watch seldom repeats itself. Rows that do were polled, and so do not mark changes.
     let repeats = sightings.windows(2).filter(|pair| {
         (state(pair[0]), pair[0].unready) == (state(pair[1]), pair[1].unready)
@@ -43,19 +43,20 @@ pub(super) fn runs(sightings: &[&Sighting]) -> Vec<Interval> {
     pairs.filter_map(|pair| run_between(pair[0], pair[1])).collect()
 }
 
-fn run_between(start: &Sighting, end: &Sighting) -> Option<Interval> {
-    let (ago, age) =
-        (|row: &Sighting| row.ago.map(Window::from), |row: &Sighting| row.age.map(Window::from));
+fn run_between(start: &Observation, end: &Observation) -> Option<Interval> {
+    let (ago, age) = (
+        |row: &Observation| row.ago.map(Window::from),
+        |row: &Observation| row.age.map(Window::from),
+    );
     let elapsed = || Some(age(end)? - age(start)?);
     let restarts = end.restarts?.checked_sub(start.restarts?)?;
     let run = match (start.shown, end.shown, restarts) {
         // Both rows count "ago" from the same exit, and more finely than AGE.
-        (Shown::Running, Shown::Exited, 0) => {
+        (ObservedState::Running, ObservedState::Exited, 0) => {
             ago(end).zip(ago(start)).map(|(end, start)| end - start).or_else(elapsed)?
         }
-        (Shown::Running, Shown::BackingOff, 0) | (Shown::Running, Shown::Running, 1) => {
-            elapsed()? - ago(end)?
-        }
+        (ObservedState::Running, ObservedState::BackingOff, 0)
+        | (ObservedState::Running, ObservedState::Running, 1) => elapsed()? - ago(end)?,
         _ => return None,
     };
     let middle = Window::point(run.middle().round()).rounded_out();

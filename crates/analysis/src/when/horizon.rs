@@ -1,6 +1,6 @@
 //! Where a trial gives up, when the user does not say.
 
-use crashloop_kernel::{Container, Scenario, Span, Spec, Workload};
+use crashloop_kernel::{Container, Distribution, Scenario, Span, Workload};
 
 use super::Goal;
 
@@ -38,13 +38,13 @@ fn longest_run(container: &Container) -> Span {
 }
 
 /// A finite time, well above the average of those values of `spec` that end.
-fn generous(spec: &Spec) -> Span {
+fn generous(spec: &Distribution) -> Span {
     let finite = |span: &Span| *span < Span::FOREVER;
     let bound = match spec {
-        Spec::List(all) => all.iter().copied().filter(finite).max(),
-        Spec::Exponential(scale) | Spec::LogNormal(_, scale) | Spec::Weibull(scale, _) => {
-            Some(*scale * 100)
-        }
+        Distribution::List(all) => all.iter().copied().filter(finite).max(),
+        Distribution::Exponential(scale)
+        | Distribution::LogNormal(_, scale)
+        | Distribution::Weibull(scale, _) => Some(*scale * 100),
         _ => Some(spec.longest()).filter(finite),
     };
     bound.unwrap_or_default()

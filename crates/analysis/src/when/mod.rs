@@ -3,7 +3,7 @@
 mod horizon;
 mod trial;
 
-use crashloop_kernel::{Instant, JobFailure, Obstacle, Scenario, Span, Timing};
+use crashloop_kernel::{Instant, JobFailure, NeverReason, Scenario, Span, Timing};
 
 use crate::error::finished;
 use crate::steady::Steady;
@@ -84,7 +84,7 @@ pub struct When {
     /// The share of trials that were still under way at the horizon.
     pub undecided: f64,
     /// Why it can never happen, if that is proved. No trial is run then.
-    pub never: Option<Obstacle>,
+    pub never: Option<NeverReason>,
     /// How many trials the answer rests on.
     pub trials: u32,
     /// Where a trial gave up.

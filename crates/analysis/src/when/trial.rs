@@ -3,8 +3,8 @@
 use std::ops::ControlFlow::{Break, Continue};
 
 use crashloop_kernel::{
-    Curve, Deployment, Detail, End, EventKind, Instant, Phase, Report, Rollout, Scenario, Timing,
-    Workload,
+    Curve, Deployment, Detail, End, EventKind, Instant, Phase, Rollout, Scenario, Timing,
+    TrialSummary, Workload,
 };
 
 use super::{Cause, Goal};
@@ -30,7 +30,7 @@ pub(super) fn follow(
     goal: Goal,
     timing: Timing,
     until: Instant,
-) -> (Outcome, Report) {
+) -> (Outcome, TrialSummary) {
     let first = |arrived: &dyn Fn(EventKind<'_>) -> bool| first(scenario, timing, until, arrived);
     let cap = scenario.curve().cap;
     let (mut outcome, report) = match (goal, &scenario.workload) {
@@ -55,7 +55,12 @@ pub(super) fn follow(
     (outcome, report)
 }
 
-fn restarts(scenario: &Scenario, count: u32, timing: Timing, until: Instant) -> (Outcome, Report) {
+fn restarts(
+    scenario: &Scenario,
+    count: u32,
+    timing: Timing,
+    until: Instant,
+) -> (Outcome, TrialSummary) {
     first(scenario, timing, until, |kind| matches!(kind, EventKind::Restarts(now) if now >= count))
 }
 
@@ -65,7 +70,7 @@ fn first(
     timing: Timing,
     until: Instant,
     arrived: impl Fn(EventKind<'_>) -> bool,
-) -> (Outcome, Report) {
+) -> (Outcome, TrialSummary) {
     let mut at = None;
     let report = scenario.simulate(timing, until, Detail::Runs, |event| {
         if event.pod.slot == 0 && arrived(event.kind) {
@@ -77,7 +82,7 @@ fn first(
     (Outcome { at, ..Outcome::default() }, report)
 }
 
-fn failure(scenario: &Scenario, timing: Timing, until: Instant) -> (Outcome, Report) {
+fn failure(scenario: &Scenario, timing: Timing, until: Instant) -> (Outcome, TrialSummary) {
     let is_job = matches!(scenario.workload, Workload::Job(_));
     let mut outcome = Outcome::default();
     let mut runs = vec![0; scenario.containers.len()];
@@ -103,7 +108,7 @@ fn rollout(
     deployment: &Deployment,
     timing: Timing,
     until: Instant,
-) -> (Outcome, Report) {
+) -> (Outcome, TrialSummary) {
     let (end, report) = scenario.roll_out(deployment, timing, until);
     let mut outcome = Outcome::default();
     match end {
@@ -116,7 +121,7 @@ fn rollout(
     (outcome, report)
 }
 
-fn ready(scenario: &Scenario, timing: Timing, until: Instant) -> (Outcome, Report) {
+fn ready(scenario: &Scenario, timing: Timing, until: Instant) -> (Outcome, TrialSummary) {
     let mut since = None;
     let report = scenario.simulate(timing, until, Detail::Runs, |event| {
         match event.kind {

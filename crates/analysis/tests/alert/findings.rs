@@ -2,7 +2,7 @@
 //! restarts come at about 5, 20, 45, 90, 175, 340 and 645 s, and then 305 to 336 s apart.
 
 use crashloop_analysis::alert::{self, Monitoring, Rule, Verdict};
-use crashloop_kernel::{Container, Deployment, Exit, Obstruction, RestartPolicy, Workload};
+use crashloop_kernel::{Container, CreateFailure, Deployment, Exit, RestartPolicy, Workload};
 
 use crate::{REASON, RESTARTS, crashing, finding, pod, pod_with, rule, time, trials, watched};
 
@@ -189,7 +189,7 @@ fn short_waits_hide_the_reason_on_new_kubelets_only() {
 #[test]
 fn a_pull_failure_needs_a_rule_that_does_not_count_restarts() {
     let stuck =
-        pod_with("forever", |setup| setup.containers[0].obstruction = Some(Obstruction::Pull));
+        pod_with("forever", |setup| setup.containers[0].obstruction = Some(CreateFailure::Pull));
     let found = finding(&stuck, rule(&format!("increase({RESTARTS}[10m]) > 0"), "0s"));
     assert!(why(&found).contains("never restarts"), "{}", why(&found));
     assert_eq!(found.suggestion.unwrap().rule.expr(), "kube_pod_container_status_waiting == 1");

@@ -2,7 +2,7 @@
 
 use crashloop_analysis::alert::{Monitoring, Rule};
 use crashloop_kernel::{
-    Container, Deployment, Exit, Job, Obstruction, Probe, RestartPolicy, Scenario, Setup, Span,
+    Container, CreateFailure, Deployment, Exit, Job, Probe, RestartPolicy, Scenario, Setup, Span,
     Workload,
 };
 use proptest::prelude::Rng;
@@ -95,7 +95,7 @@ impl Dice {
                 setup.containers[0].liveness = Some(Probe::default());
                 setup.containers[0].healthy_after = "forever".parse().unwrap();
             }
-            7 => setup.containers[0].obstruction = Some(Obstruction::Pull),
+            7 => setup.containers[0].obstruction = Some(CreateFailure::Pull),
             8 => {
                 setup.containers[0].exit = Exit::Code(1);
                 setup.restart_policy =

@@ -1,5 +1,5 @@
-use crashloop_analysis::explain::Shown::{BackingOff, Running};
-use crashloop_analysis::explain::{Evidence, Explanation, Kind, Sighting, Verdict};
+use crashloop_analysis::explain::ObservedState::{BackingOff, Running};
+use crashloop_analysis::explain::{Evidence, Explanation, Kind, Observation, Verdict};
 use crashloop_kernel::{Container, Exit, Probe};
 
 use crate::{EXPLAINER, explain, kinds, row, secs};
@@ -58,7 +58,7 @@ fn the_stated_delay_is_believed() {
 
 #[test]
 fn a_delay_alone_bounds_the_next_restart() {
-    let mut evidence = Evidence::new(Sighting::new(BackingOff, None));
+    let mut evidence = Evidence::new(Observation::new(BackingOff, None));
     assert_eq!((explain(&evidence).verdict, kinds(&evidence).len()), (Verdict::Looping, 0));
     evidence.delay = Some(secs(80));
     let next = explain(&evidence).readings[0].next_restart.from_now;

@@ -8,7 +8,7 @@ mod simulated;
 use std::sync::LazyLock;
 
 use crashloop_analysis::explain::{
-    Evidence, Explainer, Explanation, Interval, Kind, Options, Shown, Sighting,
+    Evidence, Explainer, Explanation, Interval, Kind, Observation, ObservedState, Options,
 };
 use crashloop_kernel::Span;
 
@@ -24,8 +24,8 @@ fn second(seconds: u64) -> Option<Interval> {
     Some(Interval::new(secs(seconds), secs(seconds + 1)))
 }
 
-fn row(shown: Shown, restarts: u32, ago: u64, age: u64) -> Evidence {
-    let mut sighting = Sighting::new(shown, Some(restarts));
+fn row(shown: ObservedState, restarts: u32, ago: u64, age: u64) -> Evidence {
+    let mut sighting = Observation::new(shown, Some(restarts));
     (sighting.ago, sighting.age) = (second(ago), second(age));
     Evidence::new(sighting)
 }

@@ -1,5 +1,5 @@
-use crashloop_analysis::explain::Shown::{BackingOff, Exited, Running};
-use crashloop_analysis::explain::{Evidence, Kind, Misfit, Sighting, Verdict};
+use crashloop_analysis::explain::ObservedState::{BackingOff, Exited, Running};
+use crashloop_analysis::explain::{Evidence, Kind, Misfit, Observation, Verdict};
 use crashloop_kernel::Exit;
 
 use crate::{EXPLAINER, explain, kinds, row, secs};
@@ -98,7 +98,7 @@ fn a_running_pod_is_judged_by_its_past() {
     assert_eq!(verdict(3, 5 * 86_400, 20 * 86_400), Verdict::Quiet);
 
     // With no times at all, a count says nothing either way.
-    let undated = Evidence::new(Sighting::new(Running, Some(71)));
+    let undated = Evidence::new(Observation::new(Running, Some(71)));
     assert_eq!(explain(&undated).verdict, Verdict::Unclear);
 
     let mut completed = row(Exited, 2, 1800, 1900);

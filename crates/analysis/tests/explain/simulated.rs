@@ -1,8 +1,8 @@
 use std::ops::ControlFlow;
 
-use crashloop_analysis::explain::{Evidence, Interval, Kind, Shown, Sighting};
+use crashloop_analysis::explain::{Evidence, Interval, Kind, Observation, ObservedState};
 use crashloop_kernel::{
-    Container, Detail, EventKind, Exit, Instant, Probe, Setup, Span, Spec, Timing, Version,
+    Container, Detail, Distribution, EventKind, Exit, Instant, Probe, Setup, Span, Timing, Version,
 };
 use proptest::option;
 use proptest::prelude::*;
@@ -32,7 +32,7 @@ fn backing_off(setup: &Setup, age: u64, trial: u64) -> Option<(Evidence, Span)> 
     );
     let shown = shown.filter(|row| row.status == "CrashLoopBackOff")?;
     let mut evidence =
-        row(Shown::BackingOff, shown.restarts, shown.ago?.as_secs(), shown.age.as_secs());
+        row(ObservedState::BackingOff, shown.restarts, shown.ago?.as_secs(), shown.age.as_secs());
     (evidence.latest.containers, evidence.latest.unready) =
         (shown.total, Some(shown.total - shown.ready));
     Some((evidence, next?))
@@ -58,7 +58,8 @@ fn truth(kind: Kind, n: u64) -> (Setup, u64) {
         Kind::ProbeKill => {
             let container = &mut setup.containers[0];
             container.liveness.insert(Probe::default()).initial_delay = secs(run);
-            (container.run, container.healthy_after) = (Spec::FOREVER, Spec::FOREVER);
+            (container.run, container.healthy_after) =
+                (Distribution::FOREVER, Distribution::FOREVER);
         }
         Kind::SeveralContainers => setup.containers.push(exiting("b", 1 + n * 11 % 40)),
         _ => setup.kubelet.limit_period(secs([15, 30, 60][n as usize % 3])),
@@ -93,13 +94,20 @@ fn span() -> impl Strategy<Value = Span> {
     ]
 }
 
-fn sighting() -> impl Strategy<Value = Sighting> {
-    let shown = select(&[Shown::Running, Shown::Exited, Shown::BackingOff, Shown::Down][..]);
+fn sighting() -> impl Strategy<Value = Observation> {
+    let shown = select(
+        &[
+            ObservedState::Running,
+            ObservedState::Exited,
+            ObservedState::BackingOff,
+            ObservedState::Down,
+        ][..],
+    );
     let count = || prop_oneof![6 => 0..12_u32, 1 => any::<u32>(), 1 => Just(u32::MAX)];
     let interval = || option::of((span(), span()).prop_map(|(a, b)| Interval::new(a, b)));
     (shown, option::weighted(0.9, count()), interval(), interval(), count(), option::of(count()))
         .prop_map(|(shown, restarts, ago, age, containers, unready)| {
-            let mut sighting = Sighting::new(shown, restarts);
+            let mut sighting = Observation::new(shown, restarts);
             (sighting.ago, sighting.age, sighting.watched) = (ago, age, true);
             (sighting.containers, sighting.unready) = (containers, unready);
             sighting

@@ -1,7 +1,7 @@
 //! Different questions about one scenario have one answer.
 
 use crashloop_analysis::{Extent, Fleet, Goal, at, by_restart, by_time, fleet, when};
-use crashloop_kernel::{Container, Probe, Scenario, Setup, Span, Spec, Version};
+use crashloop_kernel::{Container, Distribution, Probe, Scenario, Setup, Span, Version};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -16,9 +16,10 @@ fn looping_pod() -> impl Strategy<Value = Scenario> {
         let containers =
             containers.into_iter().enumerate().map(|(index, (run, ranged, probed))| {
                 let mut container = Container::new(format!("c{index}"));
-                container.run = if ranged { Spec::Uniform(run, run * 2) } else { run.into() };
+                container.run =
+                    if ranged { Distribution::Uniform(run, run * 2) } else { run.into() };
                 container.liveness = probed.then(Probe::default);
-                container.healthy_after = Spec::FOREVER;
+                container.healthy_after = Distribution::FOREVER;
                 container
             });
         let mut setup = Setup::new(containers.collect());

@@ -4,7 +4,7 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use crashloop_analysis::{Error, Goal, when};
 use crashloop_kernel::{
-    Container, Detail, EventKind, Instant, Probe, Scenario, Span, Spec, Timing,
+    Container, Detail, Distribution, EventKind, Instant, Probe, Scenario, Span, Timing,
 };
 
 use crate::{crashing, plain, time, trials};
@@ -26,7 +26,7 @@ fn loops() -> Vec<Scenario> {
         crashing("5s", |setup| setup.deleted_at = Some(time("20m"))),
         crashing("forever", |setup| {
             setup.containers[0].liveness = Some(Probe::default());
-            setup.containers[0].healthy_after = Spec::FOREVER;
+            setup.containers[0].healthy_after = Distribution::FOREVER;
         }),
         crashing("5s", |setup| {
             setup.containers.push(Container::new("other"));

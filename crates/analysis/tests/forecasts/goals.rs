@@ -1,8 +1,9 @@
 //! Each goal of `when`, with figures worked out from the rules.
 
-use crashloop_analysis::{Cause, Goal, When, at, rescues, when};
+use crashloop_analysis::{Cause, Goal, When, at, suggest_startup_probes, when};
 use crashloop_kernel::{
-    Deployment, Job, JobFailure, Obstruction, Probe, RestartPolicy, Scenario, Span, Spec, Workload,
+    CreateFailure, Deployment, Distribution, Job, JobFailure, Probe, RestartPolicy, Scenario, Span,
+    Workload,
 };
 
 use crate::{crashing, plain, time, trials};
@@ -27,7 +28,7 @@ fn the_first_capped_wait_begins_at_an_exit() {
 
     // Pulls fail at 0, 10, 30, 70, 150 and 310 s, whatever the crash cap is.
     let pulls = crashing("forever", |setup| {
-        setup.containers[0].obstruction = Some(Obstruction::Pull);
+        setup.containers[0].obstruction = Some(CreateFailure::Pull);
         setup.kubelet.limit_period(time("30s"));
     });
     assert_eq!(ask(&pulls, Goal::Capped).nominal, Some(time("310s")));
@@ -100,7 +101,7 @@ fn recovery_waits_for_the_next_try_unless_the_pod_is_deleted() {
 fn a_pod_that_a_probe_keeps_killing_is_not_ready_for_good_until_the_fix() {
     let scenario = crashing("forever", |setup| {
         setup.containers[0].liveness = Some(Probe::default());
-        setup.containers[0].healthy_after = Spec::FOREVER;
+        setup.containers[0].healthy_after = Distribution::FOREVER;
         setup.fixed_at = Some(time("70s").into());
     });
     // Its status never shows it unready; the run that starts at 90 s is the first to stay.
@@ -116,14 +117,14 @@ fn the_suggested_startup_probe_is_the_smallest_that_saves_the_app() {
             app.healthy_after = healthy_after.parse().unwrap();
         })
     };
-    let mut probe = rescues(&slow(None, "60s"), &trials(1))[0].startup;
+    let mut probe = suggest_startup_probes(&slow(None, "60s"), &trials(1))[0].startup;
     // Up to six ticks fall in the first 60 s.
     assert_eq!((probe.failure_threshold, probe.period), (7, Span::from_secs(10)));
     assert_eq!(ask(&slow(Some(probe), "60s"), Goal::Restarts(1)).probability, 0.0);
     probe.failure_threshold -= 1;
     assert!(ask(&slow(Some(probe), "60s"), Goal::Restarts(1)).probability > 0.0);
 
-    assert!(rescues(&slow(None, "10s"), &trials(1)).is_empty());
-    assert!(rescues(&slow(None, "never"), &trials(1)).is_empty());
-    assert!(!rescues(&slow(None, "exp:30s"), &trials(1))[0].certain);
+    assert!(suggest_startup_probes(&slow(None, "10s"), &trials(1)).is_empty());
+    assert!(suggest_startup_probes(&slow(None, "never"), &trials(1)).is_empty());
+    assert!(!suggest_startup_probes(&slow(None, "exp:30s"), &trials(1))[0].certain);
 }

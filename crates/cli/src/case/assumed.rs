@@ -1,8 +1,8 @@
 //! A scenario in one sentence.
 
 use crashloop_kernel::{
-    Container, Exit, Obstruction, Probe, ProbeKind, Role, Rules, Scenario, Setup, Span, Spec,
-    Workload,
+    BackOffModel, Container, CreateFailure, Distribution, Exit, Probe, ProbeKind, Role, Scenario,
+    Setup, Span, Workload,
 };
 
 use crate::output::words::counted;
@@ -18,7 +18,7 @@ pub(super) fn assumed(scenario: &Scenario) -> String {
             false => format!("waits of {} doubling to {}", curve.first, curve.cap),
         });
     }
-    if scenario.rules == Rules::Docs {
+    if scenario.rules == BackOffModel::Docs {
         parts.push("the docs rules".to_owned());
     }
     parts.push(format!("restartPolicy {}", scenario.restart_policy));
@@ -65,33 +65,35 @@ pub(super) fn assumed(scenario: &Scenario) -> String {
 fn behaviour(container: &Container, scenario: &Scenario) -> Vec<String> {
     let mut parts = Vec::new();
     match container.obstruction {
-        Some(Obstruction::Pull) => return vec!["an image that cannot be pulled".to_owned()],
+        Some(CreateFailure::Pull) => return vec!["an image that cannot be pulled".to_owned()],
         Some(_) => return vec!["a configuration error".to_owned()],
         None => {}
     }
     let quiet_init = container.role == Role::Init
-        && (&container.run, container.exit) == (&Spec::ZERO, Exit::SUCCESS);
+        && (&container.run, container.exit) == (&Distribution::ZERO, Exit::SUCCESS);
     match container.exit {
         Exit::StartError => parts.push("a process that cannot be started".to_owned()),
-        _ if quiet_init || container.run == Spec::FOREVER => {}
+        _ if quiet_init || container.run == Distribution::FOREVER => {}
         Exit::OutOfMemory => parts.push(format!("runs of {}, out of memory", container.run)),
         exit => parts.push(format!("runs of {}, exit code {}", container.run, exit.code())),
     }
     parts.extend(container.restart_policy.map(|policy| format!("its own restartPolicy {policy}")));
-    if container.probes().next().is_none() || container.healthy_after == Spec::ZERO {
+    if container.probes().next().is_none() || container.healthy_after == Distribution::ZERO {
         return parts;
     }
 
     parts.extend(container.probes().map(|(kind, probe)| probe_text(kind, probe)));
     let fail = if container.probe_hangs { "hang" } else { "fail" };
     parts.push(match &container.healthy_after {
-        Spec::Fixed(Span::FOREVER) => format!("probes that always {fail}"),
+        Distribution::Fixed(Span::FOREVER) => format!("probes that always {fail}"),
         after => format!("probes that {fail} for the first {after} of a run"),
     });
     if container.may_be_probe_killed() {
         parts.push(match &container.shutdown {
-            Spec::Fixed(Span::ZERO) => "an exit as soon as SIGTERM comes".to_owned(),
-            Spec::Fixed(Span::FOREVER) => format!("SIGTERM ignored (pod grace {})", scenario.grace),
+            Distribution::Fixed(Span::ZERO) => "an exit as soon as SIGTERM comes".to_owned(),
+            Distribution::Fixed(Span::FOREVER) => {
+                format!("SIGTERM ignored (pod grace {})", scenario.grace)
+            }
             takes => format!("{takes} to shut down (pod grace {})", scenario.grace),
         });
     }
@@ -109,7 +111,9 @@ fn probe_text(kind: ProbeKind, probe: &Probe) -> String {
 
 fn story(scenario: &Scenario) -> Vec<String> {
     let usual = Setup::new(Vec::new());
-    let lag = |what, lag: &Spec, usual: &Spec| (lag != usual).then(|| format!("{what} {lag}"));
+    let lag = |what, lag: &Distribution, usual: &Distribution| {
+        (lag != usual).then(|| format!("{what} {lag}"))
+    };
     let parts = [
         lag("a first start after", &scenario.first_start, &usual.first_start),
         lag("a start lag of", &scenario.start_lag, &usual.start_lag),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crashloop_kernel::{Container, Exit, ProbeKind, Role, Spec};
+use crashloop_kernel::{Container, Distribution, Exit, ProbeKind, Role};
 use crashloop_kube::runs;
 
 use crate::error::{Error, Result};
@@ -118,7 +118,7 @@ impl ContainerFlags {
         let mut editor =
             Editor { containers, told, singled_out: singled_out.filter(|_| !has_bare_run) };
 
-        let set_run = |c: &mut Container, told: &mut Told, run: &Spec| {
+        let set_run = |c: &mut Container, told: &mut Told, run: &Distribution| {
             (c.run, told.run) = (run.clone(), true)
         };
         editor.each("--runs-from", &self.measured_runs(remarks)?, set_run)?;
@@ -156,7 +156,7 @@ impl ContainerFlags {
         require_a_run(containers, &told, scripted)
     }
 
-    fn measured_runs(&self, remarks: &mut Remarks) -> Result<Vec<Named<Spec>>> {
+    fn measured_runs(&self, remarks: &mut Remarks) -> Result<Vec<Named<Distribution>>> {
         if self.runs_from.is_empty() && self.column.is_some() {
             return Err(Error::input(
                 "--column",
@@ -176,7 +176,7 @@ impl ContainerFlags {
                 runs.column,
                 files::name(&path)
             ));
-            Ok(Named { name, value: Spec::Measured(runs.times) })
+            Ok(Named { name, value: Distribution::Measured(runs.times) })
         };
         self.runs_from.iter().map(read).collect()
     }
@@ -207,7 +207,7 @@ fn imply(container: &mut Container, told: Told, scripted: bool, remarks: &mut Re
         }
     }
     if told.probe && !told.health {
-        container.healthy_after = Spec::FOREVER;
+        container.healthy_after = Distribution::FOREVER;
     }
     if told.health && container.probes().next().is_none() {
         remarks.warn(format!(
@@ -216,15 +216,15 @@ fn imply(container: &mut Container, told: Told, scripted: bool, remarks: &mut Re
         ));
     }
     if container.exit == Exit::StartError {
-        container.run = Spec::ZERO;
+        container.run = Distribution::ZERO;
     }
     // A container that never exits by itself can mean only its exit after SIGTERM.
-    if told.exit && !told.shutdown_exit && container.run == Spec::FOREVER {
+    if told.exit && !told.shutdown_exit && container.run == Distribution::FOREVER {
         container.shutdown_exit = container.exit;
     }
     if scripted && !told.run {
         let (run, code) = (&container.run, container.exit.code());
-        remarks.note(match (*run == Spec::FOREVER, told.exit) {
+        remarks.note(match (*run == Distribution::FOREVER, told.exit) {
             (true, _) => format!("Read from the command of {name}: it stays up."),
             (false, true) => format!("Read from the command of {name}: it runs for {run}."),
             (false, false) => {
@@ -239,7 +239,7 @@ fn require_a_run(containers: &[Container], told: &[Told], scripted: &[String]) -
     let is_scripted = |container: &Container| scripted.contains(&container.name);
     let known = |(container, told): (&Container, &Told)| {
         let fails = container.role != Role::Init || container.exit != Exit::SUCCESS;
-        let script_ends = is_scripted(container) && container.run != Spec::FOREVER && fails;
+        let script_ends = is_scripted(container) && container.run != Distribution::FOREVER && fails;
         told.run
             || told.probe
             || told.health

@@ -7,7 +7,7 @@ mod never;
 mod notes;
 mod workload;
 
-use crashloop_kernel::{RestartPolicy, Scenario, ScenarioError, Setup, Span, Spec};
+use crashloop_kernel::{Distribution, RestartPolicy, Scenario, ScenarioError, Setup, Span};
 
 use crate::error::{Error, Result};
 use crate::files;
@@ -104,13 +104,13 @@ impl StoryFlags {
                 None => {}
             }
         }
-        if let Some(Spec::List(_)) = self.fixed_at {
+        if let Some(Distribution::List(_)) = self.fixed_at {
             return Err(Error::input(
                 "--fixed-at",
                 "give one time or a range, like 10m..1h, not a list",
             ));
         }
-        setup.fixed_at = self.fixed_at.clone().filter(|at| *at != Spec::FOREVER);
+        setup.fixed_at = self.fixed_at.clone().filter(|at| *at != Distribution::FOREVER);
         (setup.deleted_at, setup.node_lost_at) = (self.deleted_at, self.node_lost_at);
         setup.rules = self.model.unwrap_or(setup.rules);
         Ok(())

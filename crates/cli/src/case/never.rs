@@ -1,29 +1,31 @@
 //! Why something never happens.
 
-use crashloop_kernel::{Obstacle, Obstruction, RestartPolicy, Role, Span, Workload};
+use crashloop_kernel::{CreateFailure, NeverReason, RestartPolicy, Role, Span, Workload};
 
 use super::Case;
 use crate::output::words::counted;
 
 impl Case {
     /// Why something never happens, as a clause.
-    pub(crate) fn reason(&self, obstacle: Obstacle) -> String {
+    pub(crate) fn reason(&self, obstacle: NeverReason) -> String {
         let scenario = &self.scenario;
         let subject = |index: usize| match &scenario.containers[..] {
             [_] => "the container".to_owned(),
             all => all[index].name.clone(),
         };
         match obstacle {
-            Obstacle::NeverCreated { container, obstruction: Obstruction::Pull, .. } => format!(
-                "the image of {} cannot be pulled, so it is never created, and the kubelet tries \
+            NeverReason::NeverCreated { container, obstruction: CreateFailure::Pull, .. } => {
+                format!(
+                    "the image of {} cannot be pulled, so it is never created, and the kubelet tries \
                  again for ever",
-                subject(container)
-            ),
-            Obstacle::NeverCreated { container, .. } => format!(
+                    subject(container)
+                )
+            }
+            NeverReason::NeverCreated { container, .. } => format!(
                 "{} is never created, and the kubelet tries again at each sync with no back-off",
                 subject(container)
             ),
-            Obstacle::NotRestarted { container, .. } => {
+            NeverReason::NotRestarted { container, .. } => {
                 let spec = &scenario.containers[container];
                 let policy = spec.policy(scenario.restart_policy);
                 let after = match policy {
@@ -42,25 +44,25 @@ impl Case {
                     subject(container)
                 )
             }
-            Obstacle::StaysUp { restarts: 0, .. } => {
+            NeverReason::StaysUp { restarts: 0, .. } => {
                 "nothing exits, and no probe kills anything".to_owned()
             }
-            Obstacle::StaysUp { restarts, .. } => {
+            NeverReason::StaysUp { restarts, .. } => {
                 format!("the pod stays up after at most {}", counted(restarts.into(), "restart"))
             }
-            Obstacle::JobLimit { restarts, .. } => {
+            NeverReason::JobLimit { restarts, .. } => {
                 format!(
                     "the Job fails at {}, and deletes its pod",
                     counted(restarts.into(), "restart")
                 )
             }
-            Obstacle::ResetFirst { longest, .. } => format!(
+            NeverReason::ResetFirst { longest, .. } => format!(
                 "with runs of over {}, the 10-minute reset comes before the delay has doubled to \
                  {}",
                 Span::from_secs_f64(longest.as_secs_f64().round()),
                 scenario.curve().cap
             ),
-            Obstacle::NeverSound { container, .. } => {
+            NeverReason::NeverSound { container, .. } => {
                 let what = if scenario.containers[container].role == Role::Init {
                     "succeeds"
                 } else {
@@ -71,13 +73,13 @@ impl Case {
                     subject(container)
                 )
             }
-            Obstacle::NothingGivesUp => {
+            NeverReason::NothingGivesUp => {
                 format!(
                     "the kubelet restarts the container without limit, and this {} has no deadline",
                     scenario.workload.kind()
                 )
             }
-            Obstacle::NothingFails => "no container fails".to_owned(),
+            NeverReason::NothingFails => "no container fails".to_owned(),
             _ => "the scenario rules it out".to_owned(),
         }
     }

@@ -2,9 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use crashloop_analysis::{Rescue, Sampling, rescues, status_shares};
+use crashloop_analysis::{Sampling, StartupProbeSuggestion, status_shares, suggest_startup_probes};
 use crashloop_kernel::{
-    Curve, Detail, EventKind, Exit, Instant, Obstacle, Rules, Scenario, Span, Timing, Version,
+    BackOffModel, Curve, Detail, EventKind, Exit, Instant, NeverReason, Scenario, Span, Timing,
+    Version,
 };
 use serde_json::{Value, json};
 
@@ -22,7 +23,7 @@ impl Case {
     /// Adds notes on what will surprise in the pod's first `until`.
     pub(crate) fn note_surprises(&self, until: Span, sampling: &Sampling, answer: &mut Answer) {
         let scenario = &self.scenario;
-        if let Some(obstacle @ Obstacle::ResetFirst { .. }) = scenario.why_never_capped() {
+        if let Some(obstacle @ NeverReason::ResetFirst { .. }) = scenario.why_never_capped() {
             answer
                 .remarks
                 .note(format!("This loop never reaches the cap: {}.", self.reason(obstacle)));
@@ -36,7 +37,7 @@ impl Case {
     }
 
     pub(crate) fn note_rescues(&self, sampling: &Sampling, answer: &mut Answer) {
-        let probes: Vec<Value> = rescues(&self.scenario, sampling)
+        let probes: Vec<Value> = suggest_startup_probes(&self.scenario, sampling)
             .into_iter()
             .map(|rescue| {
                 let (name, yaml) =
@@ -65,7 +66,7 @@ impl Case {
         }
     }
 
-    fn startup_yaml(&self, rescue: &Rescue) -> String {
+    fn startup_yaml(&self, rescue: &StartupProbeSuggestion) -> String {
         let probe = &rescue.startup;
         let name = &self.scenario.containers[rescue.container].name;
         let check = self.checks.iter().find(|(container, _)| container == name);
@@ -93,7 +94,7 @@ fn note_long_runs(scenario: &Scenario, remarks: &mut Remarks) {
             && container.run.shortest() + cap > Curve::RESET_AFTER
             && !container.may_be_probe_killed()
     });
-    if cut_short && scenario.rules == Rules::Kubelet {
+    if cut_short && scenario.rules == BackOffModel::Kubelet {
         remarks.note(format!(
             "This loop never stays at the cap: the 10-minute reset counts from the last start, so \
              it cuts the {cap} wait short and the delays begin again."

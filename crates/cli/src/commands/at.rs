@@ -1,6 +1,6 @@
 //! `crashloop at`
 
-use crashloop_analysis::{At, Sampling, Sight, at};
+use crashloop_analysis::{At, PodSnapshot, Sampling, at};
 use crashloop_kernel::{Instant, Span, Timing};
 use crashloop_kube::describe::Description;
 use crashloop_kube::duration::human;
@@ -41,7 +41,7 @@ impl Flags {
 
     fn answer(&self, case: &Case, sampling: &Sampling) -> Result<Answer> {
         let found = at(&case.scenario, self.time, sampling)?;
-        let nominal = |cell: fn(&Sight) -> Cell| move |at: &At| at.nominal.as_ref().map(cell);
+        let nominal = |cell: fn(&PodSnapshot) -> Cell| move |at: &At| at.nominal.as_ref().map(cell);
         let table = Table::of(std::slice::from_ref(&found))
             .column("at_seconds", "", |_| Cell::Exact(self.time))
             .spread("restarts", "RESTARTS", Unit::Count, sampling.percentile, |at| {
@@ -157,7 +157,7 @@ fn outcomes(shares: &[(String, f64)], trials: u32) -> String {
     }
 }
 
-fn sight_text(Sight { row, phase, .. }: &Sight) -> String {
+fn sight_text(PodSnapshot { row, phase, .. }: &PodSnapshot) -> String {
     let (ready, restarts, age) = (ready_cell(row), restarts_cell(row), human(row.age));
     format!(
         "READY {ready}, STATUS {}, RESTARTS {restarts}, AGE {age}, phase {}",
@@ -166,7 +166,7 @@ fn sight_text(Sight { row, phase, .. }: &Sight) -> String {
     )
 }
 
-fn sight_json(Sight { row, phase, .. }: &Sight) -> Value {
+fn sight_json(PodSnapshot { row, phase, .. }: &PodSnapshot) -> Value {
     json!({
         "status": row.status,
         "phase": phase.name(),

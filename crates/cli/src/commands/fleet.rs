@@ -2,7 +2,7 @@
 
 use clap::value_parser;
 use crashloop_analysis::{Fleet, FleetLoad, FleetRecovery, fleet, fleet_chart};
-use crashloop_kernel::{Span, Spec};
+use crashloop_kernel::{Distribution, Span};
 use serde_json::{Value, json};
 
 use crate::case::Case;
@@ -164,7 +164,9 @@ impl Flags {
     fn recovery_text(&self, case: &Case, recovery: FleetRecovery) -> String {
         let by = |at: Option<Span>| match (at, &case.scenario.fixed_at) {
             (None, _) => format!("not by {}", self.until),
-            (Some(at), &Some(Spec::Fixed(fix))) if at > fix && self.spread == Span::ZERO => {
+            (Some(at), &Some(Distribution::Fixed(fix)))
+                if at > fix && self.spread == Span::ZERO =>
+            {
                 format!("{} after the fix", at - fix)
             }
             (Some(at), _) => format!("by {at}"),

@@ -5,7 +5,9 @@ pub(crate) mod values;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, value_parser};
-use crashloop_kernel::{Exit, Obstruction, RestartPolicy, Rules, Span, Spec, Version};
+use crashloop_kernel::{
+    BackOffModel, CreateFailure, Distribution, Exit, RestartPolicy, Span, Version,
+};
 
 use crate::error::{Error, Result};
 pub(crate) use values::{Named, ProbeEdit};
@@ -65,7 +67,7 @@ pub(crate) struct PodFlags {
 pub(crate) struct ContainerFlags {
     /// How long each run lasts [default: read from a plain `sleep N; exit C` command]
     #[arg(long, value_name = "SPEC", value_parser = values::named_spec, allow_hyphen_values = true)]
-    pub run: Vec<Named<Spec>>,
+    pub run: Vec<Named<Distribution>>,
     /// A CSV file of measured run times to draw from
     #[arg(long, value_name = "FILE")]
     pub runs_from: Vec<PathBuf>,
@@ -86,19 +88,19 @@ pub(crate) struct ContainerFlags {
     pub readiness: Vec<Named<ProbeEdit>>,
     /// Probes fail until this long into each run [default: never with a probe flag, else 0s]
     #[arg(long, value_name = "SPEC", value_parser = values::named_spec)]
-    pub healthy_after: Vec<Named<Spec>>,
+    pub healthy_after: Vec<Named<Distribution>>,
     /// A failing probe uses its whole timeout
     #[arg(long, value_name = "NAME", num_args = 0..=1, require_equals = true, default_missing_value = "")]
     pub probe_hangs: Vec<String>,
     /// From SIGTERM to exit; never ignores it [default: 0s]
     #[arg(long, value_name = "SPEC", value_parser = values::named_spec)]
-    pub shutdown: Vec<Named<Spec>>,
+    pub shutdown: Vec<Named<Distribution>>,
     /// The exit code after SIGTERM [default: 143]
     #[arg(long, value_name = "CODE", value_parser = values::named_code)]
     pub shutdown_exit: Vec<Named<Exit>>,
     /// The container cannot be created: pull or config
     #[arg(long, value_name = "HOW", value_parser = values::named_obstruction)]
-    pub fails: Vec<Named<Obstruction>>,
+    pub fails: Vec<Named<CreateFailure>>,
 }
 
 /// The version and the kubelet's settings.
@@ -127,7 +129,7 @@ pub(crate) struct ClusterFlags {
 pub(crate) struct StoryFlags {
     /// The cause goes away at this pod age: runs that start from then on stay up
     #[arg(long, value_name = "SPEC")]
-    pub fixed_at: Option<Spec>,
+    pub fixed_at: Option<Distribution>,
     /// The pod is deleted and replaced
     #[arg(long, value_name = "TIME")]
     pub deleted_at: Option<Span>,
@@ -136,13 +138,13 @@ pub(crate) struct StoryFlags {
     pub node_lost_at: Option<Span>,
     /// From the pod's creation to its first container's start [default: 300ms..3s]
     #[arg(long, value_name = "SPEC")]
-    pub first_start: Option<Spec>,
+    pub first_start: Option<Distribution>,
     /// From the kubelet's decision to a later start [default: 100ms..1s]
     #[arg(long, value_name = "SPEC")]
-    pub start_lag: Option<Spec>,
+    pub start_lag: Option<Distribution>,
     /// kubelet, or docs for the rule as many guides give it [default: kubelet]
     #[arg(long, value_name = "RULES", value_parser = values::rules)]
-    pub model: Option<Rules>,
+    pub model: Option<BackOffModel>,
 }
 
 /// How the sample is drawn.

@@ -2,7 +2,9 @@
 
 use std::str::FromStr;
 
-use crashloop_kernel::{Exit, Gates, Obstruction, Probe, RestartPolicy, Rules, Span, Spec};
+use crashloop_kernel::{
+    BackOffModel, CreateFailure, Distribution, Exit, Gates, Probe, RestartPolicy, Span,
+};
 
 type Parsed<T> = Result<T, String>;
 
@@ -29,7 +31,7 @@ fn parsed<T: FromStr<Err: ToString>>(text: &str) -> Parsed<T> {
     text.parse().map_err(|error: T::Err| error.to_string())
 }
 
-pub(crate) fn named_spec(text: &str) -> Parsed<Named<Spec>> {
+pub(crate) fn named_spec(text: &str) -> Parsed<Named<Distribution>> {
     named(text, parsed)
 }
 
@@ -55,9 +57,9 @@ pub(crate) fn named_code(text: &str) -> Parsed<Named<Exit>> {
     })
 }
 
-pub(crate) fn named_obstruction(text: &str) -> Parsed<Named<Obstruction>> {
+pub(crate) fn named_obstruction(text: &str) -> Parsed<Named<CreateFailure>> {
     named(text, |text| {
-        one_of(text, &[("pull", Obstruction::Pull), ("config", Obstruction::Config)])
+        one_of(text, &[("pull", CreateFailure::Pull), ("config", CreateFailure::Config)])
     })
 }
 
@@ -67,8 +69,8 @@ pub(crate) fn restart_policy(text: &str) -> Parsed<RestartPolicy> {
     one_of(&text.replace(['-', '_'], ""), &choices)
 }
 
-pub(crate) fn rules(text: &str) -> Parsed<Rules> {
-    one_of(text, &[("kubelet", Rules::Kubelet), ("docs", Rules::Docs)])
+pub(crate) fn rules(text: &str) -> Parsed<BackOffModel> {
+    one_of(text, &[("kubelet", BackOffModel::Kubelet), ("docs", BackOffModel::Docs)])
 }
 
 fn one_of<T: Copy>(text: &str, choices: &[(impl AsRef<str>, T)]) -> Parsed<T> {

@@ -3,21 +3,21 @@
 //! A sample in which nothing happened is no proof, so "never" rests on these bounds alone. They err
 //! on the side of "may happen", and property tests hold each of them against simulated trials.
 
-mod prospect;
+mod container;
 
-use prospect::Prospect;
+use container::ContainerBounds;
 
 use crate::backoff::RESET_AFTER;
-use crate::{Job, Obstruction, RestartPolicy, Role, Rules, Scenario, Span, Workload};
+use crate::{BackOffModel, CreateFailure, Job, RestartPolicy, Role, Scenario, Span, Workload};
 
 /// Why something can never happen. `container` is an index into the scenario's containers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant describes its fields")]
-pub enum Obstacle {
+pub enum NeverReason {
     /// The container is never created.
     #[non_exhaustive]
-    NeverCreated { container: usize, obstruction: Obstruction },
+    NeverCreated { container: usize, obstruction: CreateFailure },
     /// Its restart policy does not restart it after the way in which it exits.
     #[non_exhaustive]
     NotRestarted { container: usize },
@@ -48,60 +48,60 @@ impl Scenario {
     /// Why RESTARTS can never reach `count`, if that can be proved.
     ///
     /// ```
-    /// use crashloop_kernel::{Container, Obstacle, Setup};
+    /// use crashloop_kernel::{Container, NeverReason, Setup};
     ///
     /// let mut app = Container::new("app");
     /// app.run = "2s,2s,forever".parse()?;
     /// let scenario = Setup::new(vec![app]).validate()?;
     /// assert_eq!(scenario.why_never_restarts(2), None);
-    /// assert!(matches!(scenario.why_never_restarts(3), Some(Obstacle::StaysUp { restarts: 2, .. })));
+    /// assert!(matches!(scenario.why_never_restarts(3), Some(NeverReason::StaysUp { restarts: 2, .. })));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn why_never_restarts(&self, count: u32) -> Option<Obstacle> {
+    pub fn why_never_restarts(&self, count: u32) -> Option<NeverReason> {
         let too_few = |restarts: &u32| *restarts < count;
         let by_job = self.job_restart_limit().filter(too_few);
         match self.most_restarts().filter(too_few) {
             Some(restarts) if by_job.is_none_or(|limit| restarts <= limit) => {
                 Some(self.why_no_more_than(restarts))
             }
-            _ => by_job.map(|restarts| Obstacle::JobLimit { restarts }),
+            _ => by_job.map(|restarts| NeverReason::JobLimit { restarts }),
         }
     }
 
     /// Why no wait can ever be at the cap, if that can be proved.
-    pub fn why_never_capped(&self) -> Option<Obstacle> {
-        if self.containers.iter().any(|c| c.obstruction == Some(Obstruction::Pull)) {
+    pub fn why_never_capped(&self) -> Option<NeverReason> {
+        if self.containers.iter().any(|c| c.obstruction == Some(CreateFailure::Pull)) {
             return None;
         }
         let delays: Vec<Span> = self.curve().delays().collect();
         // The kubelet writes the first delay at the first restart, the docs rules at the first exit.
-        let needed = delays.len() as u32 - u32::from(self.rules == Rules::Docs);
+        let needed = delays.len() as u32 - u32::from(self.rules == BackOffModel::Docs);
         if let Some(obstacle) = self.why_never_restarts(needed) {
             return Some(obstacle);
         }
 
         // To reach the cap, a record must outlive a run and the wait before the last doubling.
         let longest = match (self.rules, delays.iter().rev().nth(1)) {
-            (Rules::Docs, None) => return None,
-            (Rules::Docs, Some(_)) => RESET_AFTER - Span::from_millis(1),
-            (Rules::Kubelet, None) => RESET_AFTER,
-            (Rules::Kubelet, Some(&delay)) => RESET_AFTER + HOUSEKEEPING_LAG - delay,
+            (BackOffModel::Docs, None) => return None,
+            (BackOffModel::Docs, Some(_)) => RESET_AFTER - Span::from_millis(1),
+            (BackOffModel::Kubelet, None) => RESET_AFTER,
+            (BackOffModel::Kubelet, Some(&delay)) => RESET_AFTER + HOUSEKEEPING_LAG - delay,
         };
-        let mut looping = self.runnable().filter(|prospect| prospect.may_restart(needed));
+        let mut looping = self.runnable().filter(|bounds| bounds.may_restart(needed));
         let first = looping.next()?;
-        let resets = |prospect: Prospect<'_>| prospect.shortest_run() > longest;
+        let resets = |bounds: ContainerBounds<'_>| bounds.shortest_run() > longest;
         (resets(first) && looping.all(resets))
-            .then_some(Obstacle::ResetFirst { container: first.index, longest })
+            .then_some(NeverReason::ResetFirst { container: first.index, longest })
     }
 
     /// Why the pod or its Job can never fail, if that can be proved. For a Deployment with a
     /// deadline nothing is claimed: [`Scenario::roll_out`] tells how its rollout ends.
-    pub fn why_never_fails(&self) -> Option<Obstacle> {
+    pub fn why_never_fails(&self) -> Option<NeverReason> {
         let never_created = self.never_created();
         // While a container is missing the pod stays Pending, unless an init container fails it.
-        let pod_may_fail = self.runnable().any(|prospect| {
-            prospect.may_fail_for_good()
-                && (never_created.is_none() || prospect.container.role == Role::Init)
+        let pod_may_fail = self.runnable().any(|bounds| {
+            bounds.may_fail_for_good()
+                && (never_created.is_none() || bounds.container.role == Role::Init)
         });
         let controller_may_fail = match &self.workload {
             Workload::Deployment(deployment) => deployment.progress_deadline < Span::FOREVER,
@@ -109,33 +109,33 @@ impl Scenario {
             _ => false,
         };
         let otherwise = match self.job().and(self.most_restarts()) {
-            _ if !self.runnable().any(Prospect::may_fail) => Obstacle::NothingFails,
-            Some(restarts) => Obstacle::StaysUp { restarts },
-            None => Obstacle::NothingGivesUp,
+            _ if !self.runnable().any(ContainerBounds::may_fail) => NeverReason::NothingFails,
+            Some(restarts) => NeverReason::StaysUp { restarts },
+            None => NeverReason::NothingGivesUp,
         };
         (!pod_may_fail && !controller_may_fail).then(|| never_created.unwrap_or(otherwise))
     }
 
     /// Why the pod can never be Ready for good, if that can be proved.
-    pub fn why_never_ready(&self) -> Option<Obstacle> {
+    pub fn why_never_ready(&self) -> Option<NeverReason> {
         if self.may_be_fixed() {
             return None;
         }
         self.never_created().or_else(|| {
-            let container = self.prospects().position(Prospect::is_never_sound)?;
-            Some(Obstacle::NeverSound { container })
+            let container = self.container_bounds().position(ContainerBounds::is_never_sound)?;
+            Some(NeverReason::NeverSound { container })
         })
     }
 
-    fn prospects(&self) -> impl Iterator<Item = Prospect<'_>> {
-        (0..self.containers.len()).map(|index| Prospect::new(self, index))
+    fn container_bounds(&self) -> impl Iterator<Item = ContainerBounds<'_>> {
+        (0..self.containers.len()).map(|index| ContainerBounds::new(self, index))
     }
 
     /// The containers that can run: those before the first init container that is never created.
-    fn runnable(&self) -> impl Iterator<Item = Prospect<'_>> {
-        let created = |prospect: &Prospect<'_>| prospect.lasting_obstruction().is_none();
-        self.prospects()
-            .take_while(move |prospect| prospect.container.role == Role::App || created(prospect))
+    fn runnable(&self) -> impl Iterator<Item = ContainerBounds<'_>> {
+        let created = |bounds: &ContainerBounds<'_>| bounds.lasting_obstruction().is_none();
+        self.container_bounds()
+            .take_while(move |bounds| bounds.container.role == Role::App || created(bounds))
             .filter(created)
     }
 
@@ -143,30 +143,30 @@ impl Scenario {
         self.fixed_at.as_ref().is_some_and(|at| at.shortest() < Span::FOREVER)
     }
 
-    fn never_created(&self) -> Option<Obstacle> {
-        self.prospects().find_map(|prospect| {
-            let obstruction = prospect.lasting_obstruction()?;
-            Some(Obstacle::NeverCreated { container: prospect.index, obstruction })
+    fn never_created(&self) -> Option<NeverReason> {
+        self.container_bounds().find_map(|bounds| {
+            let obstruction = bounds.lasting_obstruction()?;
+            Some(NeverReason::NeverCreated { container: bounds.index, obstruction })
         })
     }
 
     /// The most restarts in one pod, if its containers set a limit.
     fn most_restarts(&self) -> Option<u32> {
-        self.runnable().try_fold(0_u32, |sum, prospect| sum.checked_add(prospect.most_restarts()?))
+        self.runnable().try_fold(0_u32, |sum, bounds| sum.checked_add(bounds.most_restarts()?))
     }
 
-    fn why_no_more_than(&self, restarts: u32) -> Obstacle {
-        let left_down = self.runnable().find(|prospect| restarts == 0 && prospect.may_stay_down());
+    fn why_no_more_than(&self, restarts: u32) -> NeverReason {
+        let left_down = self.runnable().find(|bounds| restarts == 0 && bounds.may_stay_down());
         self.never_created()
-            .or(left_down.map(|prospect| Obstacle::NotRestarted { container: prospect.index }))
-            .unwrap_or(Obstacle::StaysUp { restarts })
+            .or(left_down.map(|bounds| NeverReason::NotRestarted { container: bounds.index }))
+            .unwrap_or(NeverReason::StaysUp { restarts })
     }
 
     /// The restart count at which a Job deletes its pod. The controller is a little behind, so
     /// that is a limit only if one container loops, and its next restart is further off.
     fn job_restart_limit(&self) -> Option<u32> {
         let job = self.job().filter(|_| self.restart_policy == RestartPolicy::OnFailure)?;
-        let mut looping = self.runnable().filter(|prospect| prospect.may_restart(1));
+        let mut looping = self.runnable().filter(|bounds| bounds.may_restart(1));
         let only = looping.next().filter(|_| looping.next().is_none())?;
         (only.shortest_lap() > only.longest_hold_up() + JOB_CONTROLLER_LAG)
             .then(|| job.restart_limit())

@@ -1,8 +1,8 @@
 //! All that decides a nominal pod's future, with each time taken relative to now.
 
 use super::Pod;
-use super::member::{Life, Member};
-use super::prober::Verdict;
+use super::container::{KubeletContainer, Life};
+use super::prober::ProbeResult;
 use super::sync::Worker;
 use crate::{Container, Instant, ProbeKind, Role, Scenario};
 
@@ -36,7 +36,7 @@ impl Pod {
             words.extend(member.pull.record.map(|record| record.delay.as_millis()));
             words.push(upcoming(member.pull.deadline()));
             for prober in &member.probers {
-                words.extend([prober.verdict as u64, upcoming(prober.due)]);
+                words.extend([prober.result as u64, upcoming(prober.due)]);
             }
 
             // The times of a container at rest only recede, and no longer matter.
@@ -50,7 +50,7 @@ impl Pod {
             words.extend(times.map(relative));
             words.push(run.exit.code().into());
             let record = member.crash.record;
-            words.extend(record.map_or([0; 2], |r| [r.delay.as_millis(), relative(r.stamp)]));
+            words.extend(record.map_or([0; 2], |r| [r.delay.as_millis(), relative(r.last_update)]));
             for prober in &member.probers {
                 let phase = (now - prober.origin).as_millis() % prober.probe.period.as_millis();
                 let pending = prober.pending.filter(|_| prober.due < Instant::NEVER);
@@ -71,14 +71,14 @@ impl Pod {
 }
 
 /// Whether a container will neither exit nor start again.
-fn at_rest(member: &Member, container: &Container, scenario: &Scenario) -> bool {
+fn at_rest(member: &KubeletContainer, container: &Container, scenario: &Scenario) -> bool {
     member.run.is_some_and(|run| match member.life {
         Life::Running => {
             let harmless =
-                |kind, verdict| kind == ProbeKind::Readiness || verdict == Verdict::Passed;
+                |kind, result| kind == ProbeKind::Readiness || result == ProbeResult::Passed;
             run.ends == Instant::NEVER
                 && member.published
-                && member.probers.iter().all(|prober| harmless(prober.kind, prober.verdict))
+                && member.probers.iter().all(|prober| harmless(prober.kind, prober.result))
         }
         Life::Unnoticed => false,
         Life::Exited => {

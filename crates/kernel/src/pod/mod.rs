@@ -1,19 +1,19 @@
 //! One pod on one kubelet: a state machine with a few timers and no queue.
 
+mod actions;
+mod container;
 mod fingerprint;
-mod member;
-mod plan;
 mod prober;
-mod publish;
 mod run;
+mod status;
 mod sync;
 
-use member::{Life, Member};
+use container::{KubeletContainer, Life};
 pub(crate) use run::Run;
 use sync::{Retry, Worker};
 
-use crate::chance::Chance;
 use crate::event::Sink;
+use crate::sampler::Sampler;
 use crate::{
     ContainerState, Detail, EventKind, Instant, Phase, PodId, PodStatus, Role, Scenario, Span,
 };
@@ -21,7 +21,7 @@ use crate::{
 /// What every part of a simulation shares.
 pub(crate) struct Context<'s, 'o> {
     pub scenario: &'s Scenario,
-    pub chance: Chance,
+    pub sampler: Sampler,
     pub sink: Sink<'o>,
     pub fixed_at: Instant,
 }
@@ -41,7 +41,7 @@ pub(crate) struct Pod {
     pub id: PodId,
     /// The last status published, which is also all that the current sync knows.
     pub status: PodStatus,
-    members: Vec<Member>,
+    members: Vec<KubeletContainer>,
     /// RESTARTS as last reported.
     restarts: u32,
     /// When the Ready condition last turned False.
@@ -74,7 +74,7 @@ impl Pod {
         cx: &mut Context<'_, '_>,
     ) -> Self {
         let members = cx.scenario.containers.iter().enumerate().map(|(index, container)| {
-            Member::new(container, now, replaced.map_or(0, |pod| pod.members[index].runs))
+            KubeletContainer::new(container, now, replaced.map_or(0, |pod| pod.members[index].runs))
         });
         let mut pod = Self {
             id,
@@ -87,7 +87,7 @@ impl Pod {
                 terminating: false,
                 containers_ready: false,
                 has_sandbox: false,
-                node: cx.chance.node(),
+                node: cx.sampler.node(),
             },
             members: members.collect(),
             restarts: replaced.map_or(0, |pod| pod.restarts),
@@ -239,7 +239,7 @@ impl Pod {
         let mut gone_at = if reachable { now } else { Instant::NEVER };
         for (member, container) in self.members.iter().zip(&cx.scenario.containers) {
             if let Some(mut run) = member.running().copied() {
-                let shutdown = cx.chance.draw(&container.shutdown, member.runs - 1);
+                let shutdown = cx.sampler.draw(&container.shutdown, member.runs - 1);
                 run.kill(now, shutdown, cx.scenario.grace, container.shutdown_exit);
                 gone_at = gone_at.max(run.ends);
             }

@@ -8,7 +8,7 @@ use crate::{Instant, Probe, ProbeKind, Span};
 
 /// What a worker has published about the current run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Verdict {
+pub(super) enum ProbeResult {
     /// The worker has not looked at this run yet.
     Waiting,
     Probing,
@@ -34,7 +34,7 @@ pub(super) struct Prober {
     /// The streaks outlive a run: its successor inherits them.
     pub failures: u32,
     pub successes: u32,
-    pub verdict: Verdict,
+    pub result: ProbeResult,
     /// When the pending pass begins, or `None` if it will find the container stopped.
     pub pending: Option<Instant>,
     /// When the pending pass has its result.
@@ -51,7 +51,7 @@ impl Prober {
             origin,
             failures: 0,
             successes: 0,
-            verdict: Verdict::Waiting,
+            result: ProbeResult::Waiting,
             pending: None,
             due: Instant::NEVER,
         }
@@ -59,12 +59,12 @@ impl Prober {
 
     /// Forgets the last run, when a sync publishes a new one.
     pub(super) fn reset(&mut self) {
-        (self.verdict, self.due) = (Verdict::Waiting, Instant::NEVER);
+        (self.result, self.due) = (ProbeResult::Waiting, Instant::NEVER);
     }
 
     /// Begins probing at the first tick after `now` that is not before `eligible`.
     pub(super) fn arm(&mut self, now: Instant, eligible: Instant, run: &Run) {
-        self.verdict = Verdict::Probing;
+        self.result = ProbeResult::Probing;
         if run.mended {
             self.failures = 0;
         }
@@ -83,10 +83,10 @@ impl Prober {
     /// Lets the next tick find the container stopped, unless that would change no result.
     pub(super) fn see_stopped(&mut self, now: Instant) {
         let unchanged = matches!(
-            (self.kind, self.verdict),
-            (_, Verdict::Failed)
-                | (ProbeKind::Startup, Verdict::Passed)
-                | (ProbeKind::Readiness, Verdict::Probing)
+            (self.kind, self.result),
+            (_, ProbeResult::Failed)
+                | (ProbeKind::Startup, ProbeResult::Passed)
+                | (ProbeKind::Readiness, ProbeResult::Probing)
         );
         self.pending = None;
         self.due = if unchanged { Instant::NEVER } else { self.tick_after(now) };
@@ -96,7 +96,7 @@ impl Prober {
     pub(super) fn fire(&mut self, now: Instant, run: &Run, each_failure: bool) -> Pass {
         self.due = Instant::NEVER;
         match self.pending {
-            None => self.publish(Verdict::Failed),
+            None => self.publish(ProbeResult::Failed),
             Some(_) if now >= run.ends => Pass::default(),
             Some(began) if began >= run.healthy_at => self.succeed(now, run),
             Some(began) => Pass { failed: true, ..self.fail(began, run, each_failure) },
@@ -107,7 +107,7 @@ impl Prober {
         self.failures = 0;
         self.successes = (self.successes + 1).min(self.probe.success_threshold);
         if self.successes == self.probe.success_threshold {
-            return self.publish(Verdict::Passed);
+            return self.publish(ProbeResult::Passed);
         }
         self.schedule(self.tick_after(now), run);
         Pass::default()
@@ -119,7 +119,7 @@ impl Prober {
         self.failures += u32::from(kills);
         if self.failures == self.probe.failure_threshold {
             self.failures = 0;
-            return self.publish(Verdict::Failed);
+            return self.publish(ProbeResult::Failed);
         }
 
         // A pass that outlasts the period is followed at once by the tick that it missed.
@@ -140,10 +140,10 @@ impl Prober {
         Pass::default()
     }
 
-    fn publish(&mut self, verdict: Verdict) -> Pass {
-        self.verdict = verdict;
+    fn publish(&mut self, result: ProbeResult) -> Pass {
+        self.result = result;
         // Liveness starts out as a success, so passing is no news.
-        let wants_sync = (self.kind, verdict) != (ProbeKind::Liveness, Verdict::Passed);
+        let wants_sync = (self.kind, result) != (ProbeKind::Liveness, ProbeResult::Passed);
         Pass { failed: false, wants_sync }
     }
 

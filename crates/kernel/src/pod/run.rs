@@ -1,6 +1,6 @@
 //! One run of a container's process.
 
-use crate::chance::{Chance, NodeClocks};
+use crate::sampler::{NodeClocks, Sampler};
 use crate::{Container, Exit, Instant, Probe, ProbeKind, Role, Scenario, Span, Termination};
 
 /// One run of a container's process, with its fate drawn at the start.
@@ -26,14 +26,14 @@ impl Run {
         container: &Container,
         scenario: &Scenario,
         fixed_at: Instant,
-        chance: &mut Chance,
+        sampler: &mut Sampler,
     ) -> Self {
         let mut run = Self {
             started: now,
-            ends: now + chance.draw(&container.run, number),
+            ends: now + sampler.draw(&container.run, number),
             exit: container.exit,
             killed_by: None,
-            healthy_at: now + chance.draw(&container.healthy_after, number),
+            healthy_at: now + sampler.draw(&container.healthy_after, number),
             mended: now >= fixed_at,
         };
         if run.mended {

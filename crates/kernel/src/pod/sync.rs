@@ -1,10 +1,10 @@
 //! A pod's sync: publish, kill, start, requeue. Each kill and each start blocks it in turn.
 
-use super::member::{Life, Member};
-use super::prober::Verdict;
+use super::container::{KubeletContainer, Life};
+use super::prober::ProbeResult;
 use super::{Context, Pod, Run};
 use crate::backoff::{RESYNC_PERIOD, RETRY_PERIOD, requeue_after_refusal};
-use crate::{EventKind, Exit, Instant, Obstruction, ProbeKind, Role, Scenario, Span, WaitReason};
+use crate::{CreateFailure, EventKind, Exit, Instant, ProbeKind, Role, Scenario, Span, WaitReason};
 
 /// What the pod's worker is blocked on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,7 +74,7 @@ impl Pod {
         self.fresh = self.status.node.relist(now);
         self.wanted = self.wanted.min(self.requeue(now, cx));
         // Nominally a refusal shows at once. If a sync is due anyway, that one shows it.
-        if cx.chance.is_nominal() && self.wanted.min(self.relist) > now {
+        if cx.sampler.is_nominal() && self.wanted.min(self.relist) > now {
             self.publish(now, cx);
         }
     }
@@ -87,15 +87,17 @@ impl Pod {
         let grace = prober
             .and_then(|prober| prober.probe.grace)
             .filter(|_| {
-                cx.scenario.behaviour.probe_grace && !self.kill_ends_pod(index, cx.scenario)
+                cx.scenario.version_rules.probe_grace && !self.kill_ends_pod(index, cx.scenario)
             })
             .unwrap_or(self.grace_left(now, cx.scenario));
         cx.sink.emit(now, self.id, EventKind::Killing { container: index, probe });
 
         let member = &mut self.members[index];
         member.to_kill = false;
-        let Member { run: Some(run), life: Life::Running, .. } = member else { return now };
-        let shutdown = cx.chance.draw(&container.shutdown, member.runs - 1);
+        let KubeletContainer { run: Some(run), life: Life::Running, .. } = member else {
+            return now;
+        };
+        let shutdown = cx.sampler.draw(&container.shutdown, member.runs - 1);
         run.kill(now, shutdown, grace, container.shutdown_exit);
         run.killed_by = probe;
         run.ends
@@ -122,7 +124,7 @@ impl Pod {
             cx.sink.emit(now, self.id, EventKind::Refused { container });
             return false;
         }
-        if cx.scenario.containers[container].obstruction == Some(Obstruction::Pull) {
+        if cx.scenario.containers[container].obstruction == Some(CreateFailure::Pull) {
             let deadline = self.members[pull_holder(container, cx.scenario)].pull.deadline();
             if now < deadline {
                 self.members[container].reason = Some(WaitReason::ImagePullBackOff);
@@ -136,26 +138,26 @@ impl Pod {
 
     fn start_lag(&mut self, index: usize, cx: &mut Context<'_, '_>) -> Span {
         if std::mem::replace(&mut self.attempted, true) {
-            cx.chance.lag(&cx.scenario.start_lag, self.members[index].runs.saturating_sub(1))
+            cx.sampler.lag(&cx.scenario.start_lag, self.members[index].runs.saturating_sub(1))
         } else {
-            cx.chance.lag(&cx.scenario.first_start, self.id.serial)
+            cx.sampler.lag(&cx.scenario.first_start, self.id.serial)
         }
     }
 
     fn finish_start(&mut self, now: Instant, container: usize, cx: &mut Context<'_, '_>) {
         // The relist notices a new sandbox too, so a first attempt that fails shows soon.
-        if !self.status.has_sandbox && !cx.chance.is_nominal() {
+        if !self.status.has_sandbox && !cx.sampler.is_nominal() {
             self.await_relist(now);
         }
         match cx.scenario.containers[container].obstruction.filter(|_| now < cx.fixed_at) {
             None => self.start(now, container, cx),
-            Some(Obstruction::Pull) => {
+            Some(CreateFailure::Pull) => {
                 let delay = self.members[pull_holder(container, cx.scenario)].pull.failed(now);
                 self.members[container].reason = Some(WaitReason::ErrImagePull);
                 self.retry_at(now);
                 cx.sink.emit(now, self.id, EventKind::PullFailed { container, delay });
             }
-            Some(Obstruction::Config) => {
+            Some(CreateFailure::Config) => {
                 self.members[container].reason = Some(WaitReason::CreateContainerConfigError);
                 self.retry_at(now + RETRY_PERIOD);
                 cx.sink.emit(now, self.id, EventKind::ConfigFailed { container });
@@ -166,7 +168,7 @@ impl Pod {
     fn start(&mut self, now: Instant, container: usize, cx: &mut Context<'_, '_>) {
         let member = &mut self.members[container];
         let spec = &cx.scenario.containers[container];
-        let run = Run::begin(now, member.runs, spec, cx.scenario, cx.fixed_at, &mut cx.chance);
+        let run = Run::begin(now, member.runs, spec, cx.scenario, cx.fixed_at, &mut cx.sampler);
         member.previous = member.run.replace(run).map(|run| run.termination());
         member.restarts += u32::from(member.previous.is_some());
         member.runs += 1;
@@ -186,14 +188,14 @@ impl Pod {
     fn requeue(&self, now: Instant, cx: &mut Context<'_, '_>) -> Instant {
         let Retry { deadline, useful } = self.retry;
         let node = &self.status.node;
-        if cx.chance.is_nominal() {
+        if cx.sampler.is_nominal() {
             useful
         } else if deadline < Instant::NEVER {
-            requeue_after_refusal(now, deadline, cx.scenario, node, &mut cx.chance)
+            requeue_after_refusal(now, deadline, cx.scenario, node, &mut cx.sampler)
         } else if useful < Instant::NEVER {
-            node.dequeue(now + cx.chance.jitter(RETRY_PERIOD))
+            node.dequeue(now + cx.sampler.jitter(RETRY_PERIOD))
         } else if self.members.iter().any(awaits_readiness) {
-            node.dequeue(now + cx.chance.jitter(RESYNC_PERIOD))
+            node.dequeue(now + cx.sampler.jitter(RESYNC_PERIOD))
         } else {
             // The periodic sync of a pod with nothing pending changes nothing, so none is queued.
             Instant::NEVER
@@ -202,13 +204,15 @@ impl Pod {
 
     /// Each sync asks for an extra readiness pass of a container that is started but not ready.
     fn trigger_readiness(&mut self, now: Instant, cx: &Context<'_, '_>) {
-        let resets = cx.scenario.behaviour.manual_probe_resets_ticker && !cx.chance.is_nominal();
+        let resets =
+            cx.scenario.version_rules.manual_probe_resets_ticker && !cx.sampler.is_nominal();
         for member in &mut self.members {
-            let Member { run: Some(run), life: Life::Running, probers, .. } = member else {
+            let KubeletContainer { run: Some(run), life: Life::Running, probers, .. } = member
+            else {
                 continue;
             };
             for prober in probers {
-                if (prober.kind, prober.verdict) == (ProbeKind::Readiness, Verdict::Probing) {
+                if (prober.kind, prober.result) == (ProbeKind::Readiness, ProbeResult::Probing) {
                     let eligible = run.probeable_at(&prober.probe, &self.status.node);
                     prober.trigger(now, eligible, resets, run);
                 }
@@ -217,7 +221,7 @@ impl Pod {
     }
 }
 
-fn awaits_readiness(member: &Member) -> bool {
+fn awaits_readiness(member: &KubeletContainer) -> bool {
     !member.passes(ProbeKind::Readiness)
         && member.running().is_some_and(|run| run.healthy_at < run.ends)
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Span, Spec};
+use crate::{Distribution, Span};
 
 /// When a container is restarted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -79,7 +79,7 @@ impl Exit {
 /// What keeps a container from being created.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Obstruction {
+pub enum CreateFailure {
     /// Its image cannot be pulled.
     Pull,
     /// Its configuration is incomplete, as when a Secret is missing.
@@ -198,19 +198,19 @@ pub struct Container {
     /// `readinessProbe`
     pub readiness: Option<Probe>,
     /// How long each run lasts, unless it is killed.
-    pub run: Spec,
+    pub run: Distribution,
     /// How a run ends by itself.
     pub exit: Exit,
     /// Probes fail until this long into each run.
-    pub healthy_after: Spec,
+    pub healthy_after: Distribution,
     /// Whether a failing probe uses its whole timeout.
     pub probe_hangs: bool,
     /// The time from SIGTERM to exit.
-    pub shutdown: Spec,
+    pub shutdown: Distribution,
     /// How a run ends when it obeys SIGTERM in time.
     pub shutdown_exit: Exit,
     /// What keeps it from being created.
-    pub obstruction: Option<Obstruction>,
+    pub obstruction: Option<CreateFailure>,
 }
 
 impl Container {
@@ -226,11 +226,11 @@ impl Container {
             startup: None,
             liveness: None,
             readiness: None,
-            run: Spec::FOREVER,
+            run: Distribution::FOREVER,
             exit: Exit::Code(1),
-            healthy_after: Spec::ZERO,
+            healthy_after: Distribution::ZERO,
             probe_hangs: false,
-            shutdown: Spec::ZERO,
+            shutdown: Distribution::ZERO,
             shutdown_exit: Exit::Code(143),
             obstruction: None,
         }
@@ -238,7 +238,7 @@ impl Container {
 
     /// An init container that succeeds at once.
     pub fn init(name: impl Into<String>) -> Self {
-        Self { role: Role::Init, run: Spec::ZERO, exit: Exit::SUCCESS, ..Self::new(name) }
+        Self { role: Role::Init, run: Distribution::ZERO, exit: Exit::SUCCESS, ..Self::new(name) }
     }
 
     /// A sidecar that stays up and healthy.
@@ -281,11 +281,11 @@ impl Container {
         })
     }
 
-    pub(crate) fn specs(&self) -> [&Spec; 3] {
+    pub(crate) fn specs(&self) -> [&Distribution; 3] {
         [&self.run, &self.healthy_after, &self.shutdown]
     }
 
-    pub(super) fn specs_mut(&mut self) -> [&mut Spec; 3] {
+    pub(super) fn specs_mut(&mut self) -> [&mut Distribution; 3] {
         [&mut self.run, &mut self.healthy_after, &mut self.shutdown]
     }
 

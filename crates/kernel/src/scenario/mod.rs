@@ -7,18 +7,18 @@ mod workload;
 use std::ops::Deref;
 
 pub use container::{
-    Container, Exit, Obstruction, Probe, ProbeKind, RestartPolicy, RestartRule, Role,
+    Container, CreateFailure, Exit, Probe, ProbeKind, RestartPolicy, RestartRule, Role,
 };
 pub use validate::ScenarioError;
 pub use workload::{Deployment, Job, Workload};
 
-use crate::version::Behaviour;
-use crate::{Curve, KubeletConfig, Span, Spec, Version};
+use crate::version::VersionRules;
+use crate::{Curve, Distribution, KubeletConfig, Span, Version};
 
 /// Which reading of the back-off rule to apply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Rules {
+pub enum BackOffModel {
     /// What the kubelet does.
     Kubelet,
     /// What many guides say: every restart waits, and only a run of 10 minutes resets the delay.
@@ -44,13 +44,13 @@ pub struct Setup {
     /// The kubelet's settings.
     pub kubelet: KubeletConfig,
     /// Which reading of the back-off rule to apply.
-    pub rules: Rules,
+    pub rules: BackOffModel,
     /// From a pod's creation to its first container's start.
-    pub first_start: Spec,
+    pub first_start: Distribution,
     /// From a sync's decision to any later start.
-    pub start_lag: Spec,
+    pub start_lag: Distribution,
     /// When the cause goes away: runs that start from then on are sound.
-    pub fixed_at: Option<Spec>,
+    pub fixed_at: Option<Distribution>,
     /// When the pod is deleted.
     pub deleted_at: Option<Span>,
     /// When the pod's node stops answering.
@@ -68,9 +68,9 @@ impl Setup {
             workload: Workload::Pod,
             version: Version::NEWEST,
             kubelet: KubeletConfig::default(),
-            rules: Rules::Kubelet,
-            first_start: Spec::Uniform(Span::from_millis(300), Span::from_secs(3)),
-            start_lag: Spec::Uniform(Span::from_millis(100), Span::SECOND),
+            rules: BackOffModel::Kubelet,
+            first_start: Distribution::Uniform(Span::from_millis(300), Span::from_secs(3)),
+            start_lag: Distribution::Uniform(Span::from_millis(100), Span::SECOND),
             fixed_at: None,
             deleted_at: None,
             node_lost_at: None,
@@ -86,12 +86,12 @@ impl Setup {
         validate::check(&self)?;
         let shared = [&mut self.first_start, &mut self.start_lag].into_iter();
         let specs = self.containers.iter_mut().flat_map(Container::specs_mut).chain(shared);
-        specs.chain(&mut self.fixed_at).for_each(Spec::sort_measured);
+        specs.chain(&mut self.fixed_at).for_each(Distribution::sort_measured);
         let mut name_order: Vec<usize> = (0..self.containers.len())
             .filter(|&index| self.containers[index].role == Role::App)
             .collect();
         name_order.sort_by_key(|&index| &self.containers[index].name);
-        Ok(Scenario { curve, behaviour: self.version.behaviour(), name_order, setup: self })
+        Ok(Scenario { curve, version_rules: self.version.version_rules(), name_order, setup: self })
     }
 }
 
@@ -100,7 +100,7 @@ impl Setup {
 pub struct Scenario {
     setup: Setup,
     curve: Curve,
-    pub(crate) behaviour: Behaviour,
+    pub(crate) version_rules: VersionRules,
     /// The regular containers, in the order of a pod's `containerStatuses`.
     pub(crate) name_order: Vec<usize>,
 }
@@ -123,13 +123,13 @@ impl Scenario {
             .iter()
             .flat_map(Container::specs)
             .chain(&self.fixed_at)
-            .any(Spec::is_random)
+            .any(Distribution::is_random)
     }
 
     /// How many runs of one container pass before no list of times has items left.
     pub fn lead_in(&self) -> u32 {
         let specs = self.containers.iter().flat_map(Container::specs);
-        specs.chain([&self.start_lag]).map(Spec::lead_in).max().unwrap_or(0)
+        specs.chain([&self.start_lag]).map(Distribution::lead_in).max().unwrap_or(0)
     }
 
     /// Whether nothing is due to end a loop from outside: no fix, lost node or Job controller.

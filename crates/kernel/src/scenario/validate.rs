@@ -1,7 +1,7 @@
 //! What the API server refuses (pkg/apis/core/validation, and its twins for apps and batch).
 
 use super::{Container, Job, Probe, ProbeKind, RestartPolicy, Role, Setup, Workload};
-use crate::{Gate, KubeletError, Span, Spec, SpecError, Version};
+use crate::{Distribution, DistributionError, Gate, KubeletError, Span, Version};
 
 const MOST_CONTAINERS: usize = 200;
 const MOST_RULES: usize = 20;
@@ -16,7 +16,7 @@ pub enum ScenarioError {
     Kubelet(#[from] KubeletError),
     /// A time is not valid.
     #[error(transparent)]
-    Spec(#[from] SpecError),
+    Spec(#[from] DistributionError),
     /// The workload's kind does not allow the restart policy.
     #[error("a {kind} cannot have restartPolicy {policy}; Kubernetes allows only {allowed}")]
     Policy {
@@ -99,7 +99,10 @@ fn pod_problem(setup: &Setup) -> Option<&'static str> {
             setup.first_start.longest().max(setup.start_lag.longest()) == Span::FOREVER,
             "a start lag cannot be forever",
         ),
-        (matches!(setup.fixed_at, Some(Spec::List(_))), "a fix comes at one time, not a list"),
+        (
+            matches!(setup.fixed_at, Some(Distribution::List(_))),
+            "a fix comes at one time, not a list",
+        ),
         (setup.grace > Span::LONGEST, "the grace period cannot exceed 100 years"),
     ])
 }
@@ -124,7 +127,7 @@ fn check_container(
     setup: &Setup,
 ) -> Result<(), ScenarioError> {
     let name = || container.name.clone();
-    container.specs().into_iter().try_for_each(Spec::check)?;
+    container.specs().into_iter().try_for_each(Distribution::check)?;
 
     let rules = &container.restart_rules;
     let sidecar = container.role == Role::Sidecar;

@@ -6,9 +6,9 @@ mod summary;
 
 pub use conditions::Condition;
 pub use row::Row;
-pub use summary::{Standing, Summary};
+pub use summary::{PrintedState, Summary};
 
-use crate::chance::NodeClocks;
+use crate::sampler::NodeClocks;
 use crate::{Exit, Instant, Span};
 
 /// A pod's phase.

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use crate::{
-    ContainerState, ContainerStatus, Instant, PodStatus, Role, Scenario, Span, Standing, Summary,
+    ContainerState, ContainerStatus, Instant, PodStatus, PrintedState, Role, Scenario, Span,
+    Summary,
 };
 
 /// The cells of a `kubectl get pods` row.
@@ -25,14 +26,14 @@ pub struct Row {
 }
 
 impl ContainerStatus {
-    fn standing(&self) -> Standing<'static> {
+    fn standing(&self) -> PrintedState<'static> {
         match self.state {
-            ContainerState::Waiting(reason) => Standing::Waiting(reason.name()),
+            ContainerState::Waiting(reason) => PrintedState::Waiting(reason.name()),
             ContainerState::Running(_) => {
-                Standing::Running { started: self.started, ready: self.ready }
+                PrintedState::Running { started: self.started, ready: self.ready }
             }
             ContainerState::Terminated(run) => {
-                Standing::Exited { reason: run.exit.reason(), succeeded: self.has_succeeded() }
+                PrintedState::Exited { reason: run.exit.reason(), succeeded: self.has_succeeded() }
             }
         }
     }

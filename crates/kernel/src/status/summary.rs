@@ -6,7 +6,7 @@ use crate::{Role, Version, WaitReason};
 
 /// A container's state, as far as kubectl's row depends on it. Kubernetes has these three.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing<'a> {
+pub enum PrintedState<'a> {
     /// It is waiting, for this reason, which may be empty.
     Waiting(&'a str),
     /// It is running.
@@ -29,11 +29,11 @@ pub enum Standing<'a> {
 /// a pasted one alike.
 ///
 /// ```
-/// use crashloop_kernel::{Role, Standing, Summary, Version};
+/// use crashloop_kernel::{Role, PrintedState, Summary, Version};
 ///
-/// let migrate = (Role::Init, Standing::Waiting("CrashLoopBackOff"));
+/// let migrate = (Role::Init, PrintedState::Waiting("CrashLoopBackOff"));
 /// let summary = Summary::of([migrate].into_iter(), false);
-/// let web = Standing::Waiting("PodInitializing");
+/// let web = PrintedState::Waiting("PodInitializing");
 /// let status = summary.status([web].into_iter(), Version::NEWEST);
 /// assert_eq!(status.as_deref(), Some("Init:CrashLoopBackOff"));
 /// assert!(summary.includes(0, Role::Init) && !summary.includes(1, Role::App));
@@ -41,7 +41,7 @@ pub enum Standing<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Summary<'a> {
     /// The first init container that has neither succeeded nor, as a sidecar, started.
-    blocker: Option<(usize, Standing<'a>)>,
+    blocker: Option<(usize, PrintedState<'a>)>,
     inits: usize,
     /// Whether the regular containers are looked at.
     regular: bool,
@@ -51,13 +51,13 @@ impl<'a> Summary<'a> {
     /// Looks at the init containers and sidecars, in order, and at the Initialized condition.
     #[inline]
     pub fn of(
-        inits: impl ExactSizeIterator<Item = (Role, Standing<'a>)>,
+        inits: impl ExactSizeIterator<Item = (Role, PrintedState<'a>)>,
         initialized: bool,
     ) -> Self {
         let count = inits.len();
         let blocker = inits.enumerate().find_map(|(index, init)| match init {
-            (_, Standing::Exited { succeeded: true, .. })
-            | (Role::Sidecar, Standing::Running { started: true, .. }) => None,
+            (_, PrintedState::Exited { succeeded: true, .. })
+            | (Role::Sidecar, PrintedState::Running { started: true, .. }) => None,
             (_, standing) => Some((index, standing)),
         });
         Self { blocker, inits: count, regular: blocker.is_none() || initialized }
@@ -77,7 +77,7 @@ impl<'a> Summary<'a> {
     /// STATUS, given the regular containers in order of name. `None` leaves it at the pod's phase.
     pub fn status(
         &self,
-        regular: impl Iterator<Item = Standing<'a>> + Clone,
+        regular: impl Iterator<Item = PrintedState<'a>> + Clone,
         version: Version,
     ) -> Option<Cow<'a, str>> {
         if let Some(reason) = self.regular.then(|| regular_reason(regular, version)).flatten() {
@@ -85,7 +85,7 @@ impl<'a> Summary<'a> {
         }
         let queued = ["", WaitReason::PodInitializing.name()];
         let status = match self.blocker? {
-            (_, Standing::Waiting(reason) | Standing::Exited { reason, .. })
+            (_, PrintedState::Waiting(reason) | PrintedState::Exited { reason, .. })
                 if !queued.contains(&reason) =>
             {
                 format!("Init:{reason}")
@@ -98,24 +98,25 @@ impl<'a> Summary<'a> {
 
 /// The reason of the first regular container that is not running, unless that hides a worse one.
 fn regular_reason<'a>(
-    mut regular: impl Iterator<Item = Standing<'a>> + Clone,
+    mut regular: impl Iterator<Item = PrintedState<'a>> + Clone,
     version: Version,
 ) -> Option<&'a str> {
     let (first, succeeded) = regular.clone().find_map(|standing| match standing {
-        Standing::Running { .. } | Standing::Waiting("") | Standing::Exited { reason: "", .. } => {
-            None
-        }
-        Standing::Waiting(reason) => Some((reason, false)),
-        Standing::Exited { reason, succeeded } => Some((reason, succeeded)),
+        PrintedState::Running { .. }
+        | PrintedState::Waiting("")
+        | PrintedState::Exited { reason: "", .. } => None,
+        PrintedState::Waiting(reason) => Some((reason, false)),
+        PrintedState::Exited { reason, succeeded } => Some((reason, succeeded)),
     })?;
     if !succeeded {
         return Some(first);
     }
     let failure = regular.clone().find_map(|standing| match standing {
-        Standing::Exited { reason, succeeded: false } => Some(reason),
+        PrintedState::Exited { reason, succeeded: false } => Some(reason),
         _ => None,
     });
-    let serving = regular.any(|standing| matches!(standing, Standing::Running { ready: true, .. }));
-    let failure = failure.filter(|_| version.behaviour().error_outranks_completed);
+    let serving =
+        regular.any(|standing| matches!(standing, PrintedState::Running { ready: true, .. }));
+    let failure = failure.filter(|_| version.version_rules().error_outranks_completed);
     Some(failure.unwrap_or(if serving { "NotReady" } else { first }))
 }

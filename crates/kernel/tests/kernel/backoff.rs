@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use crashloop_kernel::{
-    Detail, End, EventKind, Exit, Gate, Instant, Report, RestartPolicy, Rules, Scenario, Setup,
-    Spec, Timing,
+    BackOffModel, Detail, Distribution, End, EventKind, Exit, Gate, Instant, RestartPolicy,
+    Scenario, Setup, Timing, TrialSummary,
 };
 
 use crate::support::*;
@@ -17,7 +17,7 @@ fn running(run: &str, change: impl FnOnce(&mut Setup)) -> Scenario {
 fn prompt(run: &str, version: &str) -> Scenario {
     running(run, |s| {
         s.version = version.parse().unwrap();
-        (s.first_start, s.start_lag) = (Spec::ZERO, Spec::ZERO);
+        (s.first_start, s.start_lag) = (Distribution::ZERO, Distribution::ZERO);
     })
 }
 
@@ -43,7 +43,7 @@ fn the_first_restart_is_free_and_waits_double_to_the_cap() {
 
 #[test]
 fn by_the_docs_every_restart_waits_and_only_a_long_run_resets() {
-    let docs = |run| running(run, |s| s.rules = Rules::Docs);
+    let docs = |run| running(run, |s| s.rules = BackOffModel::Docs);
     assert_restarts(&docs("5s"), &[15, 40, 85, 170, 335, 640]);
     assert_restarts(&docs("400s"), &[410, 830, 1270, 1750, 2310, 3010, 3710]);
     assert_restarts(&docs("5s,5s,10m,5s"), &[15, 40, 650, 675]);
@@ -181,7 +181,7 @@ fn a_report_says_why_the_trial_ended() {
         assert_eq!(end("5s", timing, at(100), stop).end, End::Stopped);
     }
     let endless = end("11m", Timing::Sampled { seed: 0, trial: 0 }, Instant::NEVER, go);
-    assert!(endless.end == End::TooLong && endless.steps > Report::MOST_STEPS);
+    assert!(endless.end == End::TooLong && endless.steps > TrialSummary::MOST_STEPS);
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! A fix, a deletion and a lost node.
 
 use crashloop_kernel::{
-    Container, Deployment, Detail, EventKind, Instant, Obstruction, Role, Scenario, Span, Spec,
-    Timing, Workload,
+    Container, CreateFailure, Deployment, Detail, Distribution, EventKind, Instant, Role, Scenario,
+    Span, Timing, Workload,
 };
 
 use crate::support::*;
@@ -40,9 +40,9 @@ fn after_a_fix_the_pod_stays_down_until_its_wait_is_over() {
 #[test]
 fn a_container_that_could_not_be_created_starts_at_its_next_attempt() {
     let app = |obstruction| with(Container::new("app"), |c| c.obstruction = Some(obstruction));
-    assert_eq!(recovery(&fixed([app(Obstruction::Pull)], 100)), 150);
-    assert_eq!(row_at(&fixed([app(Obstruction::Pull)], 100), 150), "1/1 Running 0 Running");
-    assert_eq!(recovery(&fixed([app(Obstruction::Config)], 101)), 110);
+    assert_eq!(recovery(&fixed([app(CreateFailure::Pull)], 100)), 150);
+    assert_eq!(row_at(&fixed([app(CreateFailure::Pull)], 100), 150), "1/1 Running 0 Running");
+    assert_eq!(recovery(&fixed([app(CreateFailure::Config)], 101)), 110);
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn a_replacement_starts_without_a_back_off() {
 #[test]
 fn only_a_replica_set_replaces_a_pod_before_it_is_gone() {
     let scenario = |workload| {
-        let app = with(Container::new("app"), |c| c.shutdown = Spec::FOREVER);
+        let app = with(Container::new("app"), |c| c.shutdown = Distribution::FOREVER);
         pod([app], |s| (s.workload, s.deleted_at) = (workload, Some(secs(100))))
     };
     for workload in [deployment(), Workload::ReplicaSet] {

@@ -2,7 +2,7 @@
 
 use crashloop_kernel::RestartPolicy::{Never, OnFailure};
 use crashloop_kernel::{
-    Container, Deployment, Detail, EventKind, Exit, Instant, Job, JobFailure, Obstruction,
+    Container, CreateFailure, Deployment, Detail, EventKind, Exit, Instant, Job, JobFailure,
     RestartPolicy, Role, Rollout, Scenario, Setup, Timing,
 };
 
@@ -86,7 +86,7 @@ fn the_deadline_counts_waits_and_yields_to_the_limit_in_a_tie() {
 #[test]
 fn only_a_deadline_ends_a_job_whose_image_is_missing() {
     let stuck = |deadline| {
-        let app = with(Container::new("app"), |c| c.obstruction = Some(Obstruction::Pull));
+        let app = with(Container::new("app"), |c| c.obstruction = Some(CreateFailure::Pull));
         failure(&pod([app], |s| as_job(s, Never, |job| job.active_deadline = deadline)))
     };
     assert_eq!(stuck(None), None);

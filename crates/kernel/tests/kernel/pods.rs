@@ -1,8 +1,8 @@
 //! Several containers, containers that never start, and what the status and kubectl show of them.
 
 use crashloop_kernel::{
-    Container, ContainerState, EventKind, Exit, Obstruction, Phase, RestartPolicy, RestartRule,
-    Role, Scenario, Spec, WaitReason,
+    Container, ContainerState, CreateFailure, Distribution, EventKind, Exit, Phase, RestartPolicy,
+    RestartRule, Role, Scenario, WaitReason,
 };
 
 use crate::support::*;
@@ -19,7 +19,7 @@ fn in_role(role: Role, container: Container) -> Container {
     with(container, |c| c.role = role)
 }
 
-fn obstructed(name: &str, obstruction: Obstruction) -> Container {
+fn obstructed(name: &str, obstruction: CreateFailure) -> Container {
     with(Container::new(name), |c| c.obstruction = Some(obstruction))
 }
 
@@ -118,7 +118,7 @@ fn a_cycle_counts_the_restarts_that_are_hidden_for_a_moment() {
 #[test]
 fn sidecars_stop_last_in_reverse_order_within_one_grace_period() {
     let sidecar = |name, shutdown| with(Container::sidecar(name), |c| c.shutdown = shutdown);
-    let sidecars = [sidecar("a", Spec::FOREVER), sidecar("b", secs(10).into())];
+    let sidecars = [sidecar("a", Distribution::FOREVER), sidecar("b", secs(10).into())];
     let scenario = never([&sidecars[..], &[completing("app", "0s")]].concat());
     let exit_of = |index| {
         nominal(
@@ -155,7 +155,7 @@ fn a_rule_outranks_the_containers_policy_and_that_the_pods() {
 
 #[test]
 fn pulls_back_off_from_the_first_failure_whatever_the_settings() {
-    let scenario = pod([obstructed("app", Obstruction::Pull)], |s| {
+    let scenario = pod([obstructed("app", CreateFailure::Pull)], |s| {
         s.restart_policy = RestartPolicy::Never;
         s.kubelet.limit_period(secs(1));
     });
@@ -166,8 +166,8 @@ fn pulls_back_off_from_the_first_failure_whatever_the_settings() {
 #[test]
 fn containers_with_one_image_share_a_pull_back_off() {
     let failures = |second_image: &str| {
-        let second = with(obstructed("b", Obstruction::Pull), |c| c.image = second_image.into());
-        nominal(&pod([obstructed("a", Obstruction::Pull), second], |_| {}), 10, pull_failed)
+        let second = with(obstructed("b", CreateFailure::Pull), |c| c.image = second_image.into());
+        nominal(&pod([obstructed("a", CreateFailure::Pull), second], |_| {}), 10, pull_failed)
     };
     assert_eq!(failures("a"), [0, 10]);
     assert_eq!(failures("b"), [0, 0, 10, 10]);
@@ -175,7 +175,7 @@ fn containers_with_one_image_share_a_pull_back_off() {
 
 #[test]
 fn a_configuration_error_is_retried_without_a_back_off() {
-    let scenario = lone(obstructed("app", Obstruction::Config));
+    let scenario = lone(obstructed("app", CreateFailure::Config));
     let failed = |kind: EventKind<'_>| matches!(kind, EventKind::ConfigFailed { .. });
     assert_eq!(nominal(&scenario, 40, failed), [0, 10, 20, 30, 40]);
     assert_eq!(row_at(&scenario, 0), "0/1 CreateContainerConfigError 0 Pending");
@@ -183,7 +183,8 @@ fn a_configuration_error_is_retried_without_a_back_off() {
 
 #[test]
 fn the_first_failure_shows_at_the_relist_that_notices_the_sandbox() {
-    let scenario = pod([obstructed("app", Obstruction::Pull)], |s| s.first_start = secs(2).into());
+    let scenario =
+        pod([obstructed("app", CreateFailure::Pull)], |s| s.first_start = secs(2).into());
     for timing in trials(100) {
         let (_, status) = statuses(&scenario, timing, 3).pop().unwrap();
         assert_eq!(status.row(&scenario, at(3)).status, "ErrImagePull");
@@ -192,7 +193,7 @@ fn the_first_failure_shows_at_the_relist_that_notices_the_sandbox() {
 
 #[test]
 fn a_container_that_has_never_run_keeps_the_pod_pending() {
-    let scenario = never([crashing("a", "5s"), obstructed("b", Obstruction::Pull)]);
+    let scenario = never([crashing("a", "5s"), obstructed("b", CreateFailure::Pull)]);
     assert_eq!(row_at(&scenario, 999), "0/2 Error 0 Pending");
 }
 

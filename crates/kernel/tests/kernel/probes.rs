@@ -1,8 +1,8 @@
 //! Probes, and the kills that they call for.
 
 use crashloop_kernel::{
-    Container, Detail, EventKind, Exit, Phase, Probe, ProbeKind, RestartPolicy, Scenario, Spec,
-    Timing,
+    Container, Detail, Distribution, EventKind, Exit, Phase, Probe, ProbeKind, RestartPolicy,
+    Scenario, Timing,
 };
 
 use crate::support::*;
@@ -113,7 +113,7 @@ fn a_kill_waits_for_the_process_or_the_grace_period() {
 #[test]
 fn under_never_a_kill_ends_the_pod_with_the_pods_own_grace() {
     let liveness = Some(with(Probe::default(), |p| p.grace = Some(secs(5))));
-    let app = slow("never", |c| (c.liveness, c.shutdown) = (liveness, Spec::FOREVER));
+    let app = slow("never", |c| (c.liveness, c.shutdown) = (liveness, Distribution::FOREVER));
     let never = |containers: Vec<_>| pod(containers, |s| s.restart_policy = RestartPolicy::Never);
     let alone = never(vec![app.clone()]);
     assert_eq!(exits(&alone, 999), [(60, 137, LIVENESS)]);
@@ -134,7 +134,7 @@ fn under_on_failure_a_clean_exit_restarts_until_the_first_refusal() {
 
 #[test]
 fn a_kill_holds_up_the_restart_of_a_sibling() {
-    let stubborn = with(unresponsive(), |c| c.shutdown = Spec::FOREVER);
+    let stubborn = with(unresponsive(), |c| c.shutdown = Distribution::FOREVER);
     let scenario = pod([stubborn, crashing("sibling", "35s")], |_| {});
     assert_eq!(nominal(&scenario, 60, start_of(1)), [0, 60]);
 }

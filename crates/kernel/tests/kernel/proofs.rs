@@ -2,17 +2,17 @@
 //! that no proof is wrong.
 
 use crashloop_kernel::RestartPolicy::{Never, OnFailure};
-use crashloop_kernel::{Container, Exit, Obstacle, Obstruction, Rules, Scenario};
+use crashloop_kernel::{BackOffModel, Container, CreateFailure, Exit, NeverReason, Scenario};
 
 use crate::support::*;
 
 /// The highest count that is not ruled out, and why the next is.
-fn limit(scenario: &Scenario) -> Option<(u32, Obstacle)> {
+fn limit(scenario: &Scenario) -> Option<(u32, NeverReason)> {
     (1..1000).find_map(|count| Some((count - 1, scenario.why_never_restarts(count)?)))
 }
 
 fn missing_image() -> Container {
-    with(Container::new("app"), |c| c.obstruction = Some(Obstruction::Pull))
+    with(Container::new("app"), |c| c.obstruction = Some(CreateFailure::Pull))
 }
 
 #[test]
@@ -21,17 +21,17 @@ fn restarts_end_where_the_policy_the_list_or_the_job_ends_them() {
     assert_eq!(lone(app()).why_never_restarts(u32::MAX), None);
     assert!(matches!(
         limit(&pod([app()], |s| s.restart_policy = Never)),
-        Some((0, Obstacle::NotRestarted { container: 0, .. }))
+        Some((0, NeverReason::NotRestarted { container: 0, .. }))
     ));
     assert!(matches!(
         limit(&pod([crashing("a", "1s,forever"), crashing("b", "1s,1s,forever")], |_| {})),
-        Some((3, Obstacle::StaysUp { restarts: 3, .. }))
+        Some((3, NeverReason::StaysUp { restarts: 3, .. }))
     ));
     assert!(matches!(
         limit(&pod([app()], |s| as_job(s, OnFailure, |_| {}))),
-        Some((6, Obstacle::JobLimit { restarts: 6, .. }))
+        Some((6, NeverReason::JobLimit { restarts: 6, .. }))
     ));
-    assert!(matches!(limit(&lone(missing_image())), Some((0, Obstacle::NeverCreated { .. }))));
+    assert!(matches!(limit(&lone(missing_image())), Some((0, NeverReason::NeverCreated { .. }))));
 }
 
 #[test]
@@ -39,7 +39,7 @@ fn a_startup_probe_that_outlasts_the_warm_up_never_kills() {
     let app = |healthy_after| {
         slow(healthy_after, |c| (c.startup, c.liveness) = (probe(0, 10, 30), probe(10, 10, 3)))
     };
-    assert!(matches!(limit(&lone(app("60s"))), Some((0, Obstacle::StaysUp { .. }))));
+    assert!(matches!(limit(&lone(app("60s"))), Some((0, NeverReason::StaysUp { .. }))));
     // The first of the 30 passes can come just after the start.
     assert!(!app("290s").may_be_probe_killed() && app("291s").may_be_probe_killed());
     assert!(matches!(limit(&lone(app("never,never,60s"))), Some((2..=3, _))));
@@ -66,11 +66,17 @@ fn a_fix_that_is_sure_to_come_bounds_the_restarts() {
 #[test]
 fn the_cap_is_out_of_reach_for_long_runs_and_short_lists() {
     let why = |run, rules| pod([crashing("app", run)], |s| s.rules = rules).why_never_capped();
-    assert_eq!(why("440s", Rules::Kubelet), None);
-    assert!(matches!(why("443s", Rules::Kubelet), Some(Obstacle::ResetFirst { container: 0, .. })));
-    assert_eq!(why("599s", Rules::Docs), None);
-    assert!(matches!(why("600s", Rules::Docs), Some(Obstacle::ResetFirst { .. })));
-    assert!(matches!(why("1s,1s,forever", Rules::Kubelet), Some(Obstacle::StaysUp { .. })));
+    assert_eq!(why("440s", BackOffModel::Kubelet), None);
+    assert!(matches!(
+        why("443s", BackOffModel::Kubelet),
+        Some(NeverReason::ResetFirst { container: 0, .. })
+    ));
+    assert_eq!(why("599s", BackOffModel::Docs), None);
+    assert!(matches!(why("600s", BackOffModel::Docs), Some(NeverReason::ResetFirst { .. })));
+    assert!(matches!(
+        why("1s,1s,forever", BackOffModel::Kubelet),
+        Some(NeverReason::StaysUp { .. })
+    ));
     assert_eq!(lone(missing_image()).why_never_capped(), None);
 }
 
@@ -79,20 +85,20 @@ fn nothing_fails_unless_something_gives_up() {
     let app = || crashing("app", "5s");
     let succeeding = || with(app(), |c| c.exit = Exit::SUCCESS);
     let job = |app, policy| pod([app], |s| as_job(s, policy, |_| {})).why_never_fails();
-    assert_eq!(lone(app()).why_never_fails(), Some(Obstacle::NothingGivesUp));
+    assert_eq!(lone(app()).why_never_fails(), Some(NeverReason::NothingGivesUp));
     assert_eq!(pod([app()], |s| s.restart_policy = Never).why_never_fails(), None);
     assert_eq!((job(app(), Never), job(app(), OnFailure)), (None, None));
-    assert_eq!(job(succeeding(), Never), Some(Obstacle::NothingFails));
-    assert!(matches!(job(missing_image(), Never), Some(Obstacle::NeverCreated { .. })));
+    assert_eq!(job(succeeding(), Never), Some(NeverReason::NothingFails));
+    assert!(matches!(job(missing_image(), Never), Some(NeverReason::NeverCreated { .. })));
     assert!(matches!(
         job(crashing("app", "5s,5s,forever"), OnFailure),
-        Some(Obstacle::StaysUp { restarts: 2, .. })
+        Some(NeverReason::StaysUp { restarts: 2, .. })
     ));
 }
 
 #[test]
 fn without_a_fix_a_pod_that_always_exits_or_is_killed_is_never_ready() {
-    let unsound = |app| matches!(lone(app).why_never_ready(), Some(Obstacle::NeverSound { .. }));
+    let unsound = |app| matches!(lone(app).why_never_ready(), Some(NeverReason::NeverSound { .. }));
     assert!(unsound(crashing("app", "5s")) && unsound(unresponsive()));
     assert!(unsound(slow("60s", |c| c.liveness = probe(10, 10, 3))));
     assert!(!unsound(slow("60s", |c| c.startup = probe(0, 10, 30))));

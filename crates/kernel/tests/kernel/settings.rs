@@ -1,9 +1,9 @@
 //! Versions, feature gates, and all that Kubernetes would refuse.
 
 use crashloop_kernel::{
-    Container, Deployment, Gate, GateError, Gates, KubeletConfig, KubeletError, Probe, ProbeKind,
-    RestartPolicy, RestartRule, Role, ScenarioError, Setup, Span, Spec, Version, VersionError,
-    Workload,
+    Container, Deployment, Distribution, Gate, GateError, Gates, KubeletConfig, KubeletError,
+    Probe, ProbeKind, RestartPolicy, RestartRule, Role, ScenarioError, Setup, Span, Version,
+    VersionError, Workload,
 };
 
 use crate::support::*;
@@ -183,10 +183,12 @@ fn a_pod_is_refused_for_its_reason() {
     assert_refused("at most 200", |s| {
         s.containers.extend((0..200).map(|n| Container::new(n.to_string())))
     });
-    assert_refused("cannot be forever", |s| s.start_lag = Spec::FOREVER);
+    assert_refused("cannot be forever", |s| s.start_lag = Distribution::FOREVER);
     assert_refused("not a list", |s| s.fixed_at = "1s,2s".parse().ok());
     assert_refused("100 years", |s| s.grace = Span::FOREVER);
-    assert_refused("at least one time", |s| s.containers[0].run = Spec::Measured(Vec::new()));
+    assert_refused("at least one time", |s| {
+        s.containers[0].run = Distribution::Measured(Vec::new())
+    });
     assert_refused("only with restartPolicy Always", |s| {
         s.containers.insert(0, with(Container::init("init"), |c| c.liveness = probe(0, 10, 3)));
     });

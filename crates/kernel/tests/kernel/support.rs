@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use crashloop_kernel::{
-    Container, Detail, EventKind, Instant, Job, PodId, PodStatus, Probe, Report, RestartPolicy,
-    Scenario, Setup, Span, Timing, Workload,
+    Container, Detail, EventKind, Instant, Job, PodId, PodStatus, Probe, RestartPolicy, Scenario,
+    Setup, Span, Timing, TrialSummary, Workload,
 };
 
 pub(crate) fn secs(seconds: u64) -> Span {
@@ -70,7 +70,7 @@ pub(crate) fn gather<T>(
     until: Instant,
     detail: Detail,
     mut pick: impl FnMut(Instant, PodId, EventKind<'_>) -> Option<T>,
-) -> (Vec<T>, Report) {
+) -> (Vec<T>, TrialSummary) {
     let mut found = Vec::new();
     let report = scenario.simulate(timing, until, detail, |event| {
         found.extend(pick(event.at, event.pod, event.kind));

@@ -2,7 +2,9 @@
 
 use std::f64::consts::LN_2;
 
-use crashloop_kernel::{Container, Detail, EventKind, Span, SpanError, Spec, SpecError, Timing};
+use crashloop_kernel::{
+    Container, Detail, Distribution, DistributionError, EventKind, Span, SpanError, Timing,
+};
 
 use crate::support::*;
 
@@ -48,14 +50,14 @@ fn a_span_prints_without_its_zero_parts() {
 #[test]
 fn each_form_of_spec_is_read() {
     for (text, spec) in [
-        ("5s", Spec::Fixed(secs(5))),
-        ("forever", Spec::FOREVER),
-        ("never", Spec::FOREVER),
-        ("2s, 11m,forever", Spec::List(vec![secs(2), secs(660), Span::FOREVER])),
-        ("1..30", Spec::Uniform(secs(1), secs(30))),
-        ("exp:2m", Spec::Exponential(secs(120))),
-        ("lognormal:10s:1m", Spec::LogNormal(secs(10), secs(60))),
-        ("weibull:30s:1.5", Spec::Weibull(secs(30), 1.5)),
+        ("5s", Distribution::Fixed(secs(5))),
+        ("forever", Distribution::FOREVER),
+        ("never", Distribution::FOREVER),
+        ("2s, 11m,forever", Distribution::List(vec![secs(2), secs(660), Span::FOREVER])),
+        ("1..30", Distribution::Uniform(secs(1), secs(30))),
+        ("exp:2m", Distribution::Exponential(secs(120))),
+        ("lognormal:10s:1m", Distribution::LogNormal(secs(10), secs(60))),
+        ("weibull:30s:1.5", Distribution::Weibull(secs(30), 1.5)),
     ] {
         assert_eq!(text.parse(), Ok(spec));
     }
@@ -63,24 +65,24 @@ fn each_form_of_spec_is_read() {
 
 #[test]
 fn what_is_not_a_spec_is_refused_with_the_cause() {
-    let error = |text: &str| text.parse::<Spec>().unwrap_err();
+    let error = |text: &str| text.parse::<Distribution>().unwrap_err();
     for text in ["normal:5s:1s", "exp:1s:2s", "lognormal:5s", "1:30"] {
-        assert_eq!(error(text), SpecError::Distribution(text.into()));
+        assert_eq!(error(text), DistributionError::Distribution(text.into()));
     }
     for text in
         ["30s..1s", "exp:0", "lognormal:1m:10s", "weibull:0:1", "weibull:1s:0", "weibull:1s:inf"]
     {
-        assert!(matches!(error(text), SpecError::Parameter(_)), "{text}");
+        assert!(matches!(error(text), DistributionError::Parameter(_)), "{text}");
     }
     for text in ["2s,,3s", "2s,", "1s..forever", "..5s"] {
-        assert!(matches!(error(text), SpecError::Time(_)), "{text}");
+        assert!(matches!(error(text), DistributionError::Time(_)), "{text}");
     }
 }
 
 /// How long the first run lasts in each trial, in seconds.
-fn draws(run: Spec, timings: impl IntoIterator<Item = Timing>) -> Sample {
+fn draws(run: Distribution, timings: impl IntoIterator<Item = Timing>) -> Sample {
     let app = with(Container::new("app"), |c| c.run = run);
-    let scenario = pod([app], |s| s.first_start = Spec::ZERO);
+    let scenario = pod([app], |s| s.first_start = Distribution::ZERO);
     let draw = |timing| {
         let (exits, _) = gather(&scenario, timing, at(3000), Detail::Runs, |at, _, kind| {
             matches!(kind, EventKind::Exited { .. }).then(|| at.as_secs_f64())
@@ -100,7 +102,7 @@ fn draws_have_the_quantiles_of_their_distribution() {
         ("lognormal:10s:40s", [2.5, 10.0, 40.0]),
         ("weibull:30s:2", exponential.map(|unit| 30.0 * unit.sqrt())),
     ] {
-        let spec: Spec = text.parse().unwrap();
+        let spec: Distribution = text.parse().unwrap();
         let sample = draws(spec.clone(), trials(20_000));
         for (quantile, share) in quantiles.into_iter().zip([0.05, 0.5, 0.95]) {
             let below = sample.share(|draw| draw <= quantile);
@@ -113,7 +115,7 @@ fn draws_have_the_quantiles_of_their_distribution() {
 
 #[test]
 fn measured_times_are_equally_likely_and_nominally_give_their_median() {
-    let measured = Spec::Measured([4, 95, 3].map(secs).to_vec());
+    let measured = Distribution::Measured([4, 95, 3].map(secs).to_vec());
     let sample = draws(measured.clone(), trials(6000));
     for time in [3.0, 4.0, 95.0] {
         assert!((sample.share(|draw| draw == time) - 1.0 / 3.0).abs() < 0.025);

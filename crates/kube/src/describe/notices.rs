@@ -1,6 +1,6 @@
 //! The events that the kubelet records, in its words (pkg/kubelet: images, kuberuntime, prober).
 
-use crashloop_kernel::{Container, Exit, Obstruction, ProbeKind, RestartPolicy};
+use crashloop_kernel::{Container, CreateFailure, Exit, ProbeKind, RestartPolicy};
 
 use super::Subject;
 use super::correlator::{Notice, Severity};
@@ -50,7 +50,7 @@ fn wordings(subject: &Subject, container: &Container, step: Step) -> Vec<Wording
         || normal("Pulled", format!("Container image {image:?} already present on machine"));
     match step {
         Step::Start { first, fixed } => {
-            let mut all = if first && container.obstruction == Some(Obstruction::Pull) {
+            let mut all = if first && container.obstruction == Some(CreateFailure::Pull) {
                 vec![pulling(), normal("Pulled", format!("Successfully pulled image {image:?}"))]
             } else {
                 vec![present()]

@@ -1,6 +1,8 @@
 //! One container of a pod's spec.
 
-use crashloop_kernel::{Container, Exit, ProbeKind, RestartPolicy, RestartRule, Role, Span, Spec};
+use crashloop_kernel::{
+    Container, Distribution, Exit, ProbeKind, RestartPolicy, RestartRule, Role, Span,
+};
 
 use super::{Manifest, layout, missing, probe, required, script, unmodelled, within};
 use crate::error::Quoted;
@@ -62,7 +64,7 @@ fn container(
     let Some(fate) = script::fate(&container.image, &command, &args) else {
         return Ok((container, false));
     };
-    container.run = Spec::Fixed(fate.run);
+    container.run = Distribution::Fixed(fate.run);
     if fate.run < Span::FOREVER {
         container.exit = Exit::Code(fate.code);
     }

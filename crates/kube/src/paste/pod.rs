@@ -1,6 +1,8 @@
 //! What a paste says about one pod.
 
-use crashloop_kernel::{Container, Exit, RestartPolicy, Role, Span, Standing, Summary, Version};
+use crashloop_kernel::{
+    Container, Exit, PrintedState, RestartPolicy, Role, Span, Summary, Version,
+};
 
 use super::{Row, Status, Timestamp};
 
@@ -141,17 +143,17 @@ impl ContainerDetail {
         matches!(self.state, Some(State::Running(_)))
     }
 
-    fn standing(&self) -> Standing<'_> {
+    fn standing(&self) -> PrintedState<'_> {
         match &self.state {
-            None | Some(State::Waiting(None, _)) => Standing::Waiting(""),
-            Some(State::Waiting(Some(reason), _)) => Standing::Waiting(reason.as_str()),
+            None | Some(State::Waiting(None, _)) => PrintedState::Waiting(""),
+            Some(State::Waiting(Some(reason), _)) => PrintedState::Waiting(reason.as_str()),
             Some(State::Running(_)) => {
-                Standing::Running { started: true, ready: self.ready == Some(true) }
+                PrintedState::Running { started: true, ready: self.ready == Some(true) }
             }
             Some(State::Terminated(run)) => {
                 let by_code = run.exit().map_or("", Exit::reason);
                 let reason = run.reason.as_ref().map_or(by_code, Status::as_str);
-                Standing::Exited { reason, succeeded: run.exit() == Some(Exit::SUCCESS) }
+                PrintedState::Exited { reason, succeeded: run.exit() == Some(Exit::SUCCESS) }
             }
         }
     }
@@ -204,10 +206,10 @@ impl Pod {
         // A paste may be cut, and `describe` does not mark sidecars. Once a regular container has
         // run, an init container with no state must have finished, and one that has not is a sidecar.
         let inits = self.inits().map(|init| match init.standing() {
-            Standing::Waiting("") if initialized => {
-                (Role::Init, Standing::Exited { reason: "", succeeded: true })
+            PrintedState::Waiting("") if initialized => {
+                (Role::Init, PrintedState::Exited { reason: "", succeeded: true })
             }
-            standing @ Standing::Running { .. } if initialized => (Role::Sidecar, standing),
+            standing @ PrintedState::Running { .. } if initialized => (Role::Sidecar, standing),
             standing => (init.spec.role, standing),
         });
         Summary::of(inits.collect::<Vec<_>>().into_iter(), initialized)

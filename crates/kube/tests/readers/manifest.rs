@@ -1,4 +1,6 @@
-use crashloop_kernel::{Exit, Probe, RestartPolicy, RestartRule, Role, Span, Spec, Workload};
+use crashloop_kernel::{
+    Distribution, Exit, Probe, RestartPolicy, RestartRule, Role, Span, Workload,
+};
 use crashloop_kube::manifest::read;
 
 use crate::{controller, pod, sample, workload};
@@ -11,7 +13,7 @@ const fn secs(secs: u64) -> Span {
 fn the_samples_are_read() {
     let demo = workload(&sample("crash-demo.yaml"));
     let app = &demo.setup.containers[0];
-    assert_eq!((&app.run, app.exit), (&Spec::Fixed(secs(5)), Exit::Code(1)));
+    assert_eq!((&app.run, app.exit), (&Distribution::Fixed(secs(5)), Exit::Code(1)));
     assert_eq!((demo.scripted, demo.warnings), (vec!["app".to_owned()], vec![]));
 
     let orders = workload(&sample("slow-start.yaml"));

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crashloop_analysis::alert::{self, AlertError, Firing, NotChecked, RuleSweep, Verdict};
-use crashloop_kernel::{Span, Spec};
+use crashloop_kernel::{Distribution, Span};
 use serde_json::{Value, json};
 
 use super::expect::Expectation;
@@ -27,15 +27,17 @@ pub(super) struct SweepRange {
 impl SweepRange {
     pub(super) fn parse(text: &str) -> std::result::Result<Self, String> {
         match values::named_spec(text)? {
-            Named { name, value: Spec::Uniform(low, high) } if Span::ZERO < low && low < high => {
+            Named { name, value: Distribution::Uniform(low, high) }
+                if Span::ZERO < low && low < high =>
+            {
                 Ok(Self { container: name, low, high })
             }
             _ => Err(AlertError::SweepRange.to_string()),
         }
     }
 
-    fn spec(&self) -> Spec {
-        Spec::Uniform(self.low, self.high)
+    fn spec(&self) -> Distribution {
+        Distribution::Uniform(self.low, self.high)
     }
 
     /// Loads the scenarios with the range as a `--run`, so that it picks its container as that does.

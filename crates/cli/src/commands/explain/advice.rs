@@ -1,7 +1,7 @@
 //! What to run next: kubectl, and crashloop's other commands.
 
-use crashloop_analysis::explain::{Kind, Reading, Shown, Verdict};
-use crashloop_kernel::{Container, Curve, Exit, Probe, Setup, Span, Spec, Version};
+use crashloop_analysis::explain::{Kind, ObservedState, Reading, Verdict};
+use crashloop_kernel::{Container, Curve, Distribution, Exit, Probe, Setup, Span, Version};
 
 use super::finding::Finding;
 use crate::output::plain;
@@ -28,7 +28,10 @@ pub(super) fn commands(finding: &Finding<'_>) -> Vec<String> {
         _ => String::new(),
     };
     // Until the back-off shows, the run that failed is still the current one.
-    let is_current = matches!(latest.shown, Shown::Exited | Shown::Down | Shown::Finished);
+    let is_current = matches!(
+        latest.shown,
+        ObservedState::Exited | ObservedState::Down | ObservedState::Finished
+    );
     let logs =
         kubectl("logs", &format!("{container}{}", if is_current { "" } else { " --previous" }));
     let describe = kubectl("describe pod", "");
@@ -62,7 +65,7 @@ pub(super) fn flags(reading: &Reading) -> String {
         let own = container_flags(container).into_iter();
         flags.extend(own.map(|(flag, value)| format!("--{flag} {name}{value}")));
     }
-    if let Spec::Fixed(late) = setup.first_start {
+    if let Distribution::Fixed(late) = setup.first_start {
         flags.push(format!("--first-start {late}"));
     }
     flags.extend(cluster_flags(setup));

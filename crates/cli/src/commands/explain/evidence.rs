@@ -1,6 +1,6 @@
 //! From what was pasted to what the analysis weighs.
 
-use crashloop_analysis::explain::{Evidence, Interval, Shown, Sighting};
+use crashloop_analysis::explain::{Evidence, Interval, Observation, ObservedState};
 use crashloop_kernel::{RestartPolicy, Role};
 use crashloop_kube::paste::{Activity, ContainerDetail, Pod, Printed, Row, Run, State, Status};
 
@@ -17,14 +17,14 @@ pub(super) fn of_rows(pod: &Pod) -> Evidence {
             evidence
         }
         None if pod.backed_off => {
-            let mut evidence = Evidence::new(Sighting::new(Shown::BackingOff, None));
+            let mut evidence = Evidence::new(Observation::new(ObservedState::BackingOff, None));
             evidence.delay = pod.delay;
             evidence
         }
         None => {
             let phase = pod.phase.as_ref();
             let mut evidence =
-                Evidence::new(Sighting::new(phase.map_or(Shown::Other, shown), Some(0)));
+                Evidence::new(Observation::new(phase.map_or(ObservedState::Other, shown), Some(0)));
             evidence.exit = phase.and_then(Status::exit);
             evidence
         }
@@ -33,9 +33,9 @@ pub(super) fn of_rows(pod: &Pod) -> Evidence {
     evidence
 }
 
-fn sighting(row: &Row) -> Sighting {
+fn sighting(row: &Row) -> Observation {
     let interval = |time: Printed| Interval::new(time.value, time.value + time.step);
-    let mut sighting = Sighting::new(shown(&row.status), Some(row.restarts));
+    let mut sighting = Observation::new(shown(&row.status), Some(row.restarts));
     (sighting.ago, sighting.age) = (row.ago.map(interval), row.age.map(interval));
     (sighting.init, sighting.watched) = (row.status.is_init(), row.watched);
     // While an init container runs, READY says nothing about it.
@@ -45,14 +45,14 @@ fn sighting(row: &Row) -> Sighting {
     sighting
 }
 
-fn shown(status: &Status) -> Shown {
+fn shown(status: &Status) -> ObservedState {
     match status.activity() {
-        Activity::Running => Shown::Running,
-        Activity::Exited => Shown::Exited,
-        Activity::BackingOff => Shown::BackingOff,
-        Activity::FailedToStart => Shown::Down,
-        Activity::Finished => Shown::Finished,
-        _ => Shown::Other,
+        Activity::Running => ObservedState::Running,
+        Activity::Exited => ObservedState::Exited,
+        Activity::BackingOff => ObservedState::BackingOff,
+        Activity::FailedToStart => ObservedState::Down,
+        Activity::Finished => ObservedState::Finished,
+        _ => ObservedState::Other,
     }
 }
 
@@ -60,7 +60,7 @@ fn shown(status: &Status) -> Shown {
 pub(super) fn of_container(pod: &Pod, container: &ContainerDetail, clock: Clock) -> Evidence {
     let newest = container.newest_exit();
     let finished = newest.and_then(|run| run.finished);
-    let mut latest = Sighting::new(container_shown(pod, container), container.restarts);
+    let mut latest = Observation::new(container_shown(pod, container), container.restarts);
     latest.ago = finished.and_then(|finished| clock.since(finished));
     latest.age = pod.created.and_then(|created| clock.since(created));
     latest.init = container.spec.role == Role::Init && container.spec.probes().next().is_none();
@@ -81,24 +81,28 @@ pub(super) fn of_container(pod: &Pod, container: &ContainerDetail, clock: Clock)
     evidence
 }
 
-fn container_shown(pod: &Pod, container: &ContainerDetail) -> Shown {
+fn container_shown(pod: &Pod, container: &ContainerDetail) -> ObservedState {
     let phase = pod.phase.as_ref();
     let policy = pod.restart_policy.unwrap_or(RestartPolicy::Always);
     match &container.state {
-        _ if phase.is_some_and(|phase| *phase == Status::new("Terminating")) => Shown::Other,
-        _ if phase.is_some_and(|phase| shown(phase) == Shown::Finished) => Shown::Finished,
+        _ if phase.is_some_and(|phase| *phase == Status::new("Terminating")) => {
+            ObservedState::Other
+        }
+        _ if phase.is_some_and(|phase| shown(phase) == ObservedState::Finished) => {
+            ObservedState::Finished
+        }
         Some(State::Terminated(run)) => {
             let restarted =
                 run.exit().is_none_or(|exit| container.spec.restarts_after(exit, policy));
-            if restarted { Shown::Down } else { Shown::Finished }
+            if restarted { ObservedState::Down } else { ObservedState::Finished }
         }
-        Some(State::Running(_)) => Shown::Running,
+        Some(State::Running(_)) => ObservedState::Running,
         Some(State::Waiting(Some(reason), _)) => shown(reason),
         // The state was cut off. Of an exit, that it happened is all that is known.
-        Some(State::Waiting(None, _)) | None if container.last.is_some() => Shown::Down,
-        Some(State::Waiting(None, _)) => Shown::Other,
-        None if container.restarts > Some(0) && pod.backed_off => Shown::Down,
-        None if container.restarts > Some(0) => Shown::Running,
-        None => phase.map_or(Shown::Other, shown),
+        Some(State::Waiting(None, _)) | None if container.last.is_some() => ObservedState::Down,
+        Some(State::Waiting(None, _)) => ObservedState::Other,
+        None if container.restarts > Some(0) && pod.backed_off => ObservedState::Down,
+        None if container.restarts > Some(0) => ObservedState::Running,
+        None => phase.map_or(ObservedState::Other, shown),
     }
 }

@@ -1,6 +1,8 @@
 //! A finding in words.
 
-use crashloop_analysis::explain::{Evidence, Forecast, Kind, Misfit, Reading, Shown, Verdict};
+use crashloop_analysis::explain::{
+    Evidence, Forecast, Kind, Misfit, ObservedState, Reading, Verdict,
+};
 use crashloop_kernel::{Exit, Span};
 use crashloop_kube::duration::human;
 use crashloop_kube::paste::{Activity, Status};
@@ -80,14 +82,14 @@ fn verdict(finding: &Finding<'_>, subject: &Subject<'_>) -> String {
             format!("fits no loop: {}", misfit(&subject.evidence, why))
         }
         (Verdict::NotRunning, _) => format!("is not in a crash loop now: STATUS reads {status}"),
-        (Verdict::Stopped, _) if latest.shown == Shown::Finished => {
+        (Verdict::Stopped, _) if latest.shown == ObservedState::Finished => {
             format!("has ended ({status}), and will not be restarted")
         }
         (Verdict::Stopped, _) => format!(
             "has exited ({status}) and has not been restarted. If that lasts, its restartPolicy \
              is Never or its Job has failed"
         ),
-        _ if *exit == Some(Exit::SUCCESS) && latest.shown != Shown::Running => {
+        _ if *exit == Some(Exit::SUCCESS) && latest.shown != ObservedState::Running => {
             "shows no loop: it has completed".into()
         }
         _ if latest.restarts == Some(0) => "shows no loop: it has never restarted".into(),
@@ -164,8 +166,10 @@ fn outlook(finding: &Finding<'_>, subject: &Subject<'_>, reading: &Reading) -> S
     });
     let likely = if is_delay_sure(reading) { "" } else { " probably" };
     let wait = match (latest.shown, wait) {
-        (Shown::Running, Some(wait)) => format!("After this run{likely} comes {wait}."),
-        (Shown::Running, None) => format!("After this run it{likely} restarts without a wait."),
+        (ObservedState::Running, Some(wait)) => format!("After this run{likely} comes {wait}."),
+        (ObservedState::Running, None) => {
+            format!("After this run it{likely} restarts without a wait.")
+        }
         (_, Some(wait)) => format!("It is{likely} in {wait}."),
         (_, None) => format!("This restart{likely} does not wait."),
     };
@@ -246,7 +250,8 @@ pub(super) fn notes(finding: &Finding<'_>) -> Vec<String> {
         }
         true => "A few restarts of `kubectl get pods -w` can.",
     };
-    let counts_from_before = evidence.latest.shown == Shown::Exited && finding.cells.ago.is_some();
+    let counts_from_before =
+        evidence.latest.shown == ObservedState::Exited && finding.cells.ago.is_some();
     let notes = [
         (readings.len() > 1).then(|| format!("This paste cannot tell these apart. {decider}")),
         (finding.likeliest().is_some_and(|reading| reading.kind == Kind::ShorterBackOff)).then(

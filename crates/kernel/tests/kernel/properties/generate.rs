@@ -1,8 +1,8 @@
 //! Generated scenarios. Times cluster round the kubelet's own constants, where the ties are.
 
 use crashloop_kernel::{
-    Container, Deployment, Exit, Gate, Job, Obstruction, Probe, RestartPolicy, RestartRule, Role,
-    Rules, Setup, Span, Spec, Timing, Version, Workload,
+    BackOffModel, Container, CreateFailure, Deployment, Distribution, Exit, Gate, Job, Probe,
+    RestartPolicy, RestartRule, Role, Setup, Span, Timing, Version, Workload,
 };
 use proptest::collection::vec;
 use proptest::option::weighted;
@@ -28,29 +28,29 @@ fn span_or_forever() -> impl Strategy<Value = Span> {
     prop_oneof![3 => span(), 1 => Just(Span::FOREVER)]
 }
 
-fn range() -> impl Strategy<Value = Spec> {
-    (span(), span()).prop_map(|(a, b)| Spec::Uniform(a.min(b), a.max(b)))
+fn range() -> impl Strategy<Value = Distribution> {
+    (span(), span()).prop_map(|(a, b)| Distribution::Uniform(a.min(b), a.max(b)))
 }
 
 /// Any spec that can be typed.
-pub(super) fn typed_spec() -> BoxedStrategy<Spec> {
+pub(super) fn typed_spec() -> BoxedStrategy<Distribution> {
     let positive = || span().prop_map(|span| span.max(Span::from_millis(1)));
     prop_oneof![
-        10 => span_or_forever().prop_map(Spec::Fixed),
-        4 => vec(span_or_forever(), 2..8).prop_map(Spec::List),
+        10 => span_or_forever().prop_map(Distribution::Fixed),
+        4 => vec(span_or_forever(), 2..8).prop_map(Distribution::List),
         2 => range(),
-        1 => positive().prop_map(Spec::Exponential),
-        1 => (positive(), positive()).prop_map(|(a, b)| Spec::LogNormal(a.min(b), a.max(b))),
-        1 => (positive(), 0.01..20.0).prop_map(|(scale, shape)| Spec::Weibull(scale, shape)),
+        1 => positive().prop_map(Distribution::Exponential),
+        1 => (positive(), positive()).prop_map(|(a, b)| Distribution::LogNormal(a.min(b), a.max(b))),
+        1 => (positive(), 0.01..20.0).prop_map(|(scale, shape)| Distribution::Weibull(scale, shape)),
     ]
     .boxed()
 }
 
-fn spec() -> BoxedStrategy<Spec> {
-    prop_oneof![15 => typed_spec(), 1 => vec(span(), 1..5).prop_map(Spec::Measured)].boxed()
+fn spec() -> BoxedStrategy<Distribution> {
+    prop_oneof![15 => typed_spec(), 1 => vec(span(), 1..5).prop_map(Distribution::Measured)].boxed()
 }
 
-fn lag() -> impl Strategy<Value = Option<Spec>> {
+fn lag() -> impl Strategy<Value = Option<Distribution>> {
     let lags = ["0s", "0s", "1s", "250ms", "0s..5s", "0s,3s,0s", "45s", "11m"];
     weighted(0.5, select(lags.map(|lag| lag.parse().unwrap()).to_vec()))
 }
@@ -96,7 +96,7 @@ fn container() -> impl Strategy<Value = Container> {
     let codes = || vec(select(&[0, 1, 42, 137, 143][..]), 0..3);
     let rule = prop_oneof![codes().prop_map(RestartRule::In), codes().prop_map(RestartRule::NotIn)];
     let own_policy = weighted(0.15, (policy(), vec(rule, 0..2)));
-    let obstruction = weighted(0.08, select(&[Obstruction::Pull, Obstruction::Config][..]));
+    let obstruction = weighted(0.08, select(&[CreateFailure::Pull, CreateFailure::Config][..]));
     let sound = prop::bool::weighted(0.35);
     (plain_container(), role, probes, stopping, own_policy, obstruction, sound).prop_map(
         |(mut c, role, probes, stopping, own_policy, obstruction, sound)| {
@@ -110,7 +110,7 @@ fn container() -> impl Strategy<Value = Container> {
             }
             match role {
                 Role::Init if sound => c.exit = Exit::SUCCESS,
-                _ if sound => (c.run, c.exit) = (Spec::FOREVER, Exit::Code(1)),
+                _ if sound => (c.run, c.exit) = (Distribution::FOREVER, Exit::Code(1)),
                 _ => {}
             }
             c
@@ -140,7 +140,7 @@ fn workload() -> impl Strategy<Value = (Workload, RestartPolicy)> {
 fn cluster() -> impl Strategy<Value = Setup> {
     let minor = prop_oneof![22..=37_u16, 34..=37_u16];
     let kubelet = (weighted(0.3, seconds(&[1, 2, 10, 15, 30, 100])), prop::bool::weighted(0.2));
-    let fix = prop_oneof![span_or_forever().prop_map(Spec::Fixed), range()];
+    let fix = prop_oneof![span_or_forever().prop_map(Distribution::Fixed), range()];
     let docs = prop::bool::weighted(0.15);
     (minor, kubelet, docs, (lag(), lag()), weighted(0.3, fix), seconds(&[0, 30, 30, 700])).prop_map(
         |(minor, (period, decay), docs, lags, fixed_at, grace)| {
@@ -152,7 +152,7 @@ fn cluster() -> impl Strategy<Value = Setup> {
             if decay && setup.version >= Gate::ReducedDecay.since() {
                 setup.kubelet.gates.set(Gate::ReducedDecay, true);
             }
-            setup.rules = if docs { Rules::Docs } else { Rules::Kubelet };
+            setup.rules = if docs { BackOffModel::Docs } else { BackOffModel::Kubelet };
             setup.first_start = lags.0.unwrap_or(setup.first_start);
             setup.start_lag = lags.1.unwrap_or(setup.start_lag);
             (setup.fixed_at, setup.grace) = (fixed_at, grace);

@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use std::ops::ControlFlow;
 
 use crashloop_kernel::{
-    Curve, Deployment, Detail, End, EventKind, Instant, Phase, PodId, Rollout, Scenario, Span,
-    Spec, Timing,
+    Curve, Deployment, Detail, Distribution, End, EventKind, Instant, Phase, PodId, Rollout,
+    Scenario, Span, Timing,
 };
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -206,7 +206,7 @@ proptest! {
     fn text_that_is_read_as_a_spec_means_the_same_when_printed(
         text in "(exp:|weibull:|lognormal:)?([0-9]{1,25}|[.,: -]|\\.\\.|[smhdyµ]|never|\\PC){0,6}",
     ) {
-        if let Ok(spec) = text.parse::<Spec>() {
+        if let Ok(spec) = text.parse::<Distribution>() {
             prop_assert_eq!(spec.to_string().parse(), Ok(spec));
         }
     }

@@ -1,6 +1,8 @@
 //! Against real clusters, all of version 1.34 or older.
 
-use crashloop_kernel::{Container, Detail, EventKind, RestartPolicy, Row, Scenario, Spec, Timing};
+use crashloop_kernel::{
+    Container, Detail, Distribution, EventKind, RestartPolicy, Row, Scenario, Timing,
+};
 
 use super::{read, rows};
 use crate::support::*;
@@ -12,7 +14,9 @@ fn on_1_34(app: Container) -> Scenario {
 /// The container of a sequence in field-waits.csv, as far as its source describes it.
 fn source(sequence: &str) -> Container {
     match sequence {
-        "W2" => slow("never", |c| (c.liveness, c.shutdown) = (probe(1, 3, 3), Spec::FOREVER)),
+        "W2" => {
+            slow("never", |c| (c.liveness, c.shutdown) = (probe(1, 3, 3), Distribution::FOREVER))
+        }
         "W4" | "W5" => crashing("app", "1s"),
         "W7" => crashing("app", "4s..86s"),
         "W8" => crashing("app", "63s"),

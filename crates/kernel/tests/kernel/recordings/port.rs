@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use crashloop_kernel::{
-    Container, Detail, EventKind, Exit, Instant, Obstruction, Probe, ProbeKind, Row, Scenario,
-    Span, Spec,
+    Container, CreateFailure, Detail, Distribution, EventKind, Exit, Instant, Probe, ProbeKind,
+    Row, Scenario, Span,
 };
 use serde_json::Value;
 
@@ -27,7 +27,7 @@ fn scenarios(set: &str) -> Vec<(String, Scenario, u64)> {
         let containers = fields["containers"].as_array().unwrap().iter().enumerate().map(container);
         let scenario = pod(containers.collect::<Vec<_>>(), |setup| {
             setup.version = "1.36".parse().unwrap();
-            (setup.first_start, setup.start_lag) = (Spec::ZERO, Spec::ZERO);
+            (setup.first_start, setup.start_lag) = (Distribution::ZERO, Distribution::ZERO);
         });
         (name.clone(), scenario, fields["seconds"].as_u64().unwrap())
     };
@@ -39,13 +39,13 @@ fn container((index, fields): (usize, &Value)) -> Container {
     let count = |value: &Value| value.as_u64().map(|count| count as u32);
     let mut c = Container::new(index.to_string());
     if let Some(runs) = fields["runs"].as_array() {
-        c.run = Spec::List(runs.iter().filter_map(span).collect());
+        c.run = Distribution::List(runs.iter().filter_map(span).collect());
     }
     c.exit = Exit::Code(fields["exit"].as_u64().unwrap_or(1) as u8);
     c.healthy_after = span(&fields["healthyAfter"]).unwrap_or(Span::FOREVER).into();
     c.shutdown = span(&fields["shutdown"]).unwrap_or_default().into();
     c.probe_hangs = fields["hangs"] == true;
-    c.obstruction = (fields["missingImage"] == true).then_some(Obstruction::Pull);
+    c.obstruction = (fields["missingImage"] == true).then_some(CreateFailure::Pull);
     for &kind in ProbeKind::ALL {
         *c.probe_mut(kind) = fields.get(format!("{kind}Probe")).map(|fields| {
             with(Probe::default(), |p| {

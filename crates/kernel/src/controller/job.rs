@@ -34,7 +34,7 @@ impl<'s> JobController<'s> {
 
     /// Schedules a sync, because one of its pods changed.
     pub(crate) fn wake(&mut self, now: Instant, cx: &Context<'_, '_>) {
-        self.due = self.due.min(now + cx.chance.late(BATCH_PERIOD));
+        self.due = self.due.min(now + cx.sampler.late(BATCH_PERIOD));
     }
 
     /// Counts a pod that is over. One deleted before it succeeded counts as failed.
@@ -82,18 +82,18 @@ impl<'s> JobController<'s> {
         self.due = deadline;
         let allowed = self.last_failure + self.delay(cx.scenario);
         if wanted > active && now < allowed {
-            self.due = deadline.min(allowed.max(now + cx.chance.late(BATCH_PERIOD)));
+            self.due = deadline.min(allowed.max(now + cx.sampler.late(BATCH_PERIOD)));
             return Decision::Create(0);
         }
         Decision::Create(wanted.saturating_sub(active))
     }
 
     fn delay(&self, scenario: &Scenario) -> Span {
-        let free = u32::from(!scenario.behaviour.first_job_retry_waits);
+        let free = u32::from(!scenario.version_rules.first_job_retry_waits);
         match self.streak.saturating_sub(free) {
             0 => Span::ZERO,
             waits => (FIRST_DELAY * 2_u64.saturating_pow(waits - 1))
-                .min(scenario.behaviour.job_delay_cap),
+                .min(scenario.version_rules.job_delay_cap),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The status that a sync publishes before it acts (pkg/kubelet/kubelet_pods.go).
 
-use super::member::{Life, Member};
-use super::prober::{Prober, Verdict};
+use super::container::{KubeletContainer, Life};
+use super::prober::{ProbeResult, Prober};
 use super::{Context, Pod};
 use crate::{
     Container, ContainerState, ContainerStatus, EventKind, Exit, Instant, Phase, ProbeKind, Role,
@@ -31,7 +31,7 @@ impl Pod {
                 let was_running = is_new || before.is_some_and(|before| before.is_running());
                 self.brief_probers(now, index, was_running);
                 // A readiness worker files a new run as failing, and that news calls another sync.
-                if is_new && status.started && !status.ready && !cx.chance.is_nominal() {
+                if is_new && status.started && !status.ready && !cx.sampler.is_nominal() {
                     self.wanted = now;
                 }
             }
@@ -93,14 +93,16 @@ impl Pod {
     /// Probe workers read the published status, so this is when they learn of a change.
     fn brief_probers(&mut self, now: Instant, index: usize, was_running: bool) {
         let status = &self.status.containers[index];
-        let Member { run: Some(run), probers, .. } = &mut self.members[index] else { return };
+        let KubeletContainer { run: Some(run), probers, .. } = &mut self.members[index] else {
+            return;
+        };
         for prober in probers {
             let its_turn = (prober.kind == ProbeKind::Startup) != status.started;
             if !status.is_running() {
                 if was_running {
                     prober.see_stopped(now);
                 }
-            } else if its_turn && prober.verdict == Verdict::Waiting {
+            } else if its_turn && prober.result == ProbeResult::Waiting {
                 prober.arm(now, run.probeable_at(&prober.probe, &self.status.node), run);
             }
         }

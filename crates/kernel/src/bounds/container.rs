@@ -1,7 +1,7 @@
 //! What one container may do, in any trial.
 
 use crate::backoff::{RESET_AFTER, RESYNC_PERIOD};
-use crate::{Container, Exit, Obstruction, RestartPolicy, Role, Scenario, Span, Spec};
+use crate::{Container, CreateFailure, Distribution, Exit, RestartPolicy, Role, Scenario, Span};
 
 impl Container {
     /// Whether a probe can kill it. `false` is a proof; `true` only means that there is none.
@@ -18,19 +18,19 @@ impl Container {
 
 /// A container in its scenario.
 #[derive(Clone, Copy)]
-pub(super) struct Prospect<'s> {
+pub(super) struct ContainerBounds<'s> {
     scenario: &'s Scenario,
     pub container: &'s Container,
     pub index: usize,
 }
 
-impl<'s> Prospect<'s> {
+impl<'s> ContainerBounds<'s> {
     pub(super) fn new(scenario: &'s Scenario, index: usize) -> Self {
         Self { scenario, container: &scenario.containers[index], index }
     }
 
     /// What keeps it from ever being created.
-    pub(super) fn lasting_obstruction(self) -> Option<Obstruction> {
+    pub(super) fn lasting_obstruction(self) -> Option<CreateFailure> {
         self.container.obstruction.filter(|_| !self.scenario.may_be_fixed())
     }
 
@@ -107,7 +107,7 @@ impl<'s> Prospect<'s> {
     /// The longest that one sync can spend on starts, and on killing other containers.
     pub(super) fn longest_hold_up(self) -> Span {
         let Self { scenario, index, .. } = self;
-        let mut others = scenario.prospects().filter(|other| other.index != index);
+        let mut others = scenario.container_bounds().filter(|other| other.index != index);
         if others.any(|other| other.container.may_be_probe_killed()) {
             return Span::FOREVER;
         }
@@ -151,7 +151,7 @@ impl<'s> Prospect<'s> {
 
     /// The limit when a fix is sure to come: one restart for each run that can start before it.
     fn restarts_until_fixed(self) -> Option<u32> {
-        let fix = self.scenario.fixed_at.as_ref().map(Spec::longest);
+        let fix = self.scenario.fixed_at.as_ref().map(Distribution::longest);
         let fix = fix.filter(|&fix| fix < Span::FOREVER)?;
         if self.container.obstruction.is_some() {
             return Some(0);

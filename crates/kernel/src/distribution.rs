@@ -10,16 +10,16 @@ use crate::{Span, SpanError};
 /// A time that may differ from run to run.
 ///
 /// ```
-/// use crashloop_kernel::{Span, Spec};
+/// use crashloop_kernel::{Span, Distribution};
 ///
-/// let spec: Spec = "1s..30s".parse()?;
+/// let spec: Distribution = "1s..30s".parse()?;
 /// assert!(spec.is_random());
 /// assert_eq!(spec.longest(), Span::from_secs(30));
-/// # Ok::<(), crashloop_kernel::SpecError>(())
+/// # Ok::<(), crashloop_kernel::DistributionError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Spec {
+pub enum Distribution {
     /// Always the same: `5s`, or `forever`.
     Fixed(Span),
     /// One item a run, the last repeating: `2s,2s,11m,2s`.
@@ -36,10 +36,10 @@ pub enum Spec {
     Measured(Vec<Span>),
 }
 
-/// Why a [`Spec`] is not valid.
+/// Why a [`Distribution`] is not valid.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum SpecError {
+pub enum DistributionError {
     /// One of its times is not valid.
     #[error(transparent)]
     Time(#[from] SpanError),
@@ -51,7 +51,7 @@ pub enum SpecError {
     Parameter(&'static str),
 }
 
-impl Spec {
+impl Distribution {
     /// No time at all.
     pub const ZERO: Self = Self::Fixed(Span::ZERO);
     /// A time that does not end.
@@ -139,7 +139,7 @@ impl Spec {
         Span::from_secs_f64(seconds).min(Span::LONGEST)
     }
 
-    pub(crate) fn check(&self) -> Result<(), SpecError> {
+    pub(crate) fn check(&self) -> Result<(), DistributionError> {
         let problem = match self {
             Self::List(all) | Self::Measured(all) if all.is_empty() => "give at least one time",
             Self::Uniform(low, high) if low > high => "a range goes from low to high, like 1s..30s",
@@ -155,20 +155,20 @@ impl Spec {
             }
             _ => return Ok(()),
         };
-        Err(SpecError::Parameter(problem))
+        Err(DistributionError::Parameter(problem))
     }
 }
 
-impl From<Span> for Spec {
+impl From<Span> for Distribution {
     fn from(span: Span) -> Self {
         Self::Fixed(span)
     }
 }
 
-impl FromStr for Spec {
-    type Err = SpecError;
+impl FromStr for Distribution {
+    type Err = DistributionError;
 
-    fn from_str(text: &str) -> Result<Self, SpecError> {
+    fn from_str(text: &str) -> Result<Self, DistributionError> {
         let item = |text: &str| match text.trim() {
             "forever" | "never" => Ok(Span::FOREVER),
             time => time.parse::<Span>(),
@@ -180,7 +180,7 @@ impl FromStr for Spec {
                 ["weibull", scale, shape] => {
                     Self::Weibull(scale.parse()?, shape.parse().unwrap_or(f64::NAN))
                 }
-                _ => return Err(SpecError::Distribution(text.to_owned())),
+                _ => return Err(DistributionError::Distribution(text.to_owned())),
             }
         } else if text.contains(',') {
             Self::List(text.split(',').map(item).collect::<Result<_, _>>()?)
@@ -194,7 +194,7 @@ impl FromStr for Spec {
     }
 }
 
-impl fmt::Display for Spec {
+impl fmt::Display for Distribution {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Fixed(span) => write!(f, "{span}"),

@@ -1,6 +1,6 @@
 //! What the kubelet and the runtime hold about one of a pod's containers.
 
-use super::prober::{Prober, Verdict};
+use super::prober::{ProbeResult, Prober};
 use super::run::Run;
 use crate::backoff::{CrashBackOff, PullBackOff};
 use crate::{Container, Instant, ProbeKind, Termination, WaitReason};
@@ -15,7 +15,7 @@ pub(super) enum Life {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Member {
+pub(super) struct KubeletContainer {
     /// The newest run.
     pub run: Option<Run>,
     pub life: Life,
@@ -36,7 +36,7 @@ pub(super) struct Member {
     pub to_start: bool,
 }
 
-impl Member {
+impl KubeletContainer {
     pub(super) fn new(container: &Container, created: Instant, runs: u32) -> Self {
         let prober = |(kind, &probe)| Prober::new(kind, probe, container.probe_hangs, created);
         Self {
@@ -61,12 +61,14 @@ impl Member {
 
     /// Whether its probe of this kind has passed, or it has none.
     pub(super) fn passes(&self, kind: ProbeKind) -> bool {
-        self.probers.iter().all(|prober| prober.kind != kind || prober.verdict == Verdict::Passed)
+        self.probers
+            .iter()
+            .all(|prober| prober.kind != kind || prober.result == ProbeResult::Passed)
     }
 
     /// The probe whose failure calls for a kill.
     pub(super) fn condemned_by(&self) -> Option<&Prober> {
         let kills = |prober: &&Prober| prober.kind != ProbeKind::Readiness;
-        self.probers.iter().filter(kills).find(|prober| prober.verdict == Verdict::Failed)
+        self.probers.iter().filter(kills).find(|prober| prober.result == ProbeResult::Failed)
     }
 }

@@ -4,13 +4,13 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
 use crate::time::Ticker;
-use crate::{Instant, Span, Spec};
+use crate::{Distribution, Instant, Span};
 
 /// How a simulation is timed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Timing {
-    /// Nothing is random and nothing is late. A random [`Spec`] gives its median.
+    /// Nothing is random and nothing is late. A random [`Distribution`] gives its median.
     Nominal,
     /// One trial of real timing. The same seed and trial always give the same events.
     Sampled {
@@ -23,9 +23,9 @@ pub enum Timing {
 
 /// The random draws of one trial. Nominal timing has none.
 #[derive(Clone, Debug)]
-pub(crate) struct Chance(Option<Xoshiro256PlusPlus>);
+pub(crate) struct Sampler(Option<Xoshiro256PlusPlus>);
 
-impl Chance {
+impl Sampler {
     #[inline]
     pub(crate) fn new(timing: Timing) -> Self {
         Self(match timing {
@@ -63,7 +63,7 @@ impl Chance {
     }
 
     #[inline]
-    pub(crate) fn draw(&mut self, spec: &Spec, run: u32) -> Span {
+    pub(crate) fn draw(&mut self, spec: &Distribution, run: u32) -> Span {
         spec.value(run, || {
             const STEPS: f64 = (1_u64 << 52) as f64;
             self.0.as_mut().map_or(0.5, |rng| ((rng.next_u64() >> 12) as i64 as f64 + 0.5) / STEPS)
@@ -72,7 +72,7 @@ impl Chance {
 
     /// Like [`Self::draw`], but a random lag is nominally zero.
     #[inline]
-    pub(crate) fn lag(&mut self, spec: &Spec, run: u32) -> Span {
+    pub(crate) fn lag(&mut self, spec: &Distribution, run: u32) -> Span {
         if self.is_nominal() && spec.is_random() { Span::ZERO } else { self.draw(spec, run) }
     }
 

@@ -2,10 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use crate::chance::Chance;
 use crate::event::Sink;
+use crate::sampler::Sampler;
 use crate::world::World;
-use crate::{Deployment, Detail, End, Event, EventKind, Instant, Report, Scenario, Span, Timing};
+use crate::{
+    Deployment, Detail, End, Event, EventKind, Instant, Scenario, Span, Timing, TrialSummary,
+};
 
 /// How a rollout ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,12 +79,12 @@ impl Scenario {
         deployment: &Deployment,
         timing: Timing,
         until: Instant,
-    ) -> (Option<Rollout>, Report) {
+    ) -> (Option<Rollout>, TrialSummary) {
         let replicas = deployment.replicas.clamp(1, Deployment::MOST_REPLICAS);
         let slots = self.job().map_or(replicas, |job| job.width());
         let mut progress = Progress {
             deployment,
-            check_lag: Chance::new(timing).late(Span::SECOND),
+            check_lag: Sampler::new(timing).late(Span::SECOND),
             replicas: vec![Replica::Unready; slots as usize],
             last_progress: Instant::ZERO,
         };

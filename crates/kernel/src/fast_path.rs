@@ -7,9 +7,9 @@ use std::convert::Infallible;
 use std::ops::ControlFlow;
 
 use crate::backoff::{CrashBackOff, requeue_after_refusal};
-use crate::chance::Chance;
 use crate::pod::Run;
-use crate::{Container, End, Event, EventKind, Instant, PodId, Report, Scenario, Timing};
+use crate::sampler::Sampler;
+use crate::{Container, End, Event, EventKind, Instant, PodId, Scenario, Timing, TrialSummary};
 
 /// What one restart costs here, in steps of the full machine.
 const STEPS_PER_RESTART: u64 = 2;
@@ -32,13 +32,13 @@ pub(crate) fn simulate(
     (seed, trial): (u64, u64),
     until: Instant,
     observer: impl FnMut(Event<'_>) -> ControlFlow<()>,
-) -> Report {
+) -> TrialSummary {
     // Made here, so that the compiler sees that it is not nominal and keeps it in registers.
-    let mut chance = Chance::new(Timing::Sampled { seed, trial });
-    let fixed_at = scenario.draw_fix(&mut chance);
+    let mut sampler = Sampler::new(Timing::Sampled { seed, trial });
+    let fixed_at = scenario.draw_fix(&mut sampler);
     let mut life = Life { until, observer, restarts: 0 };
-    let Err(end) = life.live(scenario, container, fixed_at, chance);
-    Report::new(end, u64::from(life.restarts) * STEPS_PER_RESTART, fixed_at)
+    let Err(end) = life.live(scenario, container, fixed_at, sampler);
+    TrialSummary::new(end, u64::from(life.restarts) * STEPS_PER_RESTART, fixed_at)
 }
 
 struct Life<O> {
@@ -54,16 +54,16 @@ impl<O: FnMut(Event<'_>) -> ControlFlow<()>> Life<O> {
         scenario: &Scenario,
         container: &Container,
         fixed_at: Instant,
-        mut chance: Chance,
+        mut sampler: Sampler,
     ) -> Result<Infallible, End> {
-        let node = chance.node();
+        let node = sampler.node();
         let mut back_off = CrashBackOff::default();
         self.emit(Instant::ZERO, EventKind::Created)?;
-        let mut now = Instant::ZERO + chance.lag(&scenario.first_start, 0);
+        let mut now = Instant::ZERO + sampler.lag(&scenario.first_start, 0);
         let mut waited = None;
-        while u64::from(self.restarts) * STEPS_PER_RESTART <= Report::MOST_STEPS {
+        while u64::from(self.restarts) * STEPS_PER_RESTART <= TrialSummary::MOST_STEPS {
             let restart = self.restarts;
-            let run = Run::begin(now, restart, container, scenario, fixed_at, &mut chance);
+            let run = Run::begin(now, restart, container, scenario, fixed_at, &mut sampler);
             self.emit(now, EventKind::Started { container: 0, restart, waited })?;
             if restart > 0 {
                 self.emit(now, EventKind::Restarts(restart))?;
@@ -85,11 +85,11 @@ impl<O: FnMut(Event<'_>) -> ControlFlow<()>> Life<O> {
                 // The refusal stands until it ends, so the syncs before that need not ask again.
                 while now < refusal.ends() {
                     let requeue =
-                        requeue_after_refusal(now, refusal.deadline, scenario, &node, &mut chance);
+                        requeue_after_refusal(now, refusal.deadline, scenario, &node, &mut sampler);
                     now = node.after_relist(now, requeue);
                 }
             }
-            now = now + chance.lag(&scenario.start_lag, restart);
+            now = now + sampler.lag(&scenario.start_lag, restart);
             waited = Some(now - run.ends);
             self.restarts += 1;
         }
