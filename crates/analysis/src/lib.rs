@@ -22,6 +22,7 @@
 pub mod alert;
 mod at;
 mod chart;
+pub mod check;
 mod compat;
 mod error;
 pub mod explain;

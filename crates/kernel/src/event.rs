@@ -2,7 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use crate::{Exit, Instant, Phase, PodStatus, ProbeKind, Span};
+use crate::pod::Run;
+use crate::{Curve, Exit, Instant, Phase, PodStatus, ProbeKind, Span};
 
 /// How much an observer wants to hear. More detail costs more, and changes no result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,6 +47,25 @@ pub enum JobFailure {
     BackoffLimitExceeded,
     /// It outlasted `activeDeadlineSeconds`.
     DeadlineExceeded,
+    /// A FailJob rule of `podFailurePolicy` matched.
+    PodFailurePolicy,
+    /// Every index is over, and some failed.
+    FailedIndexes,
+    /// More than `maxFailedIndexes` indexes failed.
+    MaxFailedIndexesExceeded,
+}
+
+impl JobFailure {
+    /// The reason in the Job's condition.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::BackoffLimitExceeded => "BackoffLimitExceeded",
+            Self::DeadlineExceeded => "DeadlineExceeded",
+            Self::PodFailurePolicy => "PodFailurePolicy",
+            Self::FailedIndexes => "FailedIndexes",
+            Self::MaxFailedIndexesExceeded => "MaxFailedIndexesExceeded",
+        }
+    }
 }
 
 /// What happened. `container` is an index into the scenario's containers.
@@ -58,9 +78,18 @@ pub enum EventKind<'a> {
     /// A container started: `restart` is 0 for its first run, and `waited` counts from its last exit.
     #[non_exhaustive]
     Started { container: usize, restart: u32, waited: Option<Span> },
-    /// A container exited, with `delay` in its back-off record.
+    /// A container exited after it `ran` this long, with `delay` in its back-off entry. It is
+    /// `capped` if it `will_restart` and that delay is the longest.
     #[non_exhaustive]
-    Exited { container: usize, exit: Exit, killed_by: Option<ProbeKind>, delay: Option<Span> },
+    Exited {
+        container: usize,
+        exit: Exit,
+        killed_by: Option<ProbeKind>,
+        delay: Option<Span>,
+        ran: Span,
+        will_restart: bool,
+        capped: bool,
+    },
     /// The sum that kubectl prints as RESTARTS changed. A restart counts from its start, which the
     /// status shows up to a second later.
     Restarts(u32),
@@ -77,7 +106,7 @@ pub enum EventKind<'a> {
     /// The pod was deleted or evicted. It shows as Terminating until `gone_at`, with no more events.
     #[non_exhaustive]
     Deleted { gone_at: Instant },
-    /// The Job failed.
+    /// The controller decided that the Job has failed: its FailureTarget condition.
     JobFailed(JobFailure),
     /// The Job has all its completions.
     JobComplete,
@@ -95,9 +124,34 @@ pub enum EventKind<'a> {
     /// The kubelet began to stop a container, because of a probe or because the pod is finished.
     #[non_exhaustive]
     Killing { container: usize, probe: Option<ProbeKind> },
+    /// The Job got its Failed condition, which `kubectl wait` sees. From 1.31 that is only once its
+    /// pods have stopped. From [`Detail::Runs`].
+    JobFailedCondition(JobFailure),
 }
 
 impl EventKind<'_> {
+    /// The end of `run`, with `delay` in the container's back-off entry.
+    #[inline]
+    pub(crate) fn exited(
+        container: usize,
+        run: &Run,
+        delay: Option<Span>,
+        will_restart: bool,
+        curve: Curve,
+    ) -> Self {
+        let Run { exit, killed_by, started, ends, .. } = *run;
+        let capped = will_restart && delay == Some(curve.cap);
+        Self::Exited {
+            container,
+            exit,
+            killed_by,
+            delay,
+            ran: ends - started,
+            will_restart,
+            capped,
+        }
+    }
+
     /// The least detail at which an observer hears of it.
     #[inline]
     pub fn detail(&self) -> Detail {

@@ -74,8 +74,8 @@ impl<O: FnMut(Event<'_>) -> ControlFlow<()>> Life<O> {
             if seen_running {
                 self.emit(now, EventKind::Ready(true))?;
             }
-            let (exit, delay) = (run.exit, back_off.exited(&run.termination(), scenario));
-            self.emit(run.ends, EventKind::Exited { container: 0, exit, killed_by: None, delay })?;
+            let delay = back_off.exited(&run.termination(), scenario);
+            self.emit(run.ends, EventKind::exited(0, &run, delay, true, scenario.curve()))?;
             if seen_running {
                 now = node.relist(run.ends);
                 self.emit(now, EventKind::Ready(false))?;

@@ -7,8 +7,7 @@
 //! use std::ops::ControlFlow;
 //! use crashloop_kernel::{Container, Detail, EventKind, Instant, Setup, Timing};
 //!
-//! let mut app = Container::new("app");
-//! app.run = "5s".parse()?;
+//! let app = Container::new("app").with_run("5s".parse()?);
 //! let scenario = Setup::new(vec![app]).validate()?;
 //!
 //! let mut restarts = Vec::new();
@@ -39,6 +38,7 @@ mod scenario;
 mod simulate;
 mod status;
 mod time;
+mod tracker;
 mod version;
 mod world;
 
@@ -56,10 +56,12 @@ pub use scenario::{
     BackOffModel, Container, CreateFailure, Deployment, Exit, Job, Probe, ProbeKind, RestartPolicy,
     RestartRule, Role, Scenario, ScenarioError, Setup, Workload,
 };
+pub use scenario::{PodFailure, PodFailureAction, PodFailureRule, PodReplacementPolicy};
 pub use simulate::{End, TrialSummary};
 pub use status::{
     Condition, ContainerState, ContainerStatus, Phase, PodStatus, PrintedState, Row, Summary,
     Termination, WaitReason,
 };
 pub use time::{Instant, Span, SpanError};
+pub use tracker::{Tracker, Trial};
 pub use version::{Version, VersionError};

@@ -161,8 +161,10 @@ impl Pod {
         let Some(run) = member.run else { return };
         member.life = Life::Unnoticed;
         let delay = member.crash.exited(&run.termination(), cx.scenario);
-        let Run { exit, killed_by, .. } = run;
-        cx.sink.emit(now, self.id, EventKind::Exited { container, exit, killed_by, delay });
+        let will_restart =
+            self.will_restart(&cx.scenario.containers[container], run.exit, cx.scenario);
+        let exited = EventKind::exited(container, &run, delay, will_restart, cx.scenario.curve());
+        cx.sink.emit(now, self.id, exited);
         self.await_relist(now);
     }
 

@@ -1,31 +1,6 @@
 //! A container: what its spec says, and how its process behaves.
 
-use std::fmt;
-
-use crate::{Distribution, Span};
-
-/// When a container is restarted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum RestartPolicy {
-    /// After any exit.
-    Always,
-    /// After a failure.
-    OnFailure,
-    /// Not at all.
-    Never,
-}
-
-impl RestartPolicy {
-    /// Every policy.
-    pub const ALL: &[Self] = &[Self::Always, Self::OnFailure, Self::Never];
-}
-
-impl fmt::Display for RestartPolicy {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self, f)
-    }
-}
+use crate::{Distribution, Probe, ProbeKind, RestartPolicy, RestartRule, Span};
 
 /// A container's place in its pod.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -86,97 +61,6 @@ pub enum CreateFailure {
     Config,
 }
 
-/// One of `restartPolicyRules`, with the action Restart.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum RestartRule {
-    /// Restart on these exit codes.
-    In(Vec<i32>),
-    /// Restart on all but these exit codes.
-    NotIn(Vec<i32>),
-}
-
-impl RestartRule {
-    pub(super) fn codes(&self) -> &[i32] {
-        let (Self::In(codes) | Self::NotIn(codes)) = self;
-        codes
-    }
-
-    fn matches(&self, exit: Exit) -> bool {
-        self.codes().contains(&exit.code().into()) == matches!(self, Self::In(_))
-    }
-}
-
-/// The three kinds of probe.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ProbeKind {
-    /// Holds the other two back, and kills a container that does not come up.
-    Startup,
-    /// Kills a container that does not answer.
-    Liveness,
-    /// Marks a container ready.
-    Readiness,
-}
-
-impl ProbeKind {
-    /// Every kind.
-    pub const ALL: &[Self] = &[Self::Startup, Self::Liveness, Self::Readiness];
-}
-
-impl fmt::Display for ProbeKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Startup => "startup",
-            Self::Liveness => "liveness",
-            Self::Readiness => "readiness",
-        })
-    }
-}
-
-/// A probe's timing. The default is that of Kubernetes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Probe {
-    /// `initialDelaySeconds`
-    pub initial_delay: Span,
-    /// `periodSeconds`
-    pub period: Span,
-    /// `timeoutSeconds`
-    pub timeout: Span,
-    /// `failureThreshold`
-    pub failure_threshold: u32,
-    /// `successThreshold`
-    pub success_threshold: u32,
-    /// The probe's own `terminationGracePeriodSeconds`.
-    pub grace: Option<Span>,
-}
-
-impl Probe {
-    /// No pass comes sooner after a start. The worker counts from a start cut to whole seconds.
-    pub(crate) fn earliest_pass(&self) -> Span {
-        self.initial_delay - Span::SECOND
-    }
-
-    /// No two passes begin further apart.
-    pub(crate) fn longest_stride(&self) -> Span {
-        self.period.max(self.timeout)
-    }
-}
-
-impl Default for Probe {
-    fn default() -> Self {
-        Self {
-            initial_delay: Span::ZERO,
-            period: Span::from_secs(10),
-            timeout: Span::SECOND,
-            failure_threshold: 3,
-            success_threshold: 1,
-            grace: None,
-        }
-    }
-}
-
 /// A container: what its spec says, and how its process behaves.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -203,6 +87,16 @@ pub struct Container {
     pub exit: Exit,
     /// Probes fail until this long into each run.
     pub healthy_after: Distribution,
+    /// Probes fail again from this long into each run: a hang or a deadlock.
+    pub healthy_until: Distribution,
+    /// The chance that a run fails, from 0 to 1. The others are sound, as after a fix.
+    pub failure_rate: f64,
+    /// How long a sound run of a Job's container takes. Unset, it is as long as a failing one.
+    pub run_when_fixed: Option<Distribution>,
+    /// How long its `postStart` hook takes.
+    pub post_start: Distribution,
+    /// How long its `preStop` hook takes.
+    pub pre_stop: Distribution,
     /// Whether a failing probe uses its whole timeout.
     pub probe_hangs: bool,
     /// The time from SIGTERM to exit.
@@ -229,6 +123,11 @@ impl Container {
             run: Distribution::FOREVER,
             exit: Exit::Code(1),
             healthy_after: Distribution::ZERO,
+            healthy_until: Distribution::FOREVER,
+            failure_rate: 1.0,
+            run_when_fixed: None,
+            post_start: Distribution::ZERO,
+            pre_stop: Distribution::ZERO,
             probe_hangs: false,
             shutdown: Distribution::ZERO,
             shutdown_exit: Exit::Code(143),

@@ -1,16 +1,21 @@
 //! What is simulated.
 
+mod builders;
 mod container;
+mod job;
+mod probe;
+mod restart;
 mod validate;
 mod workload;
 
 use std::ops::Deref;
 
-pub use container::{
-    Container, CreateFailure, Exit, Probe, ProbeKind, RestartPolicy, RestartRule, Role,
-};
+pub use container::{Container, CreateFailure, Exit, Role};
+pub use job::{Job, PodFailure, PodFailureAction, PodFailureRule, PodReplacementPolicy};
+pub use probe::{Probe, ProbeKind};
+pub use restart::{RestartPolicy, RestartRule};
 pub use validate::ScenarioError;
-pub use workload::{Deployment, Job, Workload};
+pub use workload::{Deployment, Workload};
 
 use crate::version::VersionRules;
 use crate::{Curve, Distribution, KubeletConfig, Span, Version};
@@ -35,6 +40,8 @@ pub struct Setup {
     pub restart_policy: RestartPolicy,
     /// The pod's `terminationGracePeriodSeconds`.
     pub grace: Span,
+    /// The pod's own `activeDeadlineSeconds`. A Job's is in [`Job::active_deadline`].
+    pub active_deadline: Option<Span>,
     /// How long the pod tolerates an unreachable node.
     pub unreachable_toleration: Span,
     /// The controller that owns the pod.
@@ -49,12 +56,16 @@ pub struct Setup {
     pub first_start: Distribution,
     /// From a sync's decision to any later start.
     pub start_lag: Distribution,
+    /// When the cause begins: runs before that are sound, and the one under way fails then.
+    pub broken_at: Option<Distribution>,
     /// When the cause goes away: runs that start from then on are sound.
     pub fixed_at: Option<Distribution>,
     /// When the pod is deleted.
     pub deleted_at: Option<Span>,
     /// When the pod's node stops answering.
     pub node_lost_at: Option<Span>,
+    /// When the kubelet restarts, and forgets every back-off.
+    pub kubelet_restarted_at: Option<Span>,
 }
 
 impl Setup {
@@ -74,6 +85,9 @@ impl Setup {
             fixed_at: None,
             deleted_at: None,
             node_lost_at: None,
+            kubelet_restarted_at: None,
+            broken_at: None,
+            active_deadline: None,
         }
     }
 

@@ -1,6 +1,6 @@
 //! The controller that owns the pod.
 
-use crate::Span;
+use crate::{Job, Span};
 
 /// The controller that owns the pod.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,40 +59,5 @@ impl Deployment {
 impl Default for Deployment {
     fn default() -> Self {
         Self { replicas: 1, progress_deadline: Span::from_secs(600), min_ready: Span::ZERO }
-    }
-}
-
-/// What decides a Job's fate. The default is that of Kubernetes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Job {
-    /// `backoffLimit`
-    pub backoff_limit: u32,
-    /// `activeDeadlineSeconds`
-    pub active_deadline: Option<Span>,
-    /// `parallelism`
-    pub parallelism: u32,
-    /// `completions`
-    pub completions: Option<u32>,
-}
-
-impl Job {
-    /// A Job may run no more pods at once than this.
-    pub const MOST_PODS: u32 = 1000;
-
-    /// How many pods it starts with.
-    pub fn width(&self) -> u32 {
-        self.parallelism.min(self.completions.unwrap_or(u32::MAX))
-    }
-
-    /// Under OnFailure, the restart count at which it fails. A limit of 0 acts like 1.
-    pub(crate) fn restart_limit(&self) -> u32 {
-        self.backoff_limit.max(1)
-    }
-}
-
-impl Default for Job {
-    fn default() -> Self {
-        Self { backoff_limit: 6, active_deadline: None, parallelism: 1, completions: None }
     }
 }

@@ -1,0 +1,1 @@
+//! What a workload's probes and limits tolerate.

@@ -1,0 +1,114 @@
+//! A Job's spec.
+
+use crate::Span;
+
+/// What decides a Job's fate. The default is that of Kubernetes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Job {
+    /// `backoffLimit`
+    pub backoff_limit: u32,
+    /// `activeDeadlineSeconds`
+    pub active_deadline: Option<Span>,
+    /// `parallelism`
+    pub parallelism: u32,
+    /// `completions`
+    pub completions: Option<u32>,
+    /// Whether `completionMode` is Indexed.
+    pub indexed: bool,
+    /// `backoffLimitPerIndex`. With it, the API server's default `backoffLimit` is [`Job::NO_LIMIT`].
+    pub backoff_limit_per_index: Option<u32>,
+    /// `maxFailedIndexes`
+    pub max_failed_indexes: Option<u32>,
+    /// The rules of `podFailurePolicy`. The first that matches a failed pod decides.
+    pub pod_failure_policy: Vec<PodFailureRule>,
+    /// `podReplacementPolicy`. Unset, it is Failed with a `podFailurePolicy`.
+    pub pod_replacement_policy: Option<PodReplacementPolicy>,
+}
+
+impl Job {
+    /// A Job may run no more pods at once than this.
+    pub const MOST_PODS: u32 = 1000;
+    /// The largest `backoffLimit`.
+    pub const NO_LIMIT: u32 = i32::MAX as u32;
+
+    /// How many pods it starts with.
+    pub fn width(&self) -> u32 {
+        self.parallelism.min(self.completions.unwrap_or(u32::MAX))
+    }
+
+    /// Under OnFailure, the restart count at which it fails. A limit of 0 acts like 1.
+    pub(crate) fn restart_limit(&self) -> u32 {
+        self.backoff_limit.max(1)
+    }
+}
+
+impl Default for Job {
+    fn default() -> Self {
+        Self {
+            backoff_limit: 6,
+            active_deadline: None,
+            parallelism: 1,
+            completions: None,
+            indexed: false,
+            backoff_limit_per_index: None,
+            max_failed_indexes: None,
+            pod_failure_policy: Vec::new(),
+            pod_replacement_policy: None,
+        }
+    }
+}
+
+/// When a Job replaces a pod that is being deleted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PodReplacementPolicy {
+    /// As soon as it is terminating.
+    TerminatingOrFailed,
+    /// Only once it has stopped.
+    Failed,
+}
+
+/// One rule of a `podFailurePolicy`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PodFailureRule {
+    /// `action`
+    pub action: PodFailureAction,
+    /// The failures that it is for.
+    pub on: PodFailure,
+}
+
+impl PodFailureRule {
+    /// A rule that takes `action` on these failures.
+    pub fn new(action: PodFailureAction, on: PodFailure) -> Self {
+        Self { action, on }
+    }
+}
+
+/// What a Job does about a failed pod.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PodFailureAction {
+    /// The Job fails at once.
+    FailJob,
+    /// The pod's index fails at once.
+    FailIndex,
+    /// The failure does not count towards a limit.
+    Ignore,
+    /// The failure counts, as it does without a rule.
+    Count,
+}
+
+/// The failures that a [`PodFailureRule`] is for. Exit code 0 never matches.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant describes its fields")]
+pub enum PodFailure {
+    /// `onExitCodes` with the operator In, for the named container or for any.
+    ExitCodeIn { container: Option<String>, codes: Vec<i32> },
+    /// `onExitCodes` with the operator NotIn, for the named container or for any.
+    ExitCodeNotIn { container: Option<String>, codes: Vec<i32> },
+    /// `onPodConditions`: any one of these types has the status True, or False.
+    Conditions(Vec<(String, bool)>),
+}

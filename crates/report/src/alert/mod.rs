@@ -1,0 +1,1 @@
+//! Whether an alert rule fires for a loop.

@@ -1,0 +1,1 @@
+//! A review of a whole release's timing.

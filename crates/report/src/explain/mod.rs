@@ -1,0 +1,1 @@
+//! What pasted output of kubectl means.
