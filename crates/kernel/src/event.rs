@@ -127,6 +127,9 @@ pub enum EventKind<'a> {
     /// The Job got its Failed condition, which `kubectl wait` sees. From 1.31 that is only once its
     /// pods have stopped. From [`Detail::Runs`].
     JobFailedCondition(JobFailure),
+    /// The counts of pods in the Job's status changed. From [`Detail::Statuses`].
+    #[non_exhaustive]
+    JobCounts { active: u32, succeeded: u32, failed: u32 },
 }
 
 impl EventKind<'_> {
@@ -156,7 +159,7 @@ impl EventKind<'_> {
     #[inline]
     pub fn detail(&self) -> Detail {
         match self {
-            Self::Status(_) => Detail::Statuses,
+            Self::Status(_) | Self::JobCounts { .. } => Detail::Statuses,
             Self::Refused { .. }
             | Self::PullRefused { .. }
             | Self::ProbeFailed { .. }

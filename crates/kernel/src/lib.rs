@@ -25,38 +25,40 @@
 mod backoff;
 mod bounds;
 mod compat;
-mod controller;
 mod cycle;
 mod distribution;
 mod event;
 mod fast_path;
 mod gates;
+mod job_controller;
 mod kubelet;
 mod pod;
 mod sampler;
 mod scenario;
+mod setup;
 mod simulate;
 mod status;
 mod time;
 mod tracker;
 mod version;
+mod workload_status;
 mod world;
 
 pub use bounds::NeverReason;
 #[allow(deprecated, reason = "these are the earlier names")]
 pub use compat::*;
-pub use controller::Rollout;
 pub use cycle::Cycle;
 pub use distribution::{Distribution, DistributionError};
 pub use event::{Detail, Event, EventKind, JobFailure, PodId};
 pub use gates::{Gate, GateError, Gates};
 pub use kubelet::{Curve, KubeletConfig, KubeletError};
 pub use sampler::Timing;
-pub use scenario::{
+pub use scenario::Scenario;
+pub use setup::{
     BackOffModel, Container, CreateFailure, Deployment, Exit, Job, Probe, ProbeKind, RestartPolicy,
-    RestartRule, Role, Scenario, ScenarioError, Setup, Workload,
+    RestartRule, Role, ScenarioError, Setup, Workload,
 };
-pub use scenario::{PodFailure, PodFailureAction, PodFailureRule, PodReplacementPolicy};
+pub use setup::{PodFailure, PodFailureAction, PodFailureRule, PodReplacementPolicy};
 pub use simulate::{End, TrialSummary};
 pub use status::{
     Condition, ContainerState, ContainerStatus, Phase, PodStatus, PrintedState, Row, Summary,
@@ -65,3 +67,4 @@ pub use status::{
 pub use time::{Instant, Span, SpanError};
 pub use tracker::{Tracker, Trial};
 pub use version::{Version, VersionError};
+pub use workload_status::*;

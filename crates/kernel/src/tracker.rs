@@ -2,6 +2,8 @@
 
 use std::ops::ControlFlow;
 
+use crate::event::Sink;
+use crate::world::World;
 use crate::{Detail, End, Event, EventKind, Exit, Instant, PodId, Scenario, Timing, TrialSummary};
 
 /// Follows the pod in slot 0, and each pod that replaces it.
@@ -119,6 +121,25 @@ impl Scenario {
             tracker.observe(event);
             each(&tracker, event)
         });
+        Trial { summary, tracker }
+    }
+
+    /// Like [`Self::track`], with this many pods side by side, or with those of the scenario's Job.
+    pub(crate) fn track_replicas(
+        &self,
+        replicas: u32,
+        timing: Timing,
+        until: Instant,
+        detail: Detail,
+        mut each: impl FnMut(&Tracker, Event<'_>) -> ControlFlow<()>,
+    ) -> Trial {
+        let mut tracker = Tracker::default();
+        let mut observer = |event: Event<'_>| {
+            tracker.observe(event);
+            each(&tracker, event)
+        };
+        let summary =
+            World::new(self, timing, replicas, Sink::new(detail, &mut observer)).run(until);
         Trial { summary, tracker }
     }
 }

@@ -1,7 +1,7 @@
 //! The pods of one workload, their controller, and what befalls them from outside.
 
-use crate::controller::{Decision, JobController};
 use crate::event::Sink;
+use crate::job_controller::{Decision, JobController};
 use crate::pod::{Context, Pod};
 use crate::sampler::Sampler;
 use crate::{End, EventKind, Instant, PodId, Scenario, Span, Timing, TrialSummary, Workload};

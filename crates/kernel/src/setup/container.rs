@@ -184,7 +184,7 @@ impl Container {
         [&self.run, &self.healthy_after, &self.shutdown]
     }
 
-    pub(super) fn specs_mut(&mut self) -> [&mut Distribution; 3] {
+    pub(crate) fn specs_mut(&mut self) -> [&mut Distribution; 3] {
         [&mut self.run, &mut self.healthy_after, &mut self.shutdown]
     }
 

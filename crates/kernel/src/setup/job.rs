@@ -24,6 +24,8 @@ pub struct Job {
     pub pod_failure_policy: Vec<PodFailureRule>,
     /// `podReplacementPolicy`. Unset, it is Failed with a `podFailurePolicy`.
     pub pod_replacement_policy: Option<PodReplacementPolicy>,
+    /// `ttlSecondsAfterFinished`
+    pub ttl_after_finished: Option<Span>,
 }
 
 impl Job {
@@ -55,6 +57,7 @@ impl Default for Job {
             max_failed_indexes: None,
             pod_failure_policy: Vec::new(),
             pod_replacement_policy: None,
+            ttl_after_finished: None,
         }
     }
 }

@@ -64,7 +64,7 @@ pub enum ScenarioError {
     },
 }
 
-pub(super) fn check(setup: &Setup) -> Result<(), ScenarioError> {
+pub(crate) fn check(setup: &Setup) -> Result<(), ScenarioError> {
     check_policy(setup)?;
     for spec in [&setup.first_start, &setup.start_lag].into_iter().chain(&setup.fixed_at) {
         spec.check()?;

@@ -49,6 +49,8 @@ pub struct Deployment {
     pub progress_deadline: Span,
     /// `minReadySeconds`
     pub min_ready: Span,
+    /// `maxUnavailable` as a number of pods. Unset, it is a quarter of the replicas.
+    pub max_unavailable: Option<u32>,
 }
 
 impl Deployment {
@@ -58,6 +60,11 @@ impl Deployment {
 
 impl Default for Deployment {
     fn default() -> Self {
-        Self { replicas: 1, progress_deadline: Span::from_secs(600), min_ready: Span::ZERO }
+        Self {
+            replicas: 1,
+            progress_deadline: Span::from_secs(600),
+            min_ready: Span::ZERO,
+            max_unavailable: None,
+        }
     }
 }

@@ -1,0 +1,5 @@
+//! What a controller reports about its pods.
+
+mod deployment;
+
+pub use deployment::Rollout;
