@@ -2,19 +2,22 @@
 //!
 //! Other fields are let through unread: new releases add some, and they change no answer.
 
+use super::warnings::{Setting, Warnings};
+use crate::ReadError;
 use crate::error::Quoted;
 use crate::yaml::{self, Node};
-use crate::{ReadError, Warning};
 
 /// One level of a manifest.
 pub(super) struct Level {
     /// How a message names it.
     place: &'static str,
     fields: &'static [&'static str],
+    /// Those of its fields that a caller may replace.
+    settings: &'static [(&'static str, Setting)],
 }
 
 const fn level(place: &'static str, fields: &'static [&'static str]) -> Level {
-    Level { place, fields }
+    Level { place, fields, settings: &[] }
 }
 
 pub(super) const OBJECT: Level = level("an object or template", &["spec", "metadata"]);
@@ -25,7 +28,7 @@ pub(super) const DEPLOYMENT: Level = level(
 pub(super) const REPLICA_SET: Level =
     level("this controller's spec", &["template", "replicas", "minReadySeconds"]);
 pub(super) const CRON_JOB: Level =
-    level("a CronJob's spec", &["jobTemplate", "suspend", "concurrencyPolicy"]);
+    level("a CronJob's spec", &["jobTemplate", "schedule", "suspend", "concurrencyPolicy"]);
 pub(super) const JOB: Level = level(
     "a Job's spec",
     &[
@@ -41,8 +44,17 @@ pub(super) const JOB: Level = level(
         "maxFailedIndexes",
         "podReplacementPolicy",
         "managedBy",
+        "completionMode",
     ],
-);
+)
+.with_settings(&[
+    ("backoffLimit", Setting::BackoffLimit),
+    ("activeDeadlineSeconds", Setting::ActiveDeadline),
+    ("parallelism", Setting::Parallelism),
+]);
+pub(super) const FAILURE_POLICY: Level = level("a podFailurePolicy", &["rules"]);
+pub(super) const FAILURE_RULE: Level =
+    level("a podFailurePolicy rule", &["action", "onExitCodes", "onPodConditions"]);
 pub(super) const POD: Level = level(
     "the pod's spec",
     &[
@@ -56,7 +68,11 @@ pub(super) const POD: Level = level(
         "schedulingGates",
         "schedulingGroup",
     ],
-);
+)
+.with_settings(&[
+    ("restartPolicy", Setting::RestartPolicy),
+    ("terminationGracePeriodSeconds", Setting::Grace),
+]);
 pub(super) const CONTAINER: Level = level(
     "a container",
     &[
@@ -90,8 +106,9 @@ pub(super) const PROBE: Level = level(
 );
 pub(super) const HANDLER: Level = level("a probe's handler", &["command", "port"]);
 pub(super) const LIFECYCLE: Level = level("a container's lifecycle", &["postStart", "preStop"]);
+pub(super) const HOOK: Level = level("a hook", &["exec", "httpGet", "tcpSocket", "sleep"]);
 pub(super) const RULE: Level = level("a restart rule", &["action", "exitCodes"]);
-pub(super) const EXIT_CODES: Level = level("exitCodes", &["operator", "values"]);
+pub(super) const EXIT_CODES: Level = level("exitCodes", &["operator", "values", "containerName"]);
 pub(super) const TOLERATION: Level =
     level("a toleration", &["key", "operator", "value", "effect", "tolerationSeconds"]);
 /// What is not read, but may have swallowed a field that was indented too far.
@@ -115,8 +132,12 @@ const NEIGHBOURS: [&str; 10] = [
 ];
 
 impl Level {
+    const fn with_settings(self, settings: &'static [(&'static str, Setting)]) -> Self {
+        Self { settings, ..self }
+    }
+
     /// Refuses a misspelt or misplaced field of `node`, and warns of one that is set twice.
-    pub(super) fn check(&self, node: &Node, warnings: &mut Vec<Warning>) -> Result<(), ReadError> {
+    pub(super) fn check(&self, node: &Node, warnings: &mut Warnings) -> Result<(), ReadError> {
         for entry in node.entries().iter().filter(|entry| !entry.value.is_null()) {
             let key = &*entry.key;
             if NEIGHBOURS.contains(&key) {
@@ -126,7 +147,10 @@ impl Level {
                 return Err(entry.invalid(problem));
             }
         }
-        warnings.extend(node.rivalries(self.fields));
+        for &key in self.fields {
+            let setting = self.settings.iter().find(|(field, _)| *field == key);
+            warnings.extend(setting.map(|&(_, setting)| setting), node.rivalries(&[key]));
+        }
         Ok(())
     }
 

@@ -1,20 +1,34 @@
 //! Workloads from manifests: what people write, render with Helm or dump with kubectl.
 
 mod container;
+mod contents;
+mod custom;
+mod hook;
+mod job;
 mod layout;
 mod pod;
 mod probe;
+mod schedule;
 mod script;
 mod shell;
+mod source;
+mod warnings;
 mod workload;
 
-use crashloop_kernel::Setup;
+use std::collections::BTreeMap;
 
-use crate::error::Quoted;
+use crashloop_kernel::{Setup, Workload};
+
+pub use contents::{Contents, Skipped};
+pub use schedule::{ConcurrencyPolicy, Schedule};
+pub use source::{Annotation, ContainerSource, HookSource, ProbeSource};
+pub use warnings::Setting;
+
 use crate::yaml::{self, Node};
 use crate::{ErrorKind, ReadError, Warning};
+use warnings::Warnings;
 
-/// The kinds that [`read`] takes. It passes over all others.
+/// The built-in kinds of workload, which [`read`] takes. It passes over all others.
 pub const KINDS: &[&str] = &[
     "Pod",
     "Deployment",
@@ -30,7 +44,7 @@ pub const KINDS: &[&str] = &[
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Manifest {
-    /// One of [`KINDS`].
+    /// One of [`KINDS`], or from [`read_all`] the kind of a custom resource.
     pub kind: String,
     /// Its name; failing that, its `generateName` or its kind in lower case.
     pub name: String,
@@ -47,9 +61,84 @@ pub struct Manifest {
     pub checks: Vec<(String, String)>,
     /// What it holds that changes timing and is not modelled.
     pub warnings: Vec<Warning>,
+    /// False for a custom resource. A warning then says what is assumed of its controller.
+    pub is_built_in: bool,
+    /// Whether it looks like a Kustomize patch: a container has no image, and it has no selector.
+    pub is_patch: bool,
+    /// Its own labels.
+    pub labels: BTreeMap<String, String>,
+    /// The labels of its pods.
+    pub pod_labels: BTreeMap<String, String>,
+    /// Its own annotations, and then those of its templates, from the outside in.
+    pub annotations: Vec<Annotation>,
+    /// How many pods it keeps running: `replicas`, or 1 for a Pod. A DaemonSet or Job has none.
+    pub replicas: Option<u32>,
+    /// A CronJob's schedule.
+    pub schedule: Option<Schedule>,
+    /// How each container is written, in the order of `setup.containers`.
+    pub containers: Vec<ContainerSource>,
+    lines: Vec<(&'static str, usize)>,
+    tagged: Warnings,
 }
 
-/// Reads every workload in YAML or JSON text, in order. There are none if it holds only other kinds.
+impl Manifest {
+    /// The line of a field that limits the workload or its pod, such as `backoffLimit` or
+    /// `terminationGracePeriodSeconds`, if it is written. The controller's comes before the pod's.
+    pub fn line_of(&self, field: &str) -> Option<usize> {
+        self.lines.iter().find(|(key, _)| *key == field).map(|&(_, line)| line)
+    }
+
+    /// What the model leaves out of this kind's controller, as a sentence. It belongs with an
+    /// answer about the whole workload, such as when it fails, and not with one about a pod.
+    pub fn left_out(&self) -> Option<&'static str> {
+        match self.setup.workload {
+            Workload::Deployment(_) => Some(
+                "This is for a first rollout. A rolling update, in which the old pods keep \
+                 running, is not modelled.",
+            ),
+            _ if self.kind == "CronJob" => Some(
+                "This is for one Job of the CronJob. The schedule, which starts further Jobs, is \
+                 not modelled.",
+            ),
+            _ => None,
+        }
+    }
+
+    /// A workload with its metadata, and nothing yet of its spec.
+    fn named(kind: &str, object: &Node) -> Result<Self, ReadError> {
+        let metadata = object.mapping("metadata")?;
+        let word = |key| metadata.map_or(Ok(None), |metadata| metadata.word(key));
+        let name = word("name")?.or(word("generateName")?.map(|stem| stem.trim_end_matches('-')));
+        let kind = object.word("kind")?.unwrap_or(kind);
+        Ok(Self {
+            kind: kind.to_owned(),
+            name: name.map_or_else(|| kind.to_lowercase(), str::to_owned),
+            namespace: word("namespace")?.map(str::to_owned),
+            line: Some(object.line()),
+            setup: Setup::new(Vec::new()),
+            scripted: Vec::new(),
+            checks: Vec::new(),
+            warnings: Vec::new(),
+            is_built_in: true,
+            is_patch: false,
+            labels: source::labels(object),
+            pod_labels: BTreeMap::new(),
+            annotations: Vec::new(),
+            replicas: None,
+            schedule: None,
+            containers: Vec::new(),
+            lines: Vec::new(),
+            tagged: Warnings::default(),
+        })
+    }
+
+    fn keep_lines(&mut self, spec: &Node, keys: &[&'static str]) {
+        self.lines.extend(keys.iter().filter_map(|&key| Some((key, spec.entry(key)?.line()))));
+    }
+}
+
+/// Reads every built-in workload in YAML or JSON text, in order. There are none if it holds only
+/// other kinds.
 ///
 /// ```
 /// let pod = "
@@ -69,63 +158,31 @@ pub struct Manifest {
 /// If the text holds something other than Kubernetes objects, or a workload has a field that bears
 /// on timing and is misspelt, misplaced or refused by the API server.
 pub fn read(text: &str) -> Result<Vec<Manifest>, ReadError> {
-    let documents = yaml::documents(text)?;
-    let objects = yaml::objects(&documents);
-    let mut manifests = Vec::new();
-    for &(kind, object) in &objects {
-        if let Some(kind) = workload_kind(kind, object)? {
-            manifests.push(manifest(kind, object)?);
-        }
-    }
-    match objects.first() {
-        Some((_, first)) if objects.iter().all(|(kind, _)| kind.is_none()) => {
-            let message = "no Kubernetes object here, as nothing has a `kind`; pass a manifest, \
-                           or the output of `kubectl get -o yaml`";
-            Err(ReadError::new(ErrorKind::Missing, Some(first.line()), message))
-        }
-        _ => Ok(manifests),
-    }
+    let contents = Contents::of(&yaml::documents(text)?, false);
+    contents.skipped.into_iter().next().map_or(Ok(contents.workloads), |first| Err(first.error))
 }
 
-fn workload_kind(kind: Option<&str>, object: &Node) -> Result<Option<&'static str>, ReadError> {
-    // A custom resource may borrow a kind's name, as Volcano's Job does. Its group has a dot.
-    let group = object.text("apiVersion").and_then(|version| version.split_once('/'));
-    if group.is_some_and(|(group, _)| group.contains('.')) {
-        return Ok(None);
+/// Reads every object that has a pod template, custom resources too, and lists what it cannot read.
+///
+/// ```
+/// let text = "
+/// {kind: Pod, metadata: {name: good}, spec: {containers: [{name: app, image: 'app:1'}]}}
+/// ---
+/// {kind: Deployment, metadata: {name: patch}, spec: {replicas: 2}}
+/// ";
+/// let contents = crashloop_kube::manifest::read_all(text);
+/// assert_eq!(contents.workloads[0].name, "good");
+/// assert_eq!(contents.skipped[0].error.line, Some(4));
+/// ```
+pub fn read_all(text: &str) -> Contents {
+    let (documents, broken) = yaml::sound_documents(text);
+    let mut contents = Contents::of(&documents, true);
+    if !broken.is_empty() {
+        contents.skipped.retain(|skipped| skipped.error.kind != ErrorKind::Missing);
+        contents.skipped.extend(broken.into_iter().map(Skipped::from));
+        contents.skipped.sort_by_key(|skipped| skipped.error.line);
     }
-    let Some(kind) = kind else {
-        return match ["spec", "containers"].into_iter().find_map(|key| object.get(key)) {
-            Some(_) => Err(object.invalid("this object has no `kind`; pass the whole manifest")),
-            None => Ok(None),
-        };
-    };
-    match yaml::meant(kind, KINDS) {
-        Some(meant) => {
-            let message = format!("there is no kind {}; did you mean {meant}?", Quoted(kind));
-            Err(object.get("kind").unwrap_or(object).invalid(message))
-        }
-        None => Ok(KINDS.iter().copied().find(|&known| known == kind)),
-    }
-}
-
-fn manifest(kind: &'static str, object: &Node) -> Result<Manifest, ReadError> {
-    let metadata = object.mapping("metadata")?;
-    let word = |key| metadata.map_or(Ok(None), |metadata| metadata.word(key));
-    let name = word("name")?.or(word("generateName")?.map(|stem| stem.trim_end_matches('-')));
-    let mut manifest = Manifest {
-        kind: kind.to_owned(),
-        name: name.map_or_else(|| kind.to_lowercase(), str::to_owned),
-        namespace: word("namespace")?.map(str::to_owned),
-        line: Some(object.line()),
-        setup: Setup::new(Vec::new()),
-        scripted: Vec::new(),
-        checks: Vec::new(),
-        warnings: Vec::new(),
-    };
-    workload::read(object, &mut manifest)
-        .map_err(|error| within(&format!("{kind} {}", Quoted(&manifest.name)), error))?;
-    manifest.warnings.sort_by_key(|warning| warning.line);
-    Ok(manifest)
+    contents
 }
 
 /// Says which object, container or probe an error is about.
@@ -145,13 +202,7 @@ fn missing(parent: &Node, key: &str) -> ReadError {
     parent.invalid(format!("{key} is missing or empty; add it, or check its indentation"))
 }
 
-/// A warning for each of `fields` that is in use. Each comes with what the model does without it.
-fn unmodelled(parent: &Node, fields: &[(&str, &str)]) -> impl Iterator<Item = Warning> {
-    fields.iter().filter_map(|(key, instead)| {
-        let entry = parent.entry(key)?;
-        let idle = entry.value.as_bool() == Some(false)
-            || entry.value.as_list().is_some_and(<[_]>::is_empty)
-            || entry.value.as_map().is_some_and(<[_]>::is_empty);
-        (!idle).then(|| entry.warning(format!("{key} is not modelled: {instead}")))
-    })
+fn spec_of<'n>(object: &'n Node, warnings: &mut Warnings) -> Result<&'n Node, ReadError> {
+    layout::OBJECT.check(object, warnings)?;
+    required(object, "spec")
 }

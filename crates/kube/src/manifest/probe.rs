@@ -2,30 +2,36 @@
 
 use crashloop_kernel::{Container, Probe, ProbeKind, ScenarioError, Setup, Span};
 
-use super::{layout, missing, required};
+use super::warnings::Warnings;
+use super::{ProbeSource, layout, missing, required};
+use crate::ReadError;
 use crate::error::{Quoted, either};
-use crate::yaml::Node;
-use crate::{ReadError, Warning};
+use crate::yaml::{Entry, Node};
 
 const HANDLERS: [&str; 4] = ["exec", "httpGet", "tcpSocket", "grpc"];
 
 pub(super) fn read(
     container: &Node,
     kind: ProbeKind,
-    warnings: &mut Vec<Warning>,
-) -> Result<Option<Probe>, ReadError> {
+    warnings: &mut Warnings,
+) -> Result<Option<(Probe, ProbeSource)>, ReadError> {
     let key = format!("{kind}Probe");
-    let Some(node) = container.mapping(&key)? else { return Ok(None) };
-    let probe = check(node, container, warnings).and_then(|()| timing(node));
-    let probe = probe.and_then(|probe| validated(probe, kind, node));
-    probe.map(Some).map_err(|error| super::within(&key, error))
-}
-
-/// The check of the probe that decides whether a run comes up, as one line of YAML.
-pub(super) fn killing_check(container: &Node) -> Option<String> {
-    let probe = container.get("startupProbe").or(container.get("livenessProbe"))?;
-    let handler = HANDLERS.into_iter().find_map(|key| probe.entry(key))?;
-    Some(format!("{}: {}", handler.key, handler.value.flow()))
+    let (Some(entry), Some(node)) = (container.entry(&key), container.mapping(&key)?) else {
+        return Ok(None);
+    };
+    let mut read = || {
+        let handler = handler(node, warnings)?;
+        let target = target(handler, container, warnings)?;
+        let source = ProbeSource {
+            kind,
+            line: entry.line(),
+            check: format!("{}: {}", handler.key, handler.value.flow()),
+            can_run: target.is_some(),
+            target: target.unwrap_or_default(),
+        };
+        Ok(Some((validated(timing(node)?, kind, node)?, source)))
+    };
+    read().map_err(|error| super::within(&key, error))
 }
 
 fn timing(node: &Node) -> Result<Probe, ReadError> {
@@ -55,7 +61,7 @@ fn validated(probe: Probe, kind: ProbeKind, node: &Node) -> Result<Probe, ReadEr
     }
 }
 
-fn check(probe: &Node, container: &Node, warnings: &mut Vec<Warning>) -> Result<(), ReadError> {
+fn handler<'n>(probe: &'n Node, warnings: &mut Warnings) -> Result<&'n Entry, ReadError> {
     layout::PROBE.check(probe, warnings)?;
     // Nearly all of a probe is timing, so any stray field may have been meant to change it.
     if let Some(stray) = probe.entries().iter().find(|entry| !layout::PROBE.has(&entry.key)) {
@@ -74,36 +80,53 @@ fn check(probe: &Node, container: &Node, warnings: &mut Vec<Warning>) -> Result<
             return Err(other.invalid(message));
         }
     };
-    let fields = required(probe, &handler.key)?;
-    layout::HANDLER.check(fields, warnings)?;
-    match &*handler.key {
-        "exec" if fields.list("command")?.is_empty() => Err(missing(fields, "command")),
-        "exec" => Ok(()),
-        _ => check_port(fields, container, warnings),
-    }
+    layout::HANDLER.check(required(probe, &handler.key)?, warnings)?;
+    Ok(handler)
 }
 
-fn check_port(
+/// What a handler asks, in one spelling. There is none if the kubelet cannot run it.
+fn target(
+    handler: &Entry,
+    container: &Node,
+    warnings: &mut Warnings,
+) -> Result<Option<String>, ReadError> {
+    let fields = &handler.value;
+    if *handler.key == *"exec" {
+        return match fields.words("command")? {
+            command if command.is_empty() => Err(missing(fields, "command")),
+            command => Ok(Some(format!("{command:?}"))),
+        };
+    }
+    let Some(port) = port(fields, container, warnings)? else { return Ok(None) };
+    let text = |key, default| fields.text(key).filter(|text| !text.is_empty()).unwrap_or(default);
+    let path = text("path", "").trim_start_matches('/');
+    let address = [text("scheme", "HTTP"), text("host", ""), path, text("service", "")];
+    let headers: Vec<_> =
+        fields.get("httpHeaders").map(Node::items).into_iter().flatten().map(Node::flow).collect();
+    Ok(Some(format!("{} {port} {address:?} {headers:?}", handler.key)))
+}
+
+/// The number of a handler's port, unless it has a name that the container lacks.
+fn port(
     handler: &Node,
     container: &Node,
-    warnings: &mut Vec<Warning>,
-) -> Result<(), ReadError> {
+    warnings: &mut Warnings,
+) -> Result<Option<i64>, ReadError> {
     let port = handler.entry("port").ok_or_else(|| missing(handler, "port"))?;
     let ports = container.list("ports")?;
     match (port.value.as_i64(), handler.word("port")?) {
-        (Some(1..=65535), _) => {}
+        (Some(number @ 1..=65535), _) => Ok(Some(number)),
         (None, Some(name)) if name.contains(char::is_alphabetic) => {
-            if !ports.iter().any(|port| port.text("name") == Some(name)) {
+            let Some(named) = ports.iter().find(|port| port.text("name") == Some(name)) else {
                 warnings.push(port.warning(format!(
                     "it has no port named {}, which is not modelled: the kubelet cannot run this \
                      probe, and counts neither success nor failure",
                     Quoted(name)
                 )));
-            }
+                return Ok(None);
+            };
+            Ok(Some(named.get("containerPort").and_then(Node::as_i64).unwrap_or_default()))
         }
-        _ => {
-            return Err(port.mismatch("from 1 to 65535 or a name", "write a number without quotes"));
-        }
+        _ => Err(port.mismatch("from 1 to 65535 or a name", "write a number without quotes")),
     }
-    Ok(())
 }

@@ -28,6 +28,15 @@ pub(super) fn fate(image: &str, command: &[&str], args: &[&str]) -> Option<Fate>
     if SHELLS.contains(&name) { Shell::default().invoke(operands) } else { utility(&words) }
 }
 
+/// How long a script sleeps before it comes to a command that is not known.
+pub(super) fn least_run(command: &[&str]) -> Span {
+    let mut shell = Shell::default();
+    if let Some((_, operands)) = program(command).filter(|(name, _)| SHELLS.contains(name)) {
+        shell.invoke(operands);
+    }
+    shell.so_far.run
+}
+
 /// A command's name without its standard directory, and its operands.
 fn program<'w>(words: &'w [&'w str]) -> Option<(&'w str, &'w [&'w str])> {
     let (&path, operands) = words.split_first()?;
@@ -73,7 +82,7 @@ struct Shell {
 }
 
 impl Shell {
-    fn invoke(mut self, operands: &[&str]) -> Option<Fate> {
+    fn invoke(&mut self, operands: &[&str]) -> Option<Fate> {
         let options = operands.iter().take_while(|word| word.starts_with('-'));
         let letters: String = options.clone().flat_map(|option| option.split('-')).collect();
         self.set(&letters.replace('c', ""))?;
@@ -86,7 +95,7 @@ impl Shell {
         letters.chars().all(|letter| "euxv".contains(letter)).then_some(())
     }
 
-    fn run(mut self, script: &str) -> Option<Fate> {
+    fn run(&mut self, script: &str) -> Option<Fate> {
         let commands = shell::commands(script)?;
         for (index, command) in commands.iter().enumerate() {
             let words: Vec<&str> = command.words.iter().map(String::as_str).collect();

@@ -1,84 +1,94 @@
-//! The controller around a pod (pkg/apis/apps and pkg/apis/batch: defaults and validation).
+//! The built-in controller around a pod (pkg/apis/apps: defaults and validation).
 
-use crashloop_kernel::{Deployment, Job, Span, Workload};
+use crashloop_kernel::{Deployment, Span, Workload};
 
-use super::{Manifest, layout, pod, required, unmodelled};
+use super::warnings::Warnings;
+use super::{ConcurrencyPolicy, Manifest, Schedule, job, layout, pod, required, source, spec_of};
 use crate::yaml::Node;
 use crate::{ReadError, Warning};
 
-/// What Kubernetes stores for "no limit".
+/// What Kubernetes stores for "no deadline".
 const UNLIMITED: u32 = i32::MAX.unsigned_abs();
 
-const SUSPEND: (&str, &str) = ("suspend", "times count from when the Job is resumed");
-const JOB_UNMODELLED: [(&str, &str); 5] = [
-    SUSPEND,
-    ("podFailurePolicy", "every failure counts towards backoffLimit, and none ends the Job early"),
-    ("successPolicy", "the Job needs all its completions"),
-    ("backoffLimitPerIndex", "all indexes share one back-off, and only backoffLimit ends the Job"),
-    ("maxFailedIndexes", "only backoffLimit ends the Job"),
-];
-
 pub(super) fn read(object: &Node, manifest: &mut Manifest) -> Result<(), ReadError> {
-    let warnings = &mut manifest.warnings;
-    let mut spec = spec_of(object, warnings)?;
-    manifest.setup.workload = match manifest.kind.as_str() {
-        "Pod" => {
-            warnings.extend(owning_job(object));
-            return pod::read(spec, manifest);
-        }
-        "Deployment" => Workload::Deployment(deployment(spec, warnings)?),
-        "Job" => Workload::Job(job(spec, warnings)?),
+    if manifest.kind == "Pod" {
+        manifest.tagged.extend(None, owning_job(object));
+        manifest.replicas = Some(1);
+        return pod::read(object, manifest);
+    }
+    manifest.annotations.extend(source::annotations(object));
+    let mut spec = spec_of(object, &mut manifest.tagged)?;
+    let (level, workload) = match manifest.kind.as_str() {
+        "Deployment" => (&layout::DEPLOYMENT, "Deployment"),
+        "Job" => (&layout::JOB, "Job"),
         "CronJob" => {
-            spec = job_template(spec, warnings)?;
-            Workload::Job(job(spec, warnings)?)
+            spec = job_template(spec, manifest)?;
+            (&layout::JOB, "Job")
         }
-        kind => {
-            layout::REPLICA_SET.check(spec, warnings)?;
-            replicas(spec, warnings)?;
-            spec.count("minReadySeconds")?;
-            match kind {
-                "StatefulSet" => Workload::StatefulSet,
-                "DaemonSet" => Workload::DaemonSet,
-                _ => Workload::ReplicaSet,
-            }
-        }
+        "StatefulSet" => (&layout::REPLICA_SET, "StatefulSet"),
+        "DaemonSet" => (&layout::REPLICA_SET, "DaemonSet"),
+        _ => (&layout::REPLICA_SET, "ReplicaSet"),
     };
-    pod::read(spec_of(required(spec, "template")?, warnings)?, manifest)
+    level.check(spec, &mut manifest.tagged)?;
+    controller(workload, spec, manifest)?;
+    pod::read(required(spec, "template")?, manifest)?;
+    // A whole manifest may leave its images to Kustomize's `images`, but a patch has no selector.
+    manifest.is_patch &= spec.get("selector").is_none();
+    Ok(())
 }
 
-fn spec_of<'n>(object: &'n Node, warnings: &mut Vec<Warning>) -> Result<&'n Node, ReadError> {
-    layout::OBJECT.check(object, warnings)?;
-    required(object, "spec")
+/// Reads `spec` as that of the built-in controller `kind`.
+pub(super) fn controller(
+    kind: &str,
+    spec: &Node,
+    manifest: &mut Manifest,
+) -> Result<(), ReadError> {
+    manifest.keep_lines(
+        spec,
+        &[
+            "backoffLimit",
+            "backoffLimitPerIndex",
+            "activeDeadlineSeconds",
+            "progressDeadlineSeconds",
+            "podFailurePolicy",
+        ],
+    );
+    let warnings = &mut manifest.tagged;
+    if kind == "Job" {
+        manifest.setup.workload = Workload::Job(job::read(spec, warnings)?);
+        return Ok(());
+    }
+    let replicas = spec.count("replicas")?.unwrap_or(1);
+    if let (0, Some(entry)) = (replicas, spec.entry("replicas")) {
+        warnings.push(entry.warning("replicas is 0, so no pod runs; the answer is for 1"));
+    }
+    let min_ready = spec.count("minReadySeconds")?;
+    manifest.replicas = (kind != "DaemonSet").then_some(replicas);
+    manifest.setup.workload = match kind {
+        "Deployment" => {
+            let mut deployment = deployment(spec, warnings)?;
+            deployment.replicas = replicas.max(1);
+            deployment.min_ready = Span::from_secs(min_ready.unwrap_or(0).into());
+            Workload::Deployment(deployment)
+        }
+        "StatefulSet" => Workload::StatefulSet,
+        "DaemonSet" => Workload::DaemonSet,
+        _ => Workload::ReplicaSet,
+    };
+    Ok(())
 }
 
 fn owning_job(pod: &Node) -> Option<Warning> {
     let owners = pod.at(&["metadata", "ownerReferences"])?.items();
     let job = owners.iter().find(|owner| owner.text("kind") == Some("Job"))?;
-    Some(
-        job.warning(
-            "this pod belongs to a Job, whose retries and limits are not in it; pass the Job",
-        ),
-    )
+    let message = "this pod belongs to a Job, whose retries and limits are not in it; pass the Job";
+    Some(job.warning(message))
 }
 
-fn replicas(spec: &Node, warnings: &mut Vec<Warning>) -> Result<u32, ReadError> {
-    let replicas = spec.count("replicas")?.unwrap_or(1);
-    if let (0, Some(entry)) = (replicas, spec.entry("replicas")) {
-        warnings.push(entry.warning("replicas is 0, so no pod runs; the answer is for 1"));
-    }
-    Ok(replicas.max(1))
-}
-
-fn deployment(spec: &Node, warnings: &mut Vec<Warning>) -> Result<Deployment, ReadError> {
-    layout::DEPLOYMENT.check(spec, warnings)?;
+fn deployment(spec: &Node, warnings: &mut Warnings) -> Result<Deployment, ReadError> {
     spec.flag("paused")?;
-    warnings.extend(unmodelled(spec, &[("paused", "times count from when it is resumed")]));
-
+    warnings.unmodelled(spec, &[("paused", "times count from when it is resumed")]);
     let mut deployment = Deployment::default();
-    deployment.replicas = replicas(spec, warnings)?;
-    if let Some(seconds) = spec.count("minReadySeconds")? {
-        deployment.min_ready = Span::from_secs(seconds.into());
-    }
     match spec.count("progressDeadlineSeconds")? {
         Some(UNLIMITED) => deployment.progress_deadline = Span::FOREVER,
         Some(seconds) => deployment.progress_deadline = Span::from_secs(seconds.into()),
@@ -88,35 +98,25 @@ fn deployment(spec: &Node, warnings: &mut Vec<Warning>) -> Result<Deployment, Re
 }
 
 /// The spec of the Job that a CronJob makes.
-fn job_template<'n>(spec: &'n Node, warnings: &mut Vec<Warning>) -> Result<&'n Node, ReadError> {
+fn job_template<'n>(spec: &'n Node, manifest: &mut Manifest) -> Result<&'n Node, ReadError> {
+    manifest.keep_lines(spec, &["schedule"]);
+    let warnings = &mut manifest.tagged;
     layout::CRON_JOB.check(spec, warnings)?;
-    spec.flag("suspend")?;
-    warnings.extend(unmodelled(spec, &[("suspend", "the answer is for a Job that does start")]));
-    if spec.choice("concurrencyPolicy", &["Allow", "Forbid", "Replace"])? == Some("Replace") {
-        let instead = "with Replace, the next scheduled run deletes a Job that is still retrying";
-        warnings.extend(unmodelled(spec, &[("concurrencyPolicy", instead)]));
-    }
-    spec_of(required(spec, "jobTemplate")?, warnings)
-}
-
-fn job(spec: &Node, warnings: &mut Vec<Warning>) -> Result<Job, ReadError> {
-    layout::JOB.check(spec, warnings)?;
-    spec.flag("suspend")?;
-    warnings.extend(unmodelled(spec, &JOB_UNMODELLED));
-    if spec.choice("podReplacementPolicy", &["TerminatingOrFailed", "Failed"])? == Some("Failed") {
-        let instead = "a deleted pod is replaced without waiting for it to stop";
-        warnings.extend(unmodelled(spec, &[("podReplacementPolicy", instead)]));
-    }
-    if spec.word("managedBy")?.is_some_and(|by| by != "kubernetes.io/job-controller") {
-        warnings
-            .extend(unmodelled(spec, &[("managedBy", "the built-in controller's rules apply")]));
-    }
-
-    let mut job = Job::default();
-    let per_index = spec.count("backoffLimitPerIndex")?.map(|_| UNLIMITED);
-    job.backoff_limit = spec.count("backoffLimit")?.or(per_index).unwrap_or(job.backoff_limit);
-    job.active_deadline = spec.seconds("activeDeadlineSeconds")?;
-    job.parallelism = spec.count("parallelism")?.unwrap_or(job.parallelism);
-    job.completions = spec.count("completions")?;
-    Ok(job)
+    let is_suspended = spec.flag("suspend")?;
+    warnings.unmodelled(spec, &[("suspend", "the answer is for a Job that does start")]);
+    let concurrency = match spec.choice("concurrencyPolicy", &["Allow", "Forbid", "Replace"])? {
+        Some("Replace") => {
+            let instead =
+                "with Replace, the next scheduled run deletes a Job that is still retrying";
+            warnings.unmodelled(spec, &[("concurrencyPolicy", instead)]);
+            ConcurrencyPolicy::Replace
+        }
+        Some("Forbid") => ConcurrencyPolicy::Forbid,
+        _ => ConcurrencyPolicy::Allow,
+    };
+    let text = spec.text("schedule").map(|text| text.trim().to_owned());
+    manifest.schedule = text.map(|text| Schedule { text, concurrency, is_suspended });
+    let template = required(spec, "jobTemplate")?;
+    manifest.annotations.extend(source::annotations(template));
+    spec_of(template, warnings)
 }

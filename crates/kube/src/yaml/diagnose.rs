@@ -14,7 +14,7 @@ pub(super) fn yaml(text: &str, lines_before: usize, error: &ScanError) -> ReadEr
     if matches!(error.kind(), Fault::RecursionLimitExceeded) {
         return tree::too_deep(u32::try_from(lines_before + line).unwrap_or(u32::MAX));
     }
-    template(text, Some(line)).unwrap_or_else(|| {
+    template(text, lines_before, Some(lines_before + line)).unwrap_or_else(|| {
         let source = text.lines().nth(line - 1).unwrap_or_default();
         let message = format!("not valid YAML ({}); {}", error.info(), fix(error.kind(), source));
         ReadError::new(ErrorKind::Syntax, Some(lines_before + line), message)
@@ -45,7 +45,7 @@ fn fix(fault: &Fault, source: &str) -> &'static str {
 }
 
 pub(super) fn json(text: &str, error: &serde_json::Error) -> ReadError {
-    template(text, Some(error.line())).unwrap_or_else(|| {
+    template(text, 0, Some(error.line())).unwrap_or_else(|| {
         let complaint = error.to_string();
         let cause = complaint.split(" at line ").next().unwrap_or_default();
         let message = if error.is_eof() {
@@ -67,11 +67,11 @@ pub(super) fn is_at_comment(text: &str, error: &serde_json::Error) -> bool {
 /// The error for a template's action at or just above `line`, if there is one.
 ///
 /// Only the neighbourhood counts: rendered files hold `{{ }}` too, in alerts and ConfigMaps.
-pub(super) fn template(text: &str, line: Option<usize>) -> Option<ReadError> {
-    let line = line?;
+pub(super) fn template(text: &str, lines_before: usize, line: Option<usize>) -> Option<ReadError> {
+    let line = line?.saturating_sub(lines_before);
     let nearby = (1..).zip(text.lines()).take(line + 1).skip(line.saturating_sub(LINES_BACK + 1));
     let (line, _) = nearby.into_iter().find(|(_, source)| has_action(source))?;
-    Some(unrendered(line))
+    Some(unrendered(lines_before + line))
 }
 
 pub(super) fn unrendered(line: usize) -> ReadError {

@@ -87,6 +87,17 @@ impl Node {
         }
     }
 
+    /// A field that is a list of texts, such as a command.
+    pub(crate) fn words<'n>(&'n self, key: &str) -> Result<Vec<&'n str>, ReadError> {
+        let word = |item: &'n Self| {
+            item.as_str().or(item.is_null().then_some("")).ok_or_else(|| {
+                let found = item.describe();
+                item.invalid(format!("each item of {key} must be text, not {found}; quote it"))
+            })
+        };
+        self.list(key)?.iter().map(word).collect()
+    }
+
     /// A field that is one line of text. As in Kubernetes, an empty one counts as absent.
     pub(crate) fn word(&self, key: &str) -> Result<Option<&str>, ReadError> {
         let text = self.field(key, |entry| {

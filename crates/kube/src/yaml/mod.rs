@@ -18,6 +18,9 @@ use serde::de::IgnoredAny;
 use crate::{ErrorKind, ReadError};
 use tree::Forest;
 
+/// A file with more broken documents than this is broken as a whole.
+const MOST_BROKEN: usize = 1000;
+
 /// Reads every document that is not empty. Aliases and merge keys are resolved.
 ///
 /// # Errors
@@ -47,6 +50,38 @@ pub(crate) fn documents(text: &str) -> Result<Vec<Node>, ReadError> {
         None => forest.grow(&text, 0)?,
     }
     Ok(forest.into_documents())
+}
+
+/// Like [`documents`], but a document that is not valid costs only itself.
+pub(crate) fn sound_documents(text: &str) -> (Vec<Node>, Vec<ReadError>) {
+    let whole = match documents(text) {
+        Ok(documents) => return (documents, Vec::new()),
+        Err(error) => error,
+    };
+    let text = tidy::tidy(text);
+    if whole.kind != ErrorKind::Syntax || split_yaml(&text).nth(1).is_none() {
+        return (Vec::new(), vec![whole]);
+    }
+    let (mut forest, mut errors, mut lines_before) = (Forest::default(), Vec::new(), 0);
+    for document in split_yaml(&text) {
+        match forest.grow(document, lines_before) {
+            Ok(()) => {}
+            Err(error) if error.kind == ErrorKind::Syntax && errors.len() < MOST_BROKEN => {
+                errors.push(error);
+            }
+            Err(error) => return (Vec::new(), vec![error]),
+        }
+        lines_before += document.matches('\n').count();
+    }
+    if errors.is_empty() { (Vec::new(), vec![whole]) } else { (forest.into_documents(), errors) }
+}
+
+/// Cuts before each `---` line, as kubectl does.
+fn split_yaml(text: &str) -> impl Iterator<Item = &str> {
+    let ends_marker = |at: &usize| text[at + 3..].chars().next().is_none_or(char::is_whitespace);
+    let cuts = text.match_indices("\n---").map(|(at, _)| at + 1).filter(ends_marker);
+    let mut start = 0;
+    cuts.chain([text.len()]).map(move |end| &text[std::mem::replace(&mut start, end)..end])
 }
 
 /// The Kubernetes objects in some documents, each with its kind, and with every list unpacked.

@@ -49,11 +49,14 @@ pub(super) struct Forest {
 impl Forest {
     /// Adds the documents in `text`, which follows `lines_before` lines of the file.
     pub(super) fn grow(&mut self, text: &str, lines_before: usize) -> Result<(), ReadError> {
+        self.open.clear();
         for step in Parser::new_from_str(text) {
             let (event, span) = step.map_err(|error| diagnose::yaml(text, lines_before, &error))?;
             let line = u32::try_from(lines_before + span.start.line()).unwrap_or(u32::MAX);
             self.take(event, line).map_err(|error| match error.kind {
-                ErrorKind::Syntax => diagnose::template(text, error.line).unwrap_or(error),
+                ErrorKind::Syntax => {
+                    diagnose::template(text, lines_before, error.line).unwrap_or(error)
+                }
                 _ => error,
             })?;
         }

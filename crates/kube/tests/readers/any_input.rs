@@ -26,7 +26,8 @@ fn read_as_everything(text: &str) {
         runs::read(text, None).err(),
         runs::read(text, Some("1")).err(),
     ];
-    for error in errors.into_iter().flatten() {
+    let skipped = manifest::read_all(text).skipped.into_iter().map(|skipped| skipped.error);
+    for error in errors.into_iter().flatten().chain(skipped) {
         let lines = 1..=text.split(['\n', '\r']).count();
         assert!(error.line.is_none_or(|line| lines.contains(&line)), "{error}");
         assert!(!error.message.contains(char::is_control), "{error:?}");

@@ -2,6 +2,8 @@
 #![cfg(test)]
 
 mod any_input;
+mod contents;
+mod fields;
 mod kubelet_config;
 mod manifest;
 mod refusals;

@@ -120,22 +120,14 @@ fn the_first_matching_toleration_counts() {
 
 #[test]
 fn what_is_not_modelled_gets_one_warning() {
-    let all = "restartPolicyRules: [{action: RestartAllContainers, exitCodes: {operator: In}}]";
     let cron = |spec| {
         format!("{{kind: CronJob, spec: {{{spec}, jobTemplate: {}}}}}", controller("Job", ""))
     };
-    let image = |image| pod("", "").replace("a:1", image);
     for (text, words) in [
-        (pod("", "lifecycle: {preStop: {sleep: {seconds: 5}}}"), "preStop"),
         (pod("", "lifecycle: {postStart: {exec: {command: [x]}}}"), "postStart"),
-        (pod("", "imagePullPolicy: Always"), "imagePullPolicy Always"),
-        (image("registry:5000/a"), "untagged"),
-        (image("a:latest"), "untagged"),
-        (pod("", all), "RestartAllContainers"),
         (pod("", "livenessProbe: {tcpSocket: {port: http}}"), "no port named \"http\""),
         (pod("", "livenessProbe: {tcpSocket: {port: 1}, enabled: false}"), "\"enabled\""),
         (pod("", "livenessProbe: {tcpSocket: {port: 1}}, command: [sleep, '99']"), "SIGTERM"),
-        (pod("activeDeadlineSeconds: 60", ""), "activeDeadlineSeconds"),
         (pod("readinessGates: [{conditionType: x}]", ""), "readinessGates"),
         (pod("schedulingGates: [{name: x}]", ""), "schedulingGates"),
         (pod("terminationGracePeriodSeconds: -5", ""), "takes that as 1"),
@@ -145,10 +137,7 @@ fn what_is_not_modelled_gets_one_warning() {
         (controller("Deployment", "paused: true"), "paused"),
         (controller("StatefulSet", "replicas: 0"), "replicas is 0"),
         (controller("Job", "suspend: true"), "suspend"),
-        (controller("Job", "podFailurePolicy: {rules: [{}]}"), "podFailurePolicy"),
         (controller("Job", "successPolicy: {rules: [{}]}"), "successPolicy"),
-        (controller("Job", "backoffLimitPerIndex: 0"), "backoffLimitPerIndex"),
-        (controller("Job", "podReplacementPolicy: Failed"), "podReplacementPolicy"),
         (controller("Job", "managedBy: kueue.x-k8s.io/multikueue"), "managedBy"),
         (cron("concurrencyPolicy: Replace"), "concurrencyPolicy"),
         (cron("suspend: true"), "suspend"),
@@ -167,7 +156,9 @@ fn what_changes_nothing_gets_no_warning() {
     for text in [
         pod("readinessGates: [], ephemeralContainers: [], futureField: 1", resize),
         pod("", "lifecycle: {}, livenessProbe: null, imagePullPolicy: IfNotPresent"),
-        pod("", "").replace("a:1", "a@sha256:00"),
+        pod("", "imagePullPolicy: Always"),
+        pod("", "").replace("a:1", "a:latest"),
+        pod("activeDeadlineSeconds: 60", "lifecycle: {preStop: {sleep: {seconds: 5}}}"),
         controller("Job", "suspend: false, completionMode: Indexed, ttlSecondsAfterFinished: 1"),
         controller("Job", "podReplacementPolicy: TerminatingOrFailed"),
     ] {

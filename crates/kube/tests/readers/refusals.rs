@@ -52,6 +52,11 @@ fn what_the_api_server_refuses_is_refused() {
     refused(&pod("", "restartPolicyRules: [{action: Restart}]"), "exitCodes is missing");
     refused(&pod("activeDeadlineSeconds: 0", ""), "at least 1");
     refused(&pod("tolerations: [{key: a, tolerationSeconds: 1}]", ""), "NoExecute");
+    refused(&pod("tolerations: [{key: a, operator: Exists, value: b}]", ""), "cannot have a value");
+    refused(&pod("", "lifecycle: {preStop: {sleep: {seconds: 5s}}}"), "preStop: seconds must be");
+    refused(&controller("Job", "podFailurePolicy: {rules: [{action: Ignore}]}"), "either onExit");
+    refused(&controller("Job", "podFailurePolicy: {rules: [{action: Fail}]}"), "FailJob");
+    refused(&controller("Job", "completionMode: indexed"), "write Indexed");
     refused(&pod("initContainers: [{name: i, lifecycle: {}}]", ""), "restartPolicy Always");
     refused(&pod("initContainers: [{image: i}]", ""), "no name");
     refused(&pod("initContainers: [{name: \"a\\e[2J\"}]", ""), "\\u{1b}");

@@ -1,0 +1,134 @@
+//! Going through a file's objects, and keeping the workloads apart from what cannot be read.
+
+use super::{KINDS, Manifest, custom, within, workload};
+use crate::error::Quoted;
+use crate::yaml::{self, Node};
+use crate::{ErrorKind, ReadError};
+
+/// All that a file holds.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Contents {
+    /// The workloads that can be read, in order.
+    pub workloads: Vec<Manifest>,
+    /// The objects and documents that cannot, in order.
+    pub skipped: Vec<Skipped>,
+    /// The files that a Kustomization here names as patches, by their paths from this file.
+    pub patch_files: Vec<String>,
+}
+
+/// An object, a document or a whole file that cannot be read.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Skipped {
+    /// The workload's kind, if it got that far.
+    pub kind: Option<String>,
+    /// The workload's name, if it got that far.
+    pub name: Option<String>,
+    /// The reason and its line. A file with no Kubernetes object has [`ErrorKind::Missing`].
+    pub error: ReadError,
+}
+
+impl From<ReadError> for Skipped {
+    fn from(error: ReadError) -> Self {
+        Self { kind: None, name: None, error }
+    }
+}
+
+impl Contents {
+    pub(super) fn of(documents: &[Node], with_custom: bool) -> Self {
+        let objects = yaml::objects(documents);
+        let mut contents = Self::default();
+        for &(kind, object) in &objects {
+            contents.patch_files.extend(patch_files(kind, object).map(str::to_owned));
+            match (built_in_kind(kind, object), kind) {
+                (Ok(Some(kind)), _) => contents.add(kind, object, None, workload::read),
+                (Ok(None), Some(kind)) if with_custom => contents.add_custom(kind, object),
+                (Ok(None), _) => {}
+                (Err(error), _) => contents.skipped.push(error.into()),
+            }
+        }
+        let has_no_kind =
+            contents.skipped.is_empty() && objects.iter().all(|(kind, _)| kind.is_none());
+        if let Some((_, first)) = objects.first().filter(|_| has_no_kind) {
+            let message = "no Kubernetes object here, as nothing has a `kind`; pass a manifest, \
+                           or the output of `kubectl get -o yaml`";
+            contents
+                .skipped
+                .push(ReadError::new(ErrorKind::Missing, Some(first.line()), message).into());
+        }
+        contents
+    }
+
+    fn add_custom(&mut self, kind: &str, object: &Node) {
+        let templates = custom::templates(object);
+        for template in &templates {
+            let label =
+                Some(&*template.label).filter(|label| templates.len() > 1 && !label.is_empty());
+            self.add(kind, object, label, |object, manifest| {
+                manifest.is_built_in = false;
+                custom::read(object, template, manifest)
+            });
+        }
+    }
+
+    fn add(
+        &mut self,
+        kind: &str,
+        object: &Node,
+        label: Option<&str>,
+        read: impl FnOnce(&Node, &mut Manifest) -> Result<(), ReadError>,
+    ) {
+        let mut manifest = match Manifest::named(kind, object) {
+            Ok(manifest) => manifest,
+            Err(error) => return self.skipped.push(error.into()),
+        };
+        if let Some(label) = label {
+            manifest.name = format!("{}-{}", manifest.name, label.escape_debug());
+        }
+        match read(object, &mut manifest) {
+            Ok(()) => {
+                manifest.warnings = manifest.tagged.by_line();
+                self.workloads.push(manifest);
+            }
+            Err(error) => self.skipped.push(Skipped {
+                error: within(
+                    &format!("{} {}", kind.escape_debug(), Quoted(&manifest.name)),
+                    error,
+                ),
+                kind: Some(manifest.kind),
+                name: Some(manifest.name),
+            }),
+        }
+    }
+}
+
+fn built_in_kind(kind: Option<&str>, object: &Node) -> Result<Option<&'static str>, ReadError> {
+    // A custom resource may borrow a kind's name, as Volcano's Job does. Its group has a dot.
+    let group = object.text("apiVersion").and_then(|version| version.split_once('/'));
+    if group.is_some_and(|(group, _)| group.contains('.')) {
+        return Ok(None);
+    }
+    let Some(kind) = kind else {
+        return match ["spec", "containers"].into_iter().find_map(|key| object.get(key)) {
+            Some(_) => Err(object.invalid("this object has no `kind`; pass the whole manifest")),
+            None => Ok(None),
+        };
+    };
+    match yaml::meant(kind, KINDS) {
+        Some(meant) => {
+            let message = format!("there is no kind {}; did you mean {meant}?", Quoted(kind));
+            Err(object.get("kind").unwrap_or(object).invalid(message))
+        }
+        None => Ok(KINDS.iter().copied().find(|&known| known == kind)),
+    }
+}
+
+/// A Kustomization need not have a `kind`.
+fn patch_files<'n>(kind: Option<&str>, object: &'n Node) -> impl Iterator<Item = &'n str> {
+    let is_kustomization = matches!(kind, None | Some("Kustomization" | "Component"));
+    let lists = ["patches", "patchesStrategicMerge"]
+        .map(|key| object.get(key).filter(|_| is_kustomization));
+    let patches = lists.into_iter().flatten().flat_map(Node::items);
+    patches.filter_map(|patch| patch.as_str().or(patch.text("path")))
+}

@@ -1,0 +1,98 @@
+//! A manifest's warnings, each with the setting that it is about.
+
+use super::Manifest;
+use crate::Warning;
+use crate::error::Quoted;
+use crate::yaml::Node;
+
+/// What a caller may set in place of the manifest's own value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Setting {
+    /// The pod's `restartPolicy`.
+    RestartPolicy,
+    /// The pod's `terminationGracePeriodSeconds`.
+    Grace,
+    /// A Job's `backoffLimit`.
+    BackoffLimit,
+    /// A Job's `activeDeadlineSeconds`.
+    ActiveDeadline,
+    /// A Job's `parallelism`.
+    Parallelism,
+    /// How long a container's `postStart` hook takes.
+    PostStart,
+    /// How long a container's `preStop` hook takes.
+    PreStop,
+    /// How long a container takes to obey SIGTERM.
+    Shutdown,
+}
+
+/// A warning, with the setting and the container that it is about.
+#[derive(Clone, Debug, PartialEq)]
+struct Tagged {
+    warning: Warning,
+    setting: Option<Setting>,
+    container: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Warnings(Vec<Tagged>);
+
+impl Warnings {
+    pub(super) fn push(&mut self, warning: Warning) {
+        self.extend(None, [warning]);
+    }
+
+    pub(super) fn about(&mut self, setting: Setting, warning: Warning) {
+        self.extend(Some(setting), [warning]);
+    }
+
+    pub(super) fn extend(
+        &mut self,
+        setting: Option<Setting>,
+        all: impl IntoIterator<Item = Warning>,
+    ) {
+        self.0.extend(all.into_iter().map(|warning| Tagged { warning, setting, container: None }));
+    }
+
+    /// Warns of each of `fields` that is in use. Each comes with what the model does without it.
+    pub(super) fn unmodelled(&mut self, parent: &Node, fields: &[(&str, &str)]) {
+        for (key, instead) in fields {
+            let Some(entry) = parent.entry(key) else { continue };
+            let idle = entry.value.as_bool() == Some(false)
+                || entry.value.as_list().is_some_and(<[_]>::is_empty)
+                || entry.value.as_map().is_some_and(<[_]>::is_empty);
+            if !idle {
+                self.push(entry.warning(format!("{key} is not modelled: {instead}")));
+            }
+        }
+    }
+
+    /// Takes over the warnings of one container.
+    pub(super) fn adopt(&mut self, name: &str, of_container: Self) {
+        for mut tagged in of_container.0 {
+            tagged.warning.message.insert_str(0, &format!("container {}: ", Quoted(name)));
+            self.0.push(Tagged { container: Some(name.to_owned()), ..tagged });
+        }
+    }
+
+    pub(super) fn by_line(&self) -> Vec<Warning> {
+        let mut all: Vec<_> = self.0.iter().map(|tagged| tagged.warning.clone()).collect();
+        all.sort_by_key(|warning| warning.line);
+        all
+    }
+}
+
+impl Manifest {
+    /// Drops the warnings about a setting that the caller has replaced, or that cannot change its
+    /// answer. With a `container`, only that container's go.
+    pub fn drop_warnings(&mut self, setting: Setting, container: Option<&str>) {
+        let is_dropped = |tagged: &&Tagged| {
+            tagged.setting == Some(setting)
+                && container.is_none_or(|name| tagged.container.as_deref() == Some(name))
+        };
+        for tagged in self.tagged.0.iter().filter(is_dropped) {
+            self.warnings.retain(|warning| *warning != tagged.warning);
+        }
+    }
+}
