@@ -1,7 +1,7 @@
 //! The model against data/reference. With `--nocapture` these print the tables of docs/accuracy.md.
 
 mod clusters;
-mod port;
+mod timings;
 
 use std::collections::HashMap;
 use std::path::Path;
