@@ -27,6 +27,8 @@ mod compat;
 mod error;
 pub mod explain;
 mod fleet;
+#[doc(hidden)]
+pub mod parallel;
 mod plot;
 mod rescue;
 mod sampling;

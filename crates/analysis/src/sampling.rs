@@ -5,10 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crashloop_kernel::{Timing, TrialSummary};
-use rayon::prelude::*;
 
 use crate::error::finished;
-use crate::{Error, Spread};
+use crate::{Error, Spread, parallel};
 
 const DEFAULT_TRIALS: u32 = 10_000;
 /// The default is cut, but not below this, to keep a question within [`STEP_BUDGET`].
@@ -36,6 +35,24 @@ pub struct Sampling {
 }
 
 impl Sampling {
+    /// Sets [`Self::trials`].
+    #[must_use]
+    pub fn with_trials(self, trials: impl Into<Option<u32>>) -> Self {
+        Self { trials: trials.into(), ..self }
+    }
+
+    /// Sets [`Self::seed`].
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Sets [`Self::percentile`].
+    #[must_use]
+    pub fn with_percentile(self, percentile: impl Into<Option<f64>>) -> Self {
+        Self { percentile: percentile.into(), ..self }
+    }
+
     /// Has `report(done, total)` called from time to time, from any thread.
     pub fn on_progress(&mut self, report: impl Fn(u64, u64) + Send + Sync + 'static) {
         self.on_progress = Some(Arc::new(report));
@@ -99,16 +116,14 @@ impl Sampling {
         }
 
         let progress = self.progress(trials.into());
-        let batch = trials.div_ceil(100) as usize;
-        let batches: Vec<Vec<T>> = (pilots..trials)
-            .into_par_iter()
-            .step_by(batch)
-            .map(|first| {
-                let results = (first..trials).take(batch).map(|index| Ok(run(index)?.0)).collect();
-                progress.advance(batch as u64);
-                results
-            })
-            .collect::<Result<_, Error>>()?;
+        let batch = trials.div_ceil(100);
+        let firsts: Vec<u32> = (pilots..trials).step_by(batch as usize).collect();
+        let batches: Vec<Vec<T>> = parallel::try_map_range(firsts.len(), |index| {
+            let trials = (firsts[index]..trials).take(batch as usize);
+            let results: Result<_, Error> = trials.map(|trial| Ok(run(trial)?.0)).collect();
+            progress.advance(batch.into());
+            results
+        })?;
         results.extend(batches.into_iter().flatten());
         Ok(results)
     }

@@ -16,19 +16,30 @@ pub(crate) enum Error {
     Usage(String),
     #[error("cannot {action} {path}: {source}")]
     Io { action: &'static str, path: String, source: io::Error },
-    #[error(transparent)]
-    Analysis(#[from] crashloop_analysis::Error),
-    #[error(transparent)]
-    Chart(#[from] ChartError),
-    #[error("the answer cannot be written as JSON: {0}")]
-    Json(#[from] serde_json::Error),
-    #[error("the answer cannot be written as CSV: {0}")]
-    Csv(#[from] csv::Error),
+}
+
+impl From<crashloop_report::Error> for Error {
+    fn from(error: crashloop_report::Error) -> Self {
+        match error {
+            crashloop_report::Error::Input { origin, problem } => Self::Input { origin, problem },
+            other => Self::Usage(other.to_string()),
+        }
+    }
+}
+
+impl From<crashloop_analysis::Error> for Error {
+    fn from(error: crashloop_analysis::Error) -> Self {
+        Self::Usage(error.to_string())
+    }
+}
+
+impl From<ChartError> for Error {
+    fn from(error: ChartError) -> Self {
+        Self::Usage(error.to_string())
+    }
 }
 
 impl Error {
-    pub(crate) const EXIT_STATUS: u8 = 2;
-
     pub(crate) fn input(origin: impl ToString, problem: impl ToString) -> Self {
         Self::Input { origin: origin.to_string(), problem: problem.to_string() }
     }

@@ -8,6 +8,7 @@ use std::sync::{Mutex, PoisonError};
 
 use crashloop_analysis::Chart;
 use crashloop_kube::{ReadError, text};
+use crashloop_report::Source;
 
 use crate::error::{Error, Result};
 use crate::output;
@@ -18,6 +19,7 @@ pub(crate) fn name(path: &Path) -> String {
 }
 
 /// A file's name with a line of it, if one is known.
+#[allow(dead_code)]
 pub(crate) fn place(path: &Path, line: Option<usize>) -> String {
     line.map_or_else(|| name(path), |line| format!("{}: line {line}", name(path)))
 }
@@ -27,25 +29,32 @@ fn is_stdin(path: &Path) -> bool {
 }
 
 /// Reads a file, or standard input for `-`, and hands its text to `reader`.
+#[allow(dead_code)]
 pub(crate) fn read<T>(
     path: &Path,
     reader: impl FnOnce(&str) -> std::result::Result<T, ReadError>,
 ) -> Result<T> {
-    let parse = |bytes: &[u8]| reader(&text::decode(bytes)?);
+    Ok(source(path)?.read(reader)?)
+}
+
+/// Reads a file, or standard input for `-`.
+pub(crate) fn source(path: &Path) -> Result<Source> {
     let unreadable = |source| Error::Io { action: "read", path: name(path), source };
     // A pipe can be read only once, and each compared scenario asks for it.
-    static PIPES: Mutex<BTreeMap<PathBuf, Vec<u8>>> = Mutex::new(BTreeMap::new());
+    static PIPES: Mutex<BTreeMap<PathBuf, Source>> = Mutex::new(BTreeMap::new());
     let mut seen = PIPES.lock().unwrap_or_else(PoisonError::into_inner);
-    let bytes = match seen.remove(path) {
-        Some(bytes) => bytes,
-        None if is_stdin(path) => read_bounded(io::stdin()).map_err(unreadable)?,
-        None => File::open(path).and_then(read_bounded).map_err(unreadable)?,
-    };
-    let parsed = parse(&bytes);
-    if is_stdin(path) || !path.is_file() {
-        seen.insert(path.to_owned(), bytes);
+    if let Some(source) = seen.get(path) {
+        return Ok(source.clone());
     }
-    parsed.map_err(|error| Error::input(name(path), error))
+    let bytes = match is_stdin(path) {
+        true => read_bounded(io::stdin()),
+        false => File::open(path).and_then(read_bounded),
+    };
+    let source = Source::new(name(path), bytes.map_err(unreadable)?)?;
+    if is_stdin(path) || !path.is_file() {
+        seen.insert(path.to_owned(), source.clone());
+    }
+    Ok(source)
 }
 
 /// Reads one byte past the limit, which is enough for the decoder to refuse it.

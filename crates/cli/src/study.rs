@@ -1,13 +1,11 @@
 //! A scenario, those compared with it, and the sample that answers for them all.
 
 use clap::Args;
-use crashloop_analysis::Sampling;
-use crashloop_kernel::Scenario;
+use crashloop_report::{Case, Question, Sampling, Settings};
 
-use crate::case::Case;
 use crate::error::{Error, Result};
 use crate::flags::{SampleFlags, ScenarioFlags};
-use crate::output::{self, Answer, Format};
+use crate::output::{self, Format};
 
 #[derive(Args, Clone, Debug)]
 #[command(after_help = crate::flags::FORMS)]
@@ -29,11 +27,20 @@ pub(crate) struct Study {
 
 impl StudyFlags {
     pub(crate) fn load(&self) -> Result<Study> {
-        let mut cases = vec![Case::load("base", &self.scenario)?];
+        self.load_from(&self.scenario.settings()?)
+    }
+
+    /// Like [`Self::load`], with `base` in place of the scenario's flags.
+    pub(crate) fn load_from(&self, base: &Settings) -> Result<Study> {
+        let mut cases = vec![Case::from_settings(base)?];
         for text in &self.compare {
-            let case =
-                self.scenario.changed_by(text).and_then(|flags| Case::load(text.trim(), &flags));
-            cases.push(case.map_err(|error| Error::input(format!("--compare '{text}'"), error))?);
+            let compared = || -> Result<Case> {
+                let changes = ScenarioFlags::of_comparison(text)?.settings()?;
+                Ok(Case::from_settings(&base.changed_by(&changes))?.with_label(text.trim()))
+            };
+            cases.push(
+                compared().map_err(|error| Error::input(format!("--compare '{text}'"), error))?,
+            );
         }
         Ok(Study { cases, sampling: self.sample.start()? })
     }
@@ -43,21 +50,10 @@ impl Study {
     /// Answers for every case, and only then prints, so that an error leaves no partial output.
     pub(crate) fn print(
         &self,
+        question: &impl Question<Input = Case>,
         format: Format,
-        answer: impl FnMut(&Case) -> Result<Answer>,
     ) -> Result<()> {
-        let answers = self.cases.iter().map(answer).collect::<Result<_>>()?;
-        output::print_answers(&self.cases, answers, format)
-    }
-
-    pub(crate) fn labelled(&self) -> Vec<(&str, &Scenario)> {
-        self.cases.iter().map(|case| (case.label.as_str(), &case.scenario)).collect()
-    }
-
-    /// What a chart's subtitle says.
-    pub(crate) fn subtitle(&self) -> String {
-        let lead = if self.cases.len() > 1 { "Base: " } else { "" };
-        self.cases.first().map(|base| format!("{lead}{}.", base.assumed)).unwrap_or_default()
+        output::print_report(question.compare(&self.cases, &self.sampling)?, format)
     }
 }
 
@@ -68,9 +64,10 @@ impl SampleFlags {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
             pool.build_global().map_err(|error| Error::input("--threads", error))?;
         }
-        let mut sampling = Sampling::default();
-        (sampling.trials, sampling.seed, sampling.percentile) =
-            (self.trials, self.seed, self.percentile);
+        let mut sampling = Sampling::default()
+            .with_trials(self.trials)
+            .with_seed(self.seed)
+            .with_percentile(self.percentile);
         output::show_progress(&mut sampling);
         Ok(sampling)
     }

@@ -6,13 +6,12 @@ mod bins;
 use std::ops::ControlFlow;
 
 use crashloop_kernel::{Detail, End, EventKind, Instant, Scenario, Span};
-use rayon::prelude::*;
 
 use crate::chart::round_step;
 use crate::error::{finished, row_count};
 use crate::steady::Steady;
 use crate::when::default_horizon;
-use crate::{Error, Goal, Sampling};
+use crate::{Error, Goal, Sampling, parallel};
 use bins::Bins;
 
 /// The peak is the busiest window of this length, or of a longer one in a very long run.
@@ -174,20 +173,18 @@ pub fn fleet(scenario: &Scenario, fleet: &Fleet, sampling: &Sampling) -> Result<
     };
     let progress = sampling.progress(fleet.pods);
     // A tally for each of a few shares per thread: enough to balance, and a bound on memory.
-    let shares = fleet.pods.div_ceil(BATCH).min(8 * rayon::current_num_threads() as u64);
-    let tally = (0..shares)
-        .into_par_iter()
-        .map(|share| {
-            let mut tally = empty.clone();
-            for first in (share * BATCH..fleet.pods).step_by((shares * BATCH) as usize) {
-                for pod in (first..fleet.pods).take(BATCH as usize) {
-                    tally.add_pod(scenario, fleet, pod, sampling)?;
-                }
-                progress.advance(BATCH);
+    let shares = fleet.pods.div_ceil(BATCH).min(8 * parallel::threads() as u64);
+    let tallies = parallel::try_map_range(shares as usize, |share| {
+        let mut tally = empty.clone();
+        for first in (share as u64 * BATCH..fleet.pods).step_by((shares * BATCH) as usize) {
+            for pod in (first..fleet.pods).take(BATCH as usize) {
+                tally.add_pod(scenario, fleet, pod, sampling)?;
             }
-            Ok(tally)
-        })
-        .try_reduce(|| empty.clone(), |a, b| Ok(a.merged(&b)))?;
+            progress.advance(BATCH);
+        }
+        Ok(tally)
+    })?;
+    let tally = tallies.iter().fold(empty, Tally::merged);
 
     let rate = |(from, to, count): (Span, Span, i64)| count as f64 / (to - from).as_secs_f64();
     let mut ready = 0;

@@ -37,6 +37,17 @@ pub enum Cause {
     Rollout,
 }
 
+impl Cause {
+    /// The reason that Kubernetes would give.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pod => "PodFailed",
+            Self::Job(failure) => failure.name(),
+            Self::Rollout => "ProgressDeadlineExceeded",
+        }
+    }
+}
+
 /// How the median failing trial fails.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

@@ -1,4 +1,4 @@
-//! The commands. Each turns its flags into a question for the analysis, and the result into words.
+//! The commands. Each turns its flags into a question for the library, and prints the report.
 
 mod alert;
 mod at;
@@ -11,11 +11,30 @@ mod when;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::error::Result;
-use crate::{Cli, output};
+use crate::output;
+
+const EXAMPLES: &str = "\
+Examples:
+  crashloop when 5 --run 5s
+  crashloop when 10 -f pod.yaml --compare '--max-restart-period 30s'
+  crashloop at 4m --run 5s --describe
+  crashloop when ready --run 5s --fixed-at 20m
+  kubectl get pods | crashloop explain
+  crashloop alert --rules rules.yaml --run 5s
+
+Exit status: 0 answered (also when the answer is \"never\"), 1 an --expect failed, 2 bad input.";
+
+/// Predicts when Kubernetes restarts a container in CrashLoopBackOff.
+#[derive(Parser)]
+#[command(name = "crashloop", version, after_help = EXAMPLES, args_override_self = true, max_term_width = 100)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
 
 #[derive(Subcommand)]
 pub(crate) enum Command {

@@ -1,12 +1,12 @@
 //! `crashloop plot`
 
-use crashloop_analysis::{restarts_chart, timeline_chart};
 use crashloop_kernel::Span;
+use crashloop_report::{Plot, PlotKind};
 
 use crate::error::Result;
 use crate::files::ChartFile;
 use crate::flags::values;
-use crate::output::{self, Answer};
+use crate::output;
 use crate::study::StudyFlags;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -38,22 +38,14 @@ pub(crate) struct Flags {
 impl Flags {
     pub(crate) fn run(self) -> Result<()> {
         let study = self.study.load()?;
-        let mut chart = match self.kind {
-            Kind::Restarts => restarts_chart(&study.labelled(), self.until, &study.sampling)?,
-            Kind::Timeline => {
-                timeline_chart(&study.labelled(), self.until, study.sampling.timing(0))?
-            }
+        let kind = match self.kind {
+            Kind::Restarts => PlotKind::Restarts,
+            Kind::Timeline => PlotKind::Timeline,
         };
-        chart.title = self.title.unwrap_or(chart.title);
-        chart.subtitle = study.subtitle();
-        self.out.write(&chart)?;
-
-        let remarks = study.cases.iter().map(|case| {
-            let mut answer = Answer { remarks: case.remarks.clone(), ..Answer::default() };
-            case.note_surprises(self.until, &study.sampling, &mut answer);
-            answer.remarks
-        });
-        output::print_remarks(&study.cases, remarks.collect::<Vec<_>>().iter());
+        let mut drawing = Plot::new(kind, self.until).draw(&study.cases, &study.sampling)?;
+        drawing.chart.title = self.title.unwrap_or(drawing.chart.title);
+        self.out.write(&drawing.chart)?;
+        output::print_remarks(&drawing.remarks);
         Ok(())
     }
 }

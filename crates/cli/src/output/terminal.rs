@@ -1,11 +1,10 @@
 //! Standard output and standard error. All text passes through here, and stays text.
 
-use std::borrow::Cow;
 use std::io::{self, IsTerminal, Write};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use crashloop_analysis::Sampling;
+use crashloop_report::{Remark, Sampling, plain_lines};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::error::{Error, Result};
@@ -14,24 +13,6 @@ use crate::error::{Error, Result};
 const PATIENCE: Duration = Duration::from_millis(400);
 
 static PROGRESS: OnceLock<ProgressBar> = OnceLock::new();
-
-/// Whether a terminal would act on a character instead of showing it.
-pub(super) fn is_hazard(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// `text` on one line, with each control character spelt out.
-pub(crate) fn plain(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_hazard) {
-        return text.into();
-    }
-    let spelt = |c: char| if is_hazard(c) { c.escape_default().to_string() } else { c.to_string() };
-    text.chars().map(spelt).collect()
-}
-
-fn plain_lines(text: &str) -> String {
-    text.lines().flat_map(|line| [plain(line), "\n".into()]).collect()
-}
 
 /// Prints a result. A reader that has gone away, like `head`, is no error.
 pub(crate) fn print(text: &str) -> Result<()> {
@@ -46,10 +27,14 @@ pub(crate) fn print(text: &str) -> Result<()> {
 }
 
 /// Prints `kind: text` on standard error.
-pub(crate) fn remark(kind: &str, text: &str) {
+pub(crate) fn remark(kind: &'static str, text: &str) {
+    print_remarks(&[Remark::new(kind, text)]);
+}
+
+pub(crate) fn print_remarks(remarks: &[Remark]) {
     clear_progress();
     // If standard error is closed, there is nowhere left to say so.
-    let _ = write!(io::stderr(), "{kind}: {}", plain_lines(text));
+    let _ = remarks.iter().try_for_each(|remark| writeln!(io::stderr(), "{remark}"));
 }
 
 /// Has long work draw a progress bar, if standard error is a terminal.

@@ -1,14 +1,14 @@
-//! Applying the container flags: which container each is for, and the defaults that they imply.
+//! The containers' settings: which container each is for, and the defaults that they imply.
 
-use std::path::{Path, PathBuf};
-
-use crashloop_kernel::{Container, Distribution, Exit, ProbeKind, Role};
+use crashloop_kernel::{Container, CreateFailure, Distribution, Exit, ProbeKind, Role};
 use crashloop_kube::runs;
 
+use super::values::{self, Named, Parsed, ProbeEdit};
 use crate::error::{Error, Result};
-use crate::files;
-use crate::flags::{ContainerFlags, Named, ProbeEdit};
-use crate::output::{Remarks, words};
+use crate::note::Note;
+use crate::remarks::Remarks;
+use crate::render::words;
+use crate::source::Source;
 
 /// The name of the one container of a pod with no manifest.
 const LONE: &str = "app";
@@ -67,7 +67,43 @@ impl Editor<'_> {
     }
 }
 
-impl ContainerFlags {
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ContainerSettings {
+    pub run: Vec<Named<Distribution>>,
+    pub runs_from: Vec<Named<Source>>,
+    column: Option<String>,
+    exit: Vec<Named<Exit>>,
+    liveness: Vec<Named<ProbeEdit>>,
+    startup: Vec<Named<ProbeEdit>>,
+    readiness: Vec<Named<ProbeEdit>>,
+    healthy_after: Vec<Named<Distribution>>,
+    /// Names of containers; an empty one stands for all.
+    probe_hangs: Vec<String>,
+    shutdown: Vec<Named<Distribution>>,
+    shutdown_exit: Vec<Named<Exit>>,
+    fails: Vec<Named<CreateFailure>>,
+}
+
+impl ContainerSettings {
+    /// Takes the setting, and says whether it is one of these.
+    pub(super) fn set(&mut self, name: &str, text: &str) -> Parsed<bool> {
+        match name {
+            "run" => self.run.push(values::named_spec(text)?),
+            "column" => self.column = Some(text.to_owned()),
+            "exit" => self.exit.push(values::named_exit(text)?),
+            "liveness" => self.liveness.push(values::named_probe(text)?),
+            "startup" => self.startup.push(values::named_probe(text)?),
+            "readiness" => self.readiness.push(values::named_probe(text)?),
+            "healthy-after" => self.healthy_after.push(values::named_spec(text)?),
+            "probe-hangs" => self.probe_hangs.push(text.to_owned()),
+            "shutdown" => self.shutdown.push(values::named_spec(text)?),
+            "shutdown-exit" => self.shutdown_exit.push(values::named_code(text)?),
+            "fails" => self.fails.push(values::named_create_failure(text)?),
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
     /// The containers that the flags name, in the order of first mention.
     fn names(&self) -> Vec<String> {
         fn of<T>(values: &[Named<T>]) -> impl Iterator<Item = String> {
@@ -77,7 +113,7 @@ impl ContainerFlags {
             [&self.run, &self.healthy_after, &self.shutdown].into_iter().flat_map(|v| of(v));
         let probes = self.probes().into_iter().flat_map(|(_, edits)| of(edits));
         let exits = of(&self.exit).chain(of(&self.shutdown_exit));
-        let files = self.runs_from.iter().filter_map(|path| split_path(path).name);
+        let files = of(&self.runs_from);
         let mut names = Vec::new();
         for name in specs.chain(files).chain(probes).chain(exits).chain(of(&self.fails)) {
             if !names.contains(&name) {
@@ -163,30 +199,17 @@ impl ContainerFlags {
                 "it picks a column of --runs-from, which is not given",
             ));
         }
-        let read = |path: &PathBuf| {
-            let Named { name, value: path } = split_path(path);
-            if self.run.iter().any(|run| run.name == name) {
+        let read = |Named { name, value: file }: &Named<Source>| {
+            if self.run.iter().any(|run| run.name == *name) {
                 return Err(Error::input("--runs-from", "--run is given too; give one of them"));
             }
-            let runs = files::read(&path, |text| runs::read(text, self.column.as_deref()))?;
-            remarks.warn_about(&path, &runs.warnings);
-            let count = words::counted(runs.times.len() as u64, "run time");
-            remarks.note(format!(
-                "Read {count} from the column {:?} of {}.",
-                runs.column,
-                files::name(&path)
-            ));
-            Ok(Named { name, value: Distribution::Measured(runs.times) })
+            let runs = file.read(|text| runs::read(text, self.column.as_deref()))?;
+            remarks.warn_about(file.name(), &runs.warnings);
+            let (count, column, file) = (runs.times.len(), runs.column, file.name().to_owned());
+            remarks.note(Note::RunTimesRead { count, column, file });
+            Ok(Named { name: name.clone(), value: Distribution::Measured(runs.times) })
         };
         self.runs_from.iter().map(read).collect()
-    }
-}
-
-/// `NAME=FILE`, unless the whole of it is a file.
-fn split_path(path: &Path) -> Named<PathBuf> {
-    match path.to_str().and_then(|text| text.split_once('=')).filter(|_| !path.exists()) {
-        Some((name, file)) => Named { name: Some(name.to_owned()), value: file.into() },
-        None => Named { name: None, value: path.to_owned() },
     }
 }
 
@@ -200,10 +223,8 @@ fn imply(container: &mut Container, told: Told, scripted: bool, remarks: &mut Re
         if !exit_is_scripted {
             container.exit = Exit::Code(1);
         } else if container.exit != Exit::Code(1) {
-            let code = container.exit.code();
-            remarks.note(format!(
-                "Read from the command of {name}: it exits {code}. --exit changes that."
-            ));
+            let code = Some(container.exit.code());
+            remarks.note(Note::ReadFromCommand { container: name.clone(), run: None, code });
         }
     }
     if told.probe && !told.health {
@@ -223,14 +244,9 @@ fn imply(container: &mut Container, told: Told, scripted: bool, remarks: &mut Re
         container.shutdown_exit = container.exit;
     }
     if scripted && !told.run {
-        let (run, code) = (&container.run, container.exit.code());
-        remarks.note(match (*run == Distribution::FOREVER, told.exit) {
-            (true, _) => format!("Read from the command of {name}: it stays up."),
-            (false, true) => format!("Read from the command of {name}: it runs for {run}."),
-            (false, false) => {
-                format!("Read from the command of {name}: it runs for {run} and exits {code}.")
-            }
-        });
+        let (run, code) =
+            (Some(container.run.clone()), (!told.exit).then(|| container.exit.code()));
+        remarks.note(Note::ReadFromCommand { container: name, run, code });
     }
 }
 
@@ -264,7 +280,6 @@ fn require_a_run(containers: &[Container], told: &[Told], scripted: &[String]) -
         Some(_) => format!(", or --healthy-after {which}60s if its probes kill it"),
         None => String::new(),
     };
-    Err(Error::Usage(format!(
-        "how long does each run last? Give it as --run {which}5s{probes}{all}"
-    )))
+    let question = format!("how long does each run last? Give it as --run {which}5s{probes}{all}");
+    Err(Error::Missing { setting: "run", question })
 }

@@ -1,17 +1,20 @@
 //! One table, for people (text and Markdown) and for programs (CSV and JSON).
+#![allow(missing_docs, clippy::len_without_is_empty)]
 
 use comfy_table::{CellAlignment, presets};
 use crashloop_analysis::Spread;
 use crashloop_kernel::Span;
-use serde_json::{Map, Value, json};
+use serde::{Serialize, Serializer};
+use serde_json::{Map, Value};
 
-use super::terminal::plain;
+use super::escape::{markdown, plain};
+use super::json::tidy;
 use super::words;
 use crate::error::Result;
 
 /// One value, with enough of a type to show it well.
 #[derive(Clone, Debug)]
-pub(crate) enum Cell {
+pub enum Cell {
     Empty,
     Text(String),
     Count(u64),
@@ -25,11 +28,11 @@ pub(crate) enum Cell {
 }
 
 impl Cell {
-    pub(crate) fn text(text: impl Into<String>) -> Self {
+    pub fn text(text: impl Into<String>) -> Self {
         Self::Text(text.into())
     }
 
-    pub(crate) fn count(count: impl Into<u64>) -> Self {
+    pub fn count(count: impl Into<u64>) -> Self {
         Self::Count(count.into())
     }
 
@@ -48,10 +51,10 @@ impl Cell {
     fn json(&self) -> Value {
         match *self {
             Self::Empty => Value::Null,
-            Self::Text(ref text) => json!(text),
-            Self::Count(count) => json!(count),
-            Self::Exact(span) => json!(span.as_secs_f64()),
-            Self::About(number) | Self::Share(number) | Self::Rate(number) => json!(number),
+            Self::Text(ref text) => text.as_str().into(),
+            Self::Count(count) => count.into(),
+            Self::Exact(span) => span.as_secs_f64().into(),
+            Self::About(number) | Self::Share(number) | Self::Rate(number) => number.into(),
         }
     }
 
@@ -63,7 +66,7 @@ impl Cell {
                 format!("'{}", plain(text))
             }
             Self::Text(text) => plain(text).into_owned(),
-            number => super::tidy(number.json()).to_string(),
+            number => tidy(number.json()).to_string(),
         }
     }
 }
@@ -76,7 +79,7 @@ impl From<Option<Self>> for Cell {
 
 /// What the values of a spread are.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Unit {
+pub enum Unit {
     Seconds,
     Count,
 }
@@ -93,24 +96,19 @@ struct Column {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Table {
+pub struct Table {
     columns: Vec<Column>,
 }
 
 /// Makes a table with a row for each item, a column at a time.
-pub(crate) struct Columns<'r, R> {
+pub struct Columns<'r, R> {
     items: &'r [R],
     table: Table,
 }
 
 impl<R> Columns<'_, R> {
     /// Adds a column. With an empty `key` only people see it; with an empty `title`, only programs.
-    pub(crate) fn column<C: Into<Cell>>(
-        mut self,
-        key: &str,
-        title: &str,
-        cell: impl Fn(&R) -> C,
-    ) -> Self {
+    pub fn column<C: Into<Cell>>(mut self, key: &str, title: &str, cell: impl Fn(&R) -> C) -> Self {
         let cells = self.items.iter().map(|item| cell(item).into()).collect();
         self.table.columns.push(Column {
             key: key.to_owned(),
@@ -122,7 +120,7 @@ impl<R> Columns<'_, R> {
     }
 
     /// Adds a spread: for people its median under `title` and its range, for programs each figure.
-    pub(crate) fn spread(
+    pub fn spread(
         mut self,
         key: &'static str,
         title: &str,
@@ -159,22 +157,22 @@ impl<R> Columns<'_, R> {
         self
     }
 
-    pub(crate) fn done(self) -> Table {
+    pub fn done(self) -> Table {
         self.table
     }
 }
 
 impl Table {
-    pub(crate) fn of<R>(items: &[R]) -> Columns<'_, R> {
+    pub fn of<R>(items: &[R]) -> Columns<'_, R> {
         Columns { items, table: Self::default() }
     }
 
-    pub(crate) fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.columns.first().map_or(0, |column| column.cells.len())
     }
 
     /// Tables with the same columns, one under another, each row behind its table's label.
-    pub(super) fn stacked(tables: &[(&str, &Self)]) -> Self {
+    pub(crate) fn stacked(tables: &[(&str, &Self)]) -> Self {
         let labels = tables.iter().flat_map(|&(label, table)| vec![Cell::text(label); table.len()]);
         let label = Column {
             key: "label".into(),
@@ -199,7 +197,7 @@ impl Table {
 
     /// Tables that count the same thing in their first column, with the columns under `titles`
     /// beside each other.
-    pub(super) fn side_by_side(tables: &[(&str, &Self)], titles: &[&str]) -> Self {
+    pub(crate) fn side_by_side(tables: &[(&str, &Self)], titles: &[&str]) -> Self {
         let longest = tables.iter().map(|(_, table)| table).max_by_key(|table| table.len());
         let mut columns: Vec<_> =
             longest.and_then(|table| table.columns.first().cloned()).into_iter().collect();
@@ -209,7 +207,7 @@ impl Table {
                 table.columns.iter().filter(|column| titles.contains(&column.title.as_str()))
             {
                 let mut column = column.clone();
-                column.title = format!("{} {}", super::tag(index), column.title);
+                column.title = format!("{} {}", words::tag(index), column.title);
                 column.cells.resize(rows, Cell::Empty);
                 columns.push(column);
             }
@@ -239,7 +237,7 @@ impl Table {
     }
 
     /// Left-aligned columns three spaces apart, like kubectl's.
-    pub(crate) fn text(&self) -> String {
+    pub fn text(&self) -> String {
         let mut table = self.for_people(|text| text);
         table.load_style(presets::NOTHING);
         for column in table.column_iter_mut() {
@@ -248,10 +246,8 @@ impl Table {
         table.trim_fmt() + "\n"
     }
 
-    pub(crate) fn markdown(&self) -> String {
-        self.for_people(|text| super::markdown(&text))
-            .load_style(presets::ASCII_MARKDOWN)
-            .trim_fmt()
+    pub fn markdown(&self) -> String {
+        self.for_people(|text| markdown(&text)).load_style(presets::ASCII_MARKDOWN).trim_fmt()
             + "\n"
     }
 
@@ -259,7 +255,7 @@ impl Table {
         self.columns.iter().filter(|column| !column.key.is_empty())
     }
 
-    pub(crate) fn csv(&self) -> Result<String> {
+    pub fn csv(&self) -> Result<String> {
         let mut writer = csv::Writer::from_writer(Vec::new());
         let name = |column: &Column| {
             column.group.map_or(column.key.clone(), |group| format!("{group}_{}", column.key))
@@ -273,7 +269,7 @@ impl Table {
     }
 
     /// One row as a JSON object. A spread is an object inside it, or null.
-    pub(crate) fn object(&self, row: usize) -> Map<String, Value> {
+    pub fn object(&self, row: usize) -> Map<String, Value> {
         let mut object = Map::new();
         for column in self.data() {
             let value = column.cells[row].json();
@@ -286,7 +282,14 @@ impl Table {
         object
     }
 
-    pub(crate) fn objects(&self) -> Value {
+    pub fn objects(&self) -> Value {
         (0..self.len()).map(|row| Value::Object(self.object(row))).collect()
+    }
+}
+
+/// An array with an object for each row.
+impl Serialize for Table {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq((0..self.len()).map(|row| self.object(row)))
     }
 }

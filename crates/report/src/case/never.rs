@@ -3,7 +3,7 @@
 use crashloop_kernel::{CreateFailure, NeverReason, RestartPolicy, Role, Span, Workload};
 
 use super::Case;
-use crate::output::words::counted;
+use crate::render::words::counted;
 
 impl Case {
     /// Why something never happens, as a clause.

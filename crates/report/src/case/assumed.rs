@@ -1,22 +1,18 @@
 //! A scenario in one sentence.
 
 use crashloop_kernel::{
-    BackOffModel, Container, CreateFailure, Distribution, Exit, Probe, ProbeKind, Role, Scenario,
-    Setup, Span, Workload,
+    BackOffModel, Container, CreateFailure, Curve, Distribution, Exit, Probe, ProbeKind, Role,
+    Scenario, Setup, Span, Workload,
 };
 
-use crate::output::words::counted;
+use crate::render::words::counted;
 
 /// What an answer takes for granted.
 pub(super) fn assumed(scenario: &Scenario) -> String {
-    let curve = scenario.curve();
     let mut parts = vec![format!("Kubernetes {}", scenario.version)];
     let kubelet_restarts = scenario.why_never_restarts(1).is_none();
     if kubelet_restarts {
-        parts.push(match curve.first == curve.cap {
-            true => format!("waits of {}", curve.cap),
-            false => format!("waits of {} doubling to {}", curve.first, curve.cap),
-        });
+        parts.push(waits(scenario.curve()));
     }
     if scenario.rules == BackOffModel::Docs {
         parts.push("the docs rules".to_owned());
@@ -59,6 +55,14 @@ pub(super) fn assumed(scenario: &Scenario) -> String {
     clauses.insert(0, parts.join(", "));
     clauses.extend((!story.is_empty()).then_some(story));
     clauses.join("; ")
+}
+
+/// `waits of 10s doubling to 5m`
+pub(crate) fn waits(curve: Curve) -> String {
+    match curve.first == curve.cap {
+        true => format!("waits of {}", curve.cap),
+        false => format!("waits of {} doubling to {}", curve.first, curve.cap),
+    }
 }
 
 /// How a container differs from one that works.

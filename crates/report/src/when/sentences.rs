@@ -4,7 +4,7 @@ use crashloop_analysis::{Cause, Completion, Failure, Goal, Recovery, Spread, Whe
 use crashloop_kernel::{Curve, Deployment, JobFailure, RestartPolicy, Scenario, Workload};
 
 use crate::case::Case;
-use crate::output::words::{about, counted, number, percent, time_range};
+use crate::render::words::{about, counted, number, percent, time_range};
 
 /// How to speak of a goal.
 struct Wording {
@@ -155,7 +155,7 @@ fn nominal_text(goal: Goal, found: &When, scenario: &Scenario) -> Option<String>
 }
 
 fn failure_text(failure: &Failure, scenario: &Scenario) -> String {
-    let reason = super::reason(failure.cause);
+    let reason = failure.cause.name();
     let mostly = if failure.share < 1.0 {
         format!(" in {} of those", percent(failure.share))
     } else {

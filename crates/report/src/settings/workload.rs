@@ -1,35 +1,57 @@
-//! Choosing one workload from the manifests, and applying the pod's flags to it.
+//! Choosing one workload from the manifests, and applying the pod's settings to it.
 
-use std::path::Path;
-
-use crashloop_kernel::{Job, RestartPolicy, Setup, Workload};
+use crashloop_kernel::{Job, RestartPolicy, Setup, Span, Workload};
 use crashloop_kube::manifest::{self, Manifest};
 
+use super::values::{self, Parsed, parsed};
 use crate::error::{Error, Result};
-use crate::files;
-use crate::flags::PodFlags;
-use crate::output::words;
+use crate::remarks::Remarks;
+use crate::render::words;
+use crate::source::Source;
 
-impl PodFlags {
-    /// The workload that `-f` and `--name` pick, with its file.
-    pub(super) fn manifest(&self) -> Result<Option<(&Path, Manifest)>> {
+#[derive(Clone, Debug, Default)]
+pub(crate) struct PodSettings {
+    pub files: Vec<Source>,
+    pub name: Option<String>,
+    pub restart_policy: Option<RestartPolicy>,
+    grace: Option<Span>,
+    backoff_limit: Option<u32>,
+    active_deadline: Option<Span>,
+    parallelism: Option<u32>,
+}
+
+impl PodSettings {
+    /// Takes the setting, and says whether it is one of these.
+    pub(super) fn set(&mut self, name: &str, text: &str) -> Parsed<bool> {
+        match name {
+            "name" => self.name = Some(text.to_owned()),
+            "restart-policy" => self.restart_policy = Some(values::restart_policy(text)?),
+            "grace" => self.grace = Some(parsed(text)?),
+            "backoff-limit" => self.backoff_limit = Some(values::count(text, 0..=u32::MAX)?),
+            "active-deadline" => self.active_deadline = Some(values::positive_time(text)?),
+            "parallelism" => self.parallelism = Some(values::count(text, 1..=Job::MOST_PODS)?),
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// The workload that `-f` and `--name` pick, with its file and line.
+    pub(crate) fn choose(&self, remarks: &mut Remarks) -> Result<Option<(String, Manifest)>> {
         if self.files.is_empty() {
             return Ok(None);
         }
         let mut found = Vec::new();
-        for path in &self.files {
-            found.extend(
-                files::read(path, manifest::read)?.into_iter().map(|one| (path.as_path(), one)),
-            );
+        for file in &self.files {
+            found.extend(file.read(manifest::read)?.into_iter().map(|one| (file, one)));
         }
         if found.is_empty() {
-            let names: Vec<_> = self.files.iter().map(|path| files::name(path)).collect();
+            let names: Vec<_> = self.files.iter().map(Source::name).collect();
             let problem = "there is no Pod, Deployment, ReplicaSet, StatefulSet, DaemonSet, Job \
                            or CronJob here; give a file that has one";
             return Err(Error::input(names.join(", "), problem));
         }
 
-        let choices = |found: &[(&Path, Manifest)]| {
+        let choices = |found: &[(&Source, Manifest)]| {
             let one_namespace = found.iter().all(|(_, one)| one.namespace == found[0].1.namespace);
             words::some_of(
                 found.iter().map(|(_, one)| names(one)[if one_namespace { 1 } else { 3 }].clone()),
@@ -53,17 +75,20 @@ impl PodFlags {
                 "the files hold {count} workloads; choose one with --name: {all}"
             )));
         }
-        Ok(found.pop())
+        Ok(found.pop().map(|(file, manifest)| {
+            remarks.warn_about(file.name(), &manifest.warnings);
+            (file.place(manifest.line), manifest)
+        }))
     }
 
-    pub(super) fn apply(&self, setup: &mut Setup) -> Result<()> {
+    pub(super) fn apply(&self, setup: &mut Setup, has_manifest: bool) -> Result<()> {
         let job_flags = [
             ("--backoff-limit", self.backoff_limit.is_some()),
             ("--active-deadline", self.active_deadline.is_some()),
             ("--parallelism", self.parallelism.is_some()),
         ];
         if let Some((flag, _)) = job_flags.into_iter().find(|&(_, given)| given) {
-            if self.files.is_empty() {
+            if !has_manifest {
                 (setup.workload, setup.restart_policy) =
                     (Workload::Job(Job::default()), RestartPolicy::Never);
             }

@@ -1,0 +1,131 @@
+//! One validated scenario, with what the user calls it and should know about it.
+
+mod assumed;
+mod never;
+mod surprises;
+
+use crashloop_kernel::{Scenario, Setup};
+use crashloop_kube::manifest::Manifest;
+
+use crate::error::{Error, Result};
+use crate::remarks::Remarks;
+use crate::settings::Settings;
+#[allow(unused_imports, reason = "for explain")]
+pub(crate) use assumed::waits;
+
+/// A scenario, with what the user calls it and should know about it. Most questions take one.
+///
+/// ```
+/// use crashloop_kernel::{Container, Setup};
+/// use crashloop_report::{Case, Settings};
+///
+/// let typed = Case::new(Setup::new(vec![Container::new("app").with_run("5s".parse()?)]))?;
+/// let from_text = Case::from_settings(&Settings::new().with("run", "5s")?)?;
+/// assert_eq!(typed.assumed(), from_text.assumed());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// What a comparison calls it.
+    #[doc(hidden)]
+    pub label: String,
+    #[doc(hidden)]
+    pub scenario: Scenario,
+    /// The workload's name.
+    pub(crate) name: String,
+    pub(crate) namespace: String,
+    /// The manifest that it came from, as it was read.
+    pub(crate) manifest: Option<Manifest>,
+    #[doc(hidden)]
+    pub assumed: String,
+    /// What came up while reading it.
+    pub(crate) remarks: Remarks,
+}
+
+impl Case {
+    /// The case of a typed setup, which is taken just as it is.
+    ///
+    /// # Errors
+    /// If Kubernetes would refuse the setup.
+    pub fn new(setup: Setup) -> Result<Self> {
+        let scenario = setup.validate().map_err(|error| Error::Usage(error.to_string()))?;
+        Ok(Self::of(scenario, None, Remarks::default()))
+    }
+
+    /// The case that the command would make of these flags and files.
+    ///
+    /// # Errors
+    /// If a file cannot be read, the settings contradict each other or say too little, or
+    /// Kubernetes would refuse the result. [`Error::setting`] names the setting at fault.
+    pub fn from_settings(settings: &Settings) -> Result<Self> {
+        let mut remarks = Remarks::default();
+        let chosen = settings.pod.choose(&mut remarks)?;
+        Self::build(chosen, settings, remarks)
+    }
+
+    /// The case of a manifest that has been read already, with `settings` on top.
+    ///
+    /// # Errors
+    /// As for [`Self::from_settings`].
+    pub fn from_manifest(manifest: Manifest, settings: &Settings) -> Result<Self> {
+        let mut remarks = Remarks::default();
+        let name = format!("{} {}", manifest.kind, manifest.name);
+        remarks.warn_about(&name, &manifest.warnings);
+        Self::build(Some((name, manifest)), settings, remarks)
+    }
+
+    /// A manifest comes with its place, for messages.
+    fn build(
+        chosen: Option<(String, Manifest)>,
+        settings: &Settings,
+        mut remarks: Remarks,
+    ) -> Result<Self> {
+        let (place, manifest) = chosen.unzip();
+        let scenario = settings.scenario(manifest.as_ref(), place, &mut remarks)?;
+        let name = settings.pod.name.clone().filter(|name| manifest.is_none() && !name.is_empty());
+        let case = Self::of(scenario, manifest, remarks);
+        Ok(Self { name: name.unwrap_or(case.name), ..case })
+    }
+
+    fn of(scenario: Scenario, manifest: Option<Manifest>, remarks: Remarks) -> Self {
+        let name =
+            manifest.as_ref().map(|manifest| &*manifest.name).filter(|name| !name.is_empty());
+        let namespace = manifest.as_ref().and_then(|manifest| manifest.namespace.as_deref());
+        Self {
+            label: "base".to_owned(),
+            name: name.unwrap_or("app").to_owned(),
+            namespace: namespace.unwrap_or("default").to_owned(),
+            assumed: assumed::assumed(&scenario),
+            scenario,
+            manifest,
+            remarks,
+        }
+    }
+
+    /// Sets what a comparison calls it, which is `base` at first.
+    #[must_use]
+    pub fn with_label(self, label: impl Into<String>) -> Self {
+        Self { label: label.into(), ..self }
+    }
+
+    /// What a comparison calls it.
+    pub fn label(&self) -> &str {
+        &self.label
+    }
+
+    /// What is simulated.
+    pub fn scenario(&self) -> &Scenario {
+        &self.scenario
+    }
+
+    /// What an answer takes for granted, as a sentence without its full stop.
+    pub fn assumed(&self) -> &str {
+        &self.assumed
+    }
+
+    /// What a chart of these cases says under its title.
+    pub fn subtitle(cases: &[Self]) -> String {
+        let lead = if cases.len() > 1 { "Base: " } else { "" };
+        cases.first().map(|base| format!("{lead}{}.", base.assumed)).unwrap_or_default()
+    }
+}

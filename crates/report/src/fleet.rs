@@ -1,0 +1,226 @@
+//! What load do many looping pods make?
+
+use std::ops::Deref;
+
+use crashloop_analysis::{
+    self as analysis, Chart, FleetLoad, FleetRecovery, Sampling, fleet_chart,
+};
+use crashloop_kernel::{Distribution, Span};
+use serde::Serialize;
+
+use crate::case::Case;
+use crate::error::{Error, Result};
+use crate::note::Note;
+use crate::question::Question;
+use crate::render::words::{counted, number, rate};
+use crate::render::{Cell, Table};
+use crate::report::{Comparison, Layout, Report};
+
+/// KEP-4603's figure for the status updates that one restart causes.
+const REQUESTS_PER_RESTART: f64 = 5.0;
+
+/// What load do many looping pods make? Each pod is one trial, so the sampling gives only the seed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fleet {
+    pods: u64,
+    until: Span,
+    every: Option<Span>,
+    spread: Span,
+    pods_per_node: u64,
+}
+
+/// The figures of a [`Fleet`]. They are read through it.
+#[derive(Clone, Debug, Serialize)]
+pub struct FleetAnswer {
+    pods: u64,
+    pods_per_node: u64,
+    total_restarts: u64,
+    peak: Peak,
+    steady: Option<Rates>,
+    recovery: Option<RecoveryFields>,
+    rows: Table,
+    #[serde(skip)]
+    found: FleetLoad,
+}
+
+impl Deref for FleetAnswer {
+    type Target = FleetLoad;
+
+    fn deref(&self) -> &Self::Target {
+        &self.found
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+struct Rates {
+    restarts_per_second: f64,
+    node_restarts_per_second: f64,
+    estimated_requests_per_second: f64,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+struct Peak {
+    #[serde(flatten)]
+    rates: Rates,
+    at_seconds: f64,
+    window_seconds: f64,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+struct RecoveryFields {
+    half_seconds: Option<f64>,
+    p95_seconds: Option<f64>,
+    all_seconds: Option<f64>,
+}
+
+impl Question for Fleet {
+    type Input = Case;
+    type Answer = FleetAnswer;
+
+    fn ask(&self, case: &Case, sampling: &Sampling) -> Result<Report<FleetAnswer>> {
+        if self.pods_per_node == 0 {
+            return Err(Error::input("--pods-per-node", "it must be above zero"));
+        }
+        let mut pods = analysis::Fleet::new(self.pods, self.until);
+        (pods.every, pods.spread) = (self.every, self.spread);
+        let load = analysis::fleet(&case.scenario, &pods, sampling)?;
+        let (table, sentences) = (self.table(&load), self.sentences(case, &load));
+        let spreads_fix = self.spread > Span::ZERO && case.scenario.fixed_at.is_some();
+        Ok(Report::about(case, self.answer(load, table.clone()))
+            .with_sentences(sentences)
+            .with_table(table, Layout::SideBySide(&["RESTARTS/S", "READY"]))
+            .with_notes([Note::RequestsEstimated { per_restart: REQUESTS_PER_RESTART }])
+            .with_notes(spreads_fix.then_some(Note::FixIsSpread)))
+    }
+}
+
+impl Fleet {
+    /// The most pods that a kubelet runs, unless it is set up otherwise.
+    pub const PODS_PER_NODE: u64 = 110;
+
+    /// This many pods, all created at once and followed for this long.
+    pub fn new(pods: u64, until: Span) -> Self {
+        Self { pods, until, every: None, spread: Span::ZERO, pods_per_node: Self::PODS_PER_NODE }
+    }
+
+    /// Sets the length of a row. The default gives about 30 rows.
+    #[must_use]
+    pub fn with_step(self, every: impl Into<Option<Span>>) -> Self {
+        Self { every: every.into(), ..self }
+    }
+
+    /// Has the pods created evenly over this long.
+    #[must_use]
+    pub fn with_spread(self, spread: Span) -> Self {
+        Self { spread, ..self }
+    }
+
+    /// Sets how many of the pods share a node.
+    #[must_use]
+    pub fn with_pods_per_node(self, pods_per_node: u64) -> Self {
+        Self { pods_per_node, ..self }
+    }
+
+    /// A chart of the `answers` that [`Question::compare`] gave for `cases`.
+    pub fn chart(&self, cases: &[Case], answers: &Comparison<FleetAnswer>) -> Chart {
+        let loads = cases.iter().zip(answers.reports());
+        let loads = loads.map(|(case, report)| (case.label(), &report.answer.found));
+        let mut chart = fleet_chart(&loads.collect::<Vec<_>>());
+        chart.title = format!("The load of {}", counted(self.pods, "looping pod"));
+        chart.subtitle = Case::subtitle(cases);
+        chart
+    }
+
+    fn rates(&self, restarts_per_second: f64) -> Rates {
+        let node_share = self.pods_per_node.min(self.pods) as f64 / self.pods as f64;
+        Rates {
+            restarts_per_second,
+            node_restarts_per_second: restarts_per_second * node_share,
+            estimated_requests_per_second: restarts_per_second * REQUESTS_PER_RESTART,
+        }
+    }
+
+    fn table(&self, load: &FleetLoad) -> Table {
+        Table::of(&load.rows)
+            .column("at_seconds", "UP TO", |row| Cell::Exact(row.at))
+            .column("restarts", "", |row| Cell::Count(row.restarts))
+            .column("restarts_per_second", "RESTARTS/S", |row| Cell::Rate(row.restarts_per_second))
+            .column("node_restarts_per_second", "PER NODE", |row| {
+                Cell::Rate(self.rates(row.restarts_per_second).node_restarts_per_second)
+            })
+            .column("estimated_requests_per_second", "EST. REQUESTS/S", |row| {
+                Cell::Rate(self.rates(row.restarts_per_second).estimated_requests_per_second)
+            })
+            .column("ready_fraction", "READY", |row| Cell::Share(row.ready_fraction))
+            .done()
+    }
+
+    fn answer(&self, load: FleetLoad, rows: Table) -> FleetAnswer {
+        let seconds = |at: Option<Span>| at.map(Span::as_secs_f64);
+        FleetAnswer {
+            pods: self.pods,
+            pods_per_node: self.pods_per_node,
+            total_restarts: load.total_restarts,
+            peak: Peak {
+                rates: self.rates(load.peak_per_second),
+                at_seconds: load.peak_at.as_secs_f64(),
+                window_seconds: load.peak_window.as_secs_f64(),
+            },
+            steady: load.steady_per_second.map(|per_second| self.rates(per_second)),
+            recovery: load.recovery.map(|recovery| RecoveryFields {
+                half_seconds: seconds(recovery.half),
+                p95_seconds: seconds(recovery.most),
+                all_seconds: seconds(recovery.all),
+            }),
+            rows,
+            found: load,
+        }
+    }
+
+    fn sentences(&self, case: &Case, load: &FleetLoad) -> Vec<String> {
+        let figures = |per_second: f64| {
+            format!(
+                "{} restarts a second, {} on a node of {}, and an estimated {} API requests a \
+                 second",
+                rate(per_second),
+                rate(self.rates(per_second).node_restarts_per_second),
+                number(self.pods_per_node.min(self.pods)),
+                rate(self.rates(per_second).estimated_requests_per_second)
+            )
+        };
+        let (pods, restarts) = (counted(self.pods, "pod"), counted(load.total_restarts, "restart"));
+        let mut lines = vec![format!(
+            "In {}, {pods} make{} {restarts}.",
+            self.until,
+            if self.pods == 1 { "s" } else { "" }
+        )];
+        if load.total_restarts > 0 {
+            let (from, to) = (load.peak_at, load.peak_at + load.peak_window);
+            lines.push(format!("Peak, from {from} to {to}: {}.", figures(load.peak_per_second)));
+        }
+        let steady = if load.recovery.is_some() { "Steady, without the fix" } else { "Steady" };
+        lines.extend(
+            load.steady_per_second.map(|per_second| format!("{steady}: {}.", figures(per_second))),
+        );
+        lines.extend(load.recovery.map(|recovery| self.recovery_text(case, recovery)));
+        lines
+    }
+
+    fn recovery_text(&self, case: &Case, recovery: FleetRecovery) -> String {
+        let by = |at: Option<Span>| match (at, &case.scenario.fixed_at) {
+            (None, _) => format!("not by {}", self.until),
+            (Some(at), &Some(Distribution::Fixed(fix)))
+                if at > fix && self.spread == Span::ZERO =>
+            {
+                format!("{} after the fix", at - fix)
+            }
+            (Some(at), _) => format!("by {at}"),
+        };
+        format!(
+            "Ready for good: half of the pods {}, 95% {}, all {}.",
+            by(recovery.half),
+            by(recovery.most),
+            by(recovery.all)
+        )
+    }
+}

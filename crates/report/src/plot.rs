@@ -1,0 +1,75 @@
+//! The timetable as a chart.
+
+use crashloop_analysis::{Chart, Sampling, restarts_chart, timeline_chart};
+use crashloop_kernel::Span;
+
+use crate::case::Case;
+use crate::error::Result;
+use crate::remarks::{Remark, Remarks};
+
+/// What a [`Plot`] draws.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PlotKind {
+    /// RESTARTS over time: the median, the 90% band and the nominal steps.
+    #[default]
+    Restarts,
+    /// The runs and waits of one pod, which the sampling's seed picks.
+    Timeline,
+}
+
+/// A chart of one case, or of several side by side.
+///
+/// ```
+/// use crashloop_report::{Case, Plot, PlotKind, Sampling, Settings};
+///
+/// let base = Settings::new().with("run", "5s")?;
+/// let low_cap = base.clone().with("max-restart-period", "30s")?;
+/// let cases = [Case::from_settings(&base)?, Case::from_settings(&low_cap)?.with_label("low cap")];
+/// let plot = Plot::new(PlotKind::Restarts, "20m".parse()?);
+/// let drawing = plot.draw(&cases, &Sampling::default().with_trials(100))?;
+/// assert!(drawing.chart.svg()?.contains("low cap"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Plot {
+    kind: PlotKind,
+    until: Span,
+}
+
+/// A chart, and what there is to say beside it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Drawing {
+    /// The chart, to be rendered as SVG or PNG.
+    pub chart: Chart,
+    /// The warnings and notes of all its cases.
+    pub remarks: Vec<Remark>,
+}
+
+impl Plot {
+    /// A chart of this kind, up to this pod age.
+    pub fn new(kind: PlotKind, until: Span) -> Self {
+        Self { kind, until }
+    }
+
+    /// Draws `cases`, the base first.
+    ///
+    /// # Errors
+    /// If the time is zero, or too long to simulate or to draw.
+    pub fn draw(&self, cases: &[Case], sampling: &Sampling) -> Result<Drawing> {
+        let series: Vec<_> = cases.iter().map(|case| (case.label(), case.scenario())).collect();
+        let mut chart = match self.kind {
+            PlotKind::Restarts => restarts_chart(&series, self.until, sampling)?,
+            PlotKind::Timeline => timeline_chart(&series, self.until, sampling.timing(0))?,
+        };
+        chart.subtitle = Case::subtitle(cases);
+        let remarks = cases.iter().map(|case| {
+            let mut remarks = case.remarks.clone();
+            case.surprises(self.until, sampling).into_iter().for_each(|note| remarks.note(note));
+            remarks
+        });
+        let remarks: Vec<_> = remarks.collect();
+        Ok(Drawing { chart, remarks: Remarks::merged(cases.iter().map(Case::label).zip(&remarks)) })
+    }
+}

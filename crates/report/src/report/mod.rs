@@ -1,0 +1,9 @@
+//! An answer in every form: figures, sentences, a table and remarks.
+
+mod comparison;
+mod page;
+mod single;
+
+pub use comparison::Comparison;
+pub use page::Layout;
+pub use single::Report;

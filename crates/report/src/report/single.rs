@@ -1,0 +1,172 @@
+//! The answer to one question about one input.
+
+use serde::{Serialize, Serializer, ser};
+
+use super::page::{Body, Layout};
+use crate::case::Case;
+use crate::error::Result;
+use crate::note::{Note, StartupProbeAdvice};
+use crate::remarks::{Remark, Remarks};
+use crate::render::{Format, Table, plain, plain_lines, pretty_json, tidy};
+
+/// Writes a report in its own way, or gives `None` for a format that is written as usual.
+pub(crate) type OwnRender<A> = fn(&Report<A>, Format) -> Result<Option<String>>;
+
+/// The answer to one [`Question`](crate::Question): the figures `A`, and all that is said of them.
+///
+/// It serializes as the JSON that the command prints.
+#[derive(Clone, Debug)]
+pub struct Report<A> {
+    pub(crate) answer: A,
+    pub(crate) body: Body,
+    pub(crate) remarks: Remarks,
+    /// The table for CSV, if it is not the one that people see.
+    csv: Option<Table>,
+    own_render: Option<OwnRender<A>>,
+}
+
+impl<A> Report<A> {
+    /// The figures.
+    pub fn answer(&self) -> &A {
+        &self.answer
+    }
+
+    /// The answer in words, the most important first.
+    pub fn sentences(&self) -> &[String] {
+        &self.body.sentences
+    }
+
+    /// What the answer takes for granted, as a sentence without its full stop.
+    pub fn assumed(&self) -> Option<&str> {
+        self.body.assumed.as_deref()
+    }
+
+    /// What else there is to know.
+    pub fn notes(&self) -> &[Note] {
+        self.remarks.notes()
+    }
+
+    /// What may make the answer wrong.
+    pub fn warnings(&self) -> &[String] {
+        self.remarks.warnings()
+    }
+
+    /// What the command prints on standard error beside [`Self::render`].
+    pub fn remarks(&self, format: Format) -> Vec<Remark> {
+        self.assumed_remark(format).into_iter().chain(self.remarks.lines()).collect()
+    }
+
+    /// What was assumed, if `format` has no place for it.
+    pub(super) fn assumed_remark(&self, format: Format) -> Option<Remark> {
+        let is_left_out =
+            format == Format::Csv || (format == Format::Text && self.body.layout == Layout::Bare);
+        let assumed = self.assumed().filter(|_| is_left_out)?;
+        Some(Remark::new("assumed", format!("{}.", plain(assumed))))
+    }
+
+    pub(super) fn csv_table(&self) -> &Table {
+        self.csv.as_ref().unwrap_or(&self.body.table)
+    }
+}
+
+/// How a question puts its report together.
+impl<A> Report<A> {
+    pub(crate) fn new(answer: A) -> Self {
+        let (body, remarks) = Default::default();
+        Self { answer, body, remarks, csv: None, own_render: None }
+    }
+
+    /// A report with the label, the assumptions and the remarks of `case`.
+    pub(crate) fn about(case: &Case, answer: A) -> Self {
+        let mut report = Self::new(answer).with_assumed(&case.assumed).with_remarks(&case.remarks);
+        report.body.label.clone_from(&case.label);
+        report
+    }
+
+    pub(crate) fn with_assumed(mut self, assumed: impl Into<String>) -> Self {
+        self.body.assumed = Some(assumed.into());
+        self
+    }
+
+    pub(crate) fn with_sentences(mut self, sentences: impl IntoIterator<Item = String>) -> Self {
+        self.body.sentences.extend(sentences);
+        self
+    }
+
+    pub(crate) fn with_table(mut self, table: Table, layout: Layout) -> Self {
+        (self.body.table, self.body.layout) = (table, layout);
+        self
+    }
+
+    #[allow(dead_code, reason = "for alert")]
+    pub(crate) fn with_csv(self, table: Table) -> Self {
+        Self { csv: Some(table), ..self }
+    }
+
+    pub(crate) fn with_listing(mut self, listing: Option<String>) -> Self {
+        self.body.listing = listing;
+        self
+    }
+
+    pub(crate) fn with_remarks(mut self, remarks: &Remarks) -> Self {
+        self.remarks.append(remarks);
+        self
+    }
+
+    pub(crate) fn with_notes(mut self, notes: impl IntoIterator<Item: Into<Note>>) -> Self {
+        notes.into_iter().for_each(|note| self.remarks.note(note));
+        self
+    }
+
+    #[allow(dead_code, reason = "for explain")]
+    pub(crate) fn rendered_by(self, render: OwnRender<A>) -> Self {
+        Self { own_render: Some(render), ..self }
+    }
+}
+
+impl<A: Serialize> Report<A> {
+    /// What the command prints on standard output. Control characters in it are spelt out.
+    ///
+    /// # Errors
+    /// If the answer does not fit in this format.
+    pub fn render(&self, format: Format) -> Result<String> {
+        let own = self.own_render.map_or(Ok(None), |render| render(self, format))?;
+        Ok(plain_lines(&match (own, format) {
+            (Some(text), _) => text,
+            (None, Format::Json) => pretty_json(self)?,
+            (None, Format::Csv) => self.csv_table().csv()?,
+            (None, Format::Text | Format::Markdown) => super::page::page(&[&self.body], format),
+        }))
+    }
+}
+
+#[derive(Serialize)]
+struct Fields<'r, A> {
+    #[serde(flatten)]
+    figures: &'r A,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    startup_probes: Vec<&'r StartupProbeAdvice>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    answer: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    assumed: Option<&'r str>,
+    #[serde(flatten)]
+    remarks: &'r Remarks,
+}
+
+impl<A: Serialize> Serialize for Report<A> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let startup_probes = self.notes().iter().filter_map(|note| match note {
+            Note::StartupProbe(advice) => Some(advice),
+            _ => None,
+        });
+        let fields = Fields {
+            figures: &self.answer,
+            startup_probes: startup_probes.collect(),
+            answer: self.sentences().join(" "),
+            assumed: self.assumed(),
+            remarks: &self.remarks,
+        };
+        tidy(serde_json::to_value(fields).map_err(ser::Error::custom)?).serialize(serializer)
+    }
+}

@@ -1,0 +1,148 @@
+//! When does it happen?
+
+mod sentences;
+
+use std::ops::Deref;
+use std::str::FromStr;
+
+use crashloop_analysis::{self as analysis, Cause, Goal, Sampling};
+use crashloop_kernel::Span;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::case::Case;
+use crate::error::Result;
+use crate::note::Note;
+use crate::question::Question;
+use crate::render::{Cell, Table, Unit};
+use crate::report::{Layout, Report};
+
+/// When does the pod get to a [`Goal`]? The [crate's documentation](crate) has an example.
+///
+/// It parses from the goal as the command takes it, such as `5` or `capped`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct When {
+    goal: Goal,
+    horizon: Option<Span>,
+}
+
+/// The figures of [`When`]. They are read through it.
+#[derive(Clone, Debug, Serialize)]
+pub struct WhenAnswer {
+    #[serde(flatten)]
+    row: Map<String, Value>,
+    never: bool,
+    extended: bool,
+    #[serde(skip)]
+    found: analysis::When,
+}
+
+impl Deref for WhenAnswer {
+    type Target = analysis::When;
+
+    fn deref(&self) -> &Self::Target {
+        &self.found
+    }
+}
+
+impl FromStr for When {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let goal = match text.trim().to_lowercase().as_str() {
+            "capped" => Goal::Capped,
+            "failed" => Goal::Failed,
+            "ready" => Goal::Ready,
+            count => match count.replace('_', "").parse::<i32>().map(u32::try_from) {
+                Ok(Ok(count)) => Goal::Restarts(count),
+                _ => {
+                    return Err(format!(
+                        "give capped, failed, ready, or a restart count from 0 to {}, the most \
+                         that Kubernetes can store",
+                        i32::MAX
+                    ));
+                }
+            },
+        };
+        Ok(Self::new(goal))
+    }
+}
+
+impl Question for When {
+    type Input = Case;
+    type Answer = WhenAnswer;
+
+    fn ask(&self, case: &Case, sampling: &Sampling) -> Result<Report<WhenAnswer>> {
+        let found = analysis::when(&case.scenario, self.goal, self.horizon, sampling)?;
+        let table = self.table(case, &found, sampling.percentile);
+        let sentences = sentences::of(self.goal, &found, case);
+        let surprises = match found.seconds {
+            Some(seconds) => case.surprises(Span::from_secs_f64(seconds.p50), sampling),
+            None => case.startup_probes(sampling),
+        };
+        let (never, extended) = (found.never.is_some(), found.extended);
+        Ok(Report::about(case, WhenAnswer { row: table.object(0), never, extended, found })
+            .with_sentences(sentences)
+            .with_table(table, Layout::Sentences)
+            .with_notes(extended.then_some(Note::Extrapolated))
+            .with_notes(surprises))
+    }
+}
+
+impl When {
+    /// Asks about `goal`.
+    pub fn new(goal: Goal) -> Self {
+        Self { goal, horizon: None }
+    }
+
+    /// Sets where a trial gives up. By default that is far enough for a steady loop, and at least
+    /// 30 days.
+    #[must_use]
+    pub fn with_horizon(self, horizon: impl Into<Option<Span>>) -> Self {
+        Self { horizon: horizon.into(), ..self }
+    }
+
+    fn table(&self, case: &Case, found: &analysis::When, percentile: Option<f64>) -> Table {
+        let mut columns = Table::of(std::slice::from_ref(found))
+            .spread("seconds", "LIKELY", Unit::Seconds, percentile, |w| w.seconds)
+            .column("nominal_seconds", "NOMINAL", |w| w.nominal.map(Cell::Exact))
+            .column("probability", if found.probability < 1.0 { "GET THERE" } else { "" }, |w| {
+                Cell::Share(w.probability)
+            });
+        if self.goal == Goal::Ready {
+            columns = columns
+                .spread("after_fix_seconds", "AFTER THE FIX", Unit::Seconds, percentile, |w| {
+                    Some(w.recovery?.after_fix)
+                })
+                .spread("after_deletion_seconds", "", Unit::Seconds, percentile, |w| {
+                    w.recovery?.after_deletion
+                });
+        }
+        if self.goal == Goal::Failed {
+            let counted =
+                |w: &analysis::When| w.failure.filter(|failure| failure.cause != Cause::Rollout);
+            columns = columns
+                .column("reason", "REASON", |w| {
+                    w.failure.map(|failure| Cell::text(failure.cause.name()))
+                })
+                .column("runs", "RUNS", |w| counted(w).map(|failure| Cell::count(failure.runs)))
+                .column("pods", "PODS", |w| counted(w).map(|failure| Cell::count(failure.pods)))
+                .column("success_probability", "", |w| {
+                    w.completion.map(|done| Cell::Share(done.probability))
+                })
+                .spread("success_seconds", "", Unit::Seconds, percentile, |w| {
+                    Some(w.completion?.seconds)
+                });
+        }
+        columns
+            .column("never_reason", "NEVER, BECAUSE", |w| {
+                w.never.map(|obstacle| Cell::Text(case.reason(obstacle)))
+            })
+            .column("undecided", "", |w| Cell::Share(w.undecided))
+            .column("horizon_seconds", "", |w| {
+                (w.horizon < Span::FOREVER).then_some(Cell::Exact(w.horizon))
+            })
+            .column("trials", "", |w| Cell::count(w.trials))
+            .done()
+    }
+}
