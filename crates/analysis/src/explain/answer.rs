@@ -74,7 +74,7 @@ impl Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Forecast {
-    /// Counted from the latest sighting.
+    /// Counted from the latest observation.
     pub from_now: Interval,
     /// Counted from the exit that "ago" counts from. This holds even if "now" is not known.
     pub from_exit: Interval,

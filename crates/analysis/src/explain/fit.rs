@@ -1,11 +1,11 @@
-//! Holds the pods of one model against the clues, and weighs each that could be the one seen.
+//! Holds the pods of one model against the constraints, and weighs each that could be the one seen.
 
 use crashloop_kernel::Span;
 
 use super::Kind;
 use super::cause::{BackOff, Cause, LONG_RUN, Model};
-use super::clues::{Clues, Glimpse, Look};
-use super::library::{Cohort, Library};
+use super::constraints::{Constraints, MatchWindow, RowConstraint};
+use super::library::{Library, Stratum};
 use super::trajectory::Trajectory;
 use super::watch;
 use super::window::Window;
@@ -14,8 +14,8 @@ use super::window::Window;
 const LEAST_LATENESS: f64 = 5.0;
 /// How well a wait agrees that is nothing like the one measured.
 const ODD_WAIT: f64 = 0.02;
-/// However many cohorts may match, about as many pods are tried as this many hold.
-const COHORTS_WORTH: usize = 6;
+/// However many strata may match, about as many pods are tried as this many hold.
+const STRATA_WORTH: usize = 6;
 
 /// One account of how a pod came to look as it does.
 #[derive(Clone, Copy, Debug)]
@@ -72,23 +72,26 @@ impl Hypothesis {
     }
 
     /// `further` is how many restarts away the one asked about is.
-    pub(super) fn fit(self, clues: &Clues, further: u32, library: &Library) -> Fit {
-        let own = |look: &Look| {
-            Some(Look { restarts: look.restarts.checked_sub(self.earlier_restarts)?, ..*look })
+    pub(super) fn fit(self, constraints: &Constraints, further: u32, library: &Library) -> Fit {
+        let own = |row: &RowConstraint| {
+            Some(RowConstraint {
+                restarts: row.restarts.checked_sub(self.earlier_restarts)?,
+                ..*row
+            })
         };
-        let look = Look { restarts: self.restarts, ..clues.latest };
-        let looks = clues.earlier.iter().filter_map(own).chain([look]).collect();
-        let fitter = Fitter { hypothesis: self, clues, look, looks, further };
+        let row = RowConstraint { restarts: self.restarts, ..constraints.latest };
+        let rows = constraints.earlier.iter().filter_map(own).chain([row]).collect();
+        let fitter = Fitter { hypothesis: self, constraints, row, rows, further };
         let mut fit = Fit { hypothesis: self, matches: Vec::new(), ended: 0.0 };
-        let cohorts = library.cohorts(self.model);
-        let cohorts: Vec<_> = cohorts.iter().filter(|c| fitter.may_match(c, library)).collect();
-        // Where every band fits, the scouts are sample enough.
-        let each = match fitter.is_pinned() || clues.runs.is_some() {
-            true => (COHORTS_WORTH * library.cohort_size as usize).div_ceil(cohorts.len().max(1)),
+        let strata = library.strata(self.model);
+        let strata: Vec<_> = strata.iter().filter(|c| fitter.may_match(c, library)).collect();
+        // Where every band fits, the pilot is sample enough.
+        let each = match fitter.is_pinned() || constraints.runs.is_some() {
+            true => (STRATA_WORTH * library.stratum_size as usize).div_ceil(strata.len().max(1)),
             false => 0,
         };
-        for cohort in cohorts {
-            fitter.try_cohort(cohort, library.pods(cohort, each), &mut fit);
+        for stratum in strata {
+            fitter.try_stratum(stratum, library.pods(stratum, each), &mut fit);
         }
         fit
     }
@@ -96,66 +99,67 @@ impl Hypothesis {
 
 struct Fitter<'c> {
     hypothesis: Hypothesis,
-    clues: &'c Clues,
-    /// The latest look and all of them, counting only the loop's own restarts.
-    look: Look,
-    looks: Vec<Look>,
+    constraints: &'c Constraints,
+    /// The latest row and all of them, counting only the loop's own restarts.
+    row: RowConstraint,
+    rows: Vec<RowConstraint>,
     further: u32,
 }
 
 impl Fitter<'_> {
     /// Whether the age leaves only some run times open.
     fn is_pinned(&self) -> bool {
-        !self.hypothesis.late && self.clues.is_dated()
+        !self.hypothesis.late && self.constraints.is_dated()
     }
 
-    fn may_match(&self, cohort: &Cohort, library: &Library) -> bool {
-        let has_the_run = match self.clues.runs {
-            Some(runs) => runs.overlap(cohort.band.widen(self.run_slack())).is_some(),
+    fn may_match(&self, stratum: &Stratum, library: &Library) -> bool {
+        let has_the_run = match self.constraints.runs {
+            Some(runs) => runs.overlap(stratum.band.widen(self.run_slack())).is_some(),
             // A late loop of long runs would fit any pod at all.
-            None => !self.hypothesis.late || cohort.band.low < LONG_RUN,
+            None => !self.hypothesis.late || stratum.band.low < LONG_RUN,
         };
         has_the_run
-            && !self.outlasts_the_pod(cohort)
-            && (!self.is_pinned() || self.is_near(library.scouts(cohort), cohort))
+            && !self.outlasts_the_pod(stratum)
+            && (!self.is_pinned() || self.is_near(library.pilot(stratum), stratum))
     }
 
-    fn try_cohort<'p>(
+    fn try_stratum<'p>(
         &self,
-        cohort: &Cohort,
+        stratum: &Stratum,
         pods: impl Iterator<Item = &'p Trajectory> + Clone,
         fit: &mut Fit,
     ) {
-        let blur = self.blur(cohort);
+        let blur = self.blur(stratum);
         let (first, mut ended) = (fit.matches.len(), 0.0);
         for pod in pods.clone() {
             let agreement = self.agreement(pod);
             if agreement == 0.0 {
                 continue;
             }
-            for glimpse in self.look.glimpses(pod) {
-                let glimpse = Glimpse { trust: glimpse.trust * agreement, ..glimpse };
-                let placed = self.place(glimpse, blur);
-                fit.matches.extend(placed.map(|placed| self.describe(pod, glimpse.exit, placed)));
-                if self.clues.may_have_ended {
-                    let ago = Window { high: Window::ANY.high, ..glimpse.ago };
-                    ended += self.place(Glimpse { ago, ..glimpse }, blur).map_or(0.0, |p| p.weight);
+            for window in self.row.windows(pod) {
+                let window = MatchWindow { trust: window.trust * agreement, ..window };
+                let placed = self.place(window, blur);
+                fit.matches.extend(placed.map(|placed| self.describe(pod, window.exit, placed)));
+                if self.constraints.may_have_ended {
+                    let ago = Window { high: Window::ANY.high, ..window.ago };
+                    ended +=
+                        self.place(MatchWindow { ago, ..window }, blur).map_or(0.0, |p| p.weight);
                 }
             }
         }
         if fit.matches.len() > first || ended > 0.0 {
-            let share = self.hypothesis.prior * cohort.prior / pods.clone().count() as f64;
-            let scale = share * watch::likelihood(&self.looks, pods);
+            let share = self.hypothesis.prior * stratum.prior / pods.clone().count() as f64;
+            let scale = share * watch::likelihood(&self.rows, pods);
             fit.matches[first..].iter_mut().for_each(|found| found.weight *= scale);
             fit.ended += ended * scale;
         }
     }
 
     /// Whether so many runs of this length would take longer than the pod has lived, with no waits.
-    fn outlasts_the_pod(&self, cohort: &Cohort) -> bool {
+    fn outlasts_the_pod(&self, stratum: &Stratum) -> bool {
         let is_alone = matches!(self.hypothesis.model.cause, Cause::Exits(1) | Cause::Probe);
-        let run = cohort.band.low - cohort.band.width() - self.run_slack();
-        is_alone && self.look.age.is_some_and(|age| run * f64::from(self.look.restarts) > age.high)
+        let run = stratum.band.low - stratum.band.width() - self.run_slack();
+        is_alone && self.row.age.is_some_and(|age| run * f64::from(self.row.restarts) > age.high)
     }
 
     /// How far a pod's mean run can fall outside its band: probes tick only so often.
@@ -165,31 +169,31 @@ impl Fitter<'_> {
 
     /// How far an exit may miss and still count. Each pod stands for its neighbours in the band,
     /// and for the jitter that it did not draw.
-    fn blur(&self, cohort: &Cohort) -> f64 {
-        let runs = f64::from(self.look.restarts) + 1.0;
-        3.0 + 2.0 * runs.sqrt() + runs * cohort.band.width() / 4.0
+    fn blur(&self, stratum: &Stratum) -> f64 {
+        let runs = f64::from(self.row.restarts) + 1.0;
+        3.0 + 2.0 * runs.sqrt() + runs * stratum.band.width() / 4.0
     }
 
-    /// Whether the scouts exit near enough to the right age for their cohort to be simulated.
-    fn is_near(&self, scouts: &[Trajectory], cohort: &Cohort) -> bool {
-        let misses = scouts.iter().flat_map(|pod| self.look.glimpses(pod)).filter_map(|seen| {
-            let open = if self.clues.may_have_ended { Window::ANY } else { seen.ago };
-            Some(self.clues.exit_age(self.look.ago.unwrap_or(open))? + -seen.exit)
+    /// Whether the pilot exits near enough to the right age for its stratum to be simulated.
+    fn is_near(&self, pilot: &[Trajectory], stratum: &Stratum) -> bool {
+        let misses = pilot.iter().flat_map(|pod| self.row.windows(pod)).filter_map(|seen| {
+            let open = if self.constraints.may_have_ended { Window::ANY } else { seen.ago };
+            Some(self.constraints.exit_age(self.row.ago.unwrap_or(open))? + -seen.exit)
         });
         let reach =
-            3.0 * self.blur(cohort) + f64::from(self.look.restarts) * cohort.band.width() / 4.0;
+            3.0 * self.blur(stratum) + f64::from(self.row.restarts) * stratum.band.width() / 4.0;
         misses.reduce(Window::hull).is_some_and(|misses| misses.widen(reach).contains(0.0))
     }
 
     /// How well a pod agrees with the run, the delay and the wait, where they were measured.
     fn agreement(&self, pod: &Trajectory) -> f64 {
-        let (clues, restarts) = (self.clues, self.look.restarts);
-        if clues.runs.is_some_and(|runs| !runs.contains(pod.run))
-            || clues.delay.is_some_and(|delay| pod.delay(restarts) != Some(delay))
+        let (constraints, restarts) = (self.constraints, self.row.restarts);
+        if constraints.runs.is_some_and(|runs| !runs.contains(pod.run))
+            || constraints.delay.is_some_and(|delay| pod.delay(restarts) != Some(delay))
         {
             return 0.0;
         }
-        clues.waited.map_or(1.0, |waited| {
+        constraints.waited.map_or(1.0, |waited| {
             let simulated = pod.waited(restarts);
             // The last resort allows for an odd wait too, as when the node was down.
             let least = if self.hypothesis.runs_vary { ODD_WAIT } else { 0.0 };
@@ -197,10 +201,10 @@ impl Fitter<'_> {
         })
     }
 
-    /// Lays a glimpse over the pod's age.
-    fn place(&self, glimpse: Glimpse, blur: f64) -> Option<Placed> {
-        let Glimpse { exit, mut ago, trust } = self.look.narrow(glimpse)?;
-        let Some(exit_age) = self.clues.exit_age(ago) else {
+    /// Lays a window over the pod's age.
+    fn place(&self, window: MatchWindow, blur: f64) -> Option<Placed> {
+        let MatchWindow { exit, mut ago, trust } = self.row.narrow(window)?;
+        let Some(exit_age) = self.constraints.exit_age(ago) else {
             return Some(Placed { weight: trust * ago.width(), ago, lateness: Window::ANY });
         };
         let miss = exit_age + -exit;
@@ -214,7 +218,8 @@ impl Fitter<'_> {
             (lateness, chance_prompt(lateness, blur))
         };
         let weight = trust * ago.width() * chance / miss.width();
-        if let (false, None, Some(age)) = (self.hypothesis.late, self.clues.exit_age, self.look.age)
+        if let (false, None, Some(age)) =
+            (self.hypothesis.late, self.constraints.exit_age, self.row.age)
         {
             ago = ago.overlap((age + -exit).widen(blur))?;
         }
@@ -222,7 +227,7 @@ impl Fitter<'_> {
     }
 
     fn describe(&self, pod: &Trajectory, exit: f64, placed: Placed) -> Match {
-        let restarts = self.look.restarts;
+        let restarts = self.row.restarts;
         Match {
             weight: placed.weight,
             run: pod.run,

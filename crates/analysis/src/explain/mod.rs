@@ -22,15 +22,16 @@
 
 mod answer;
 mod cause;
-mod clues;
+mod constraints;
 mod containers;
 mod evidence;
 mod fit;
 mod library;
 mod limits;
+mod prior;
 mod probes;
 mod summary;
-mod suspects;
+
 mod trajectory;
 mod watch;
 mod window;
@@ -44,12 +45,12 @@ pub use evidence::{Evidence, Interval, Observation, ObservedState};
 pub use evidence::{Observation as Sighting, ObservedState as Shown};
 
 use cause::{Cause, LONG_RUN, LONGEST_RUN};
-use clues::Clues;
+use constraints::Constraints;
 use fit::{Fit, Hypothesis};
 use library::Library;
 use limits::Limits;
+use prior::Prior;
 use summary::Summariser;
-use suspects::Suspects;
 
 /// A running pod is looping if that has this share of the weight against its having recovered. Down
 /// to the second figure it is unclear, and down to the third its readings are still worth giving.
@@ -110,12 +111,12 @@ impl Explainer {
     /// Explains a pod or one container, and forecasts when its count reaches `target`.
     pub fn explain(&self, evidence: &Evidence, target: Option<u32>) -> Explanation {
         let latest = &evidence.latest;
-        let clues = Clues::new(evidence);
-        if let Some(verdict) = self.at_a_glance(evidence, &clues) {
+        let constraints = Constraints::new(evidence);
+        if let Some(verdict) = self.at_a_glance(evidence, &constraints) {
             return Explanation::bare(verdict);
         }
         let further = target.zip(latest.restarts).map_or(0, |(to, now)| to.saturating_sub(now));
-        let fits = self.search(evidence, &clues, further);
+        let fits = self.search(evidence, &constraints, further);
         let looping: f64 = fits.iter().flat_map(|fit| &fit.matches).map(|m| m.weight).sum();
         let ended = fits.iter().map(|fit| fit.ended * odds_of_ending(&fit.hypothesis)).sum::<f64>();
         let share = if looping > 0.0 { looping / (looping + ended) } else { 0.0 };
@@ -133,13 +134,14 @@ impl Explainer {
             return Explanation::bare(verdict);
         }
         let kubelet = &self.library.kubelet;
-        let summariser = Summariser { evidence, clues: &clues, kubelet, has_target: further > 0 };
+        let summariser =
+            Summariser { evidence, constraints: &constraints, kubelet, has_target: further > 0 };
         let readings = summariser.readings(&fits);
-        Explanation { verdict, readings, runs_measured: clues.measured.is_some() }
+        Explanation { verdict, readings, runs_measured: constraints.measured.is_some() }
     }
 
     /// The verdicts that need no simulation, among them those of nearly all healthy pods.
-    fn at_a_glance(&self, evidence: &Evidence, clues: &Clues) -> Option<Verdict> {
+    fn at_a_glance(&self, evidence: &Evidence, constraints: &Constraints) -> Option<Verdict> {
         let latest = &evidence.latest;
         let long_ago = latest.ago.is_some_and(|ago| ago.low > Span::from_secs_f64(LONGEST_RUN));
         if latest.shown == ObservedState::Other {
@@ -152,26 +154,27 @@ impl Explainer {
             || (long_ago && latest.shown != ObservedState::BackingOff)
         {
             Some(self.without_a_loop(evidence, true))
-        } else if latest.restarts.is_none() && clues.delay.is_none() {
-            Some(if clues.may_have_ended { Verdict::Unclear } else { Verdict::Looping })
+        } else if latest.restarts.is_none() && constraints.delay.is_none() {
+            Some(if constraints.may_have_ended { Verdict::Unclear } else { Verdict::Looping })
         } else {
             None
         }
     }
 
-    fn search(&self, evidence: &Evidence, clues: &Clues, further: u32) -> Vec<Fit> {
+    fn search(&self, evidence: &Evidence, constraints: &Constraints, further: u32) -> Vec<Fit> {
         let (versions, kubelet_known) = (&self.versions[..], self.kubelet_known);
-        let suspects = Suspects { evidence, clues, versions, kubelet_known };
-        let loose = clues.if_runs_vary();
+        let prior = Prior { evidence, constraints, versions, kubelet_known };
+        let loose = constraints.if_runs_vary();
         let fit = |hypothesis: Hypothesis| {
-            let clues = loose.as_ref().filter(|_| hypothesis.runs_vary).unwrap_or(clues);
-            hypothesis.fit(clues, further, &self.library)
+            let constraints =
+                loose.as_ref().filter(|_| hypothesis.runs_vary).unwrap_or(constraints);
+            hypothesis.fit(constraints, further, &self.library)
         };
         let has_time = |hypothesis: &Hypothesis| self.limits.has_time_for(hypothesis, evidence);
-        let mut fits: Vec<Fit> = suspects.usual().into_iter().filter(has_time).map(fit).collect();
+        let mut fits: Vec<Fit> = prior.usual().into_iter().filter(has_time).map(fit).collect();
         let is_plain = |fit: &Fit| fit.hypothesis.model.cause == Cause::Exits(1);
         if !fits.iter().any(|fit| is_alive(fit) && (is_plain(fit) || evidence.probe_killed)) {
-            fits.extend(suspects.unusual().into_iter().filter(has_time).map(fit));
+            fits.extend(prior.unusual().into_iter().filter(has_time).map(fit));
         }
         fits
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crashloop_kernel::{Distribution, KubeletConfig, Setup, Span};
 
 use super::cause::Cause;
-use super::clues::Clues;
+use super::constraints::Constraints;
 use super::fit::{Fit, Hypothesis, Match};
 use super::window::Window;
 use super::{Evidence, Forecast, Interval, Kind, Reading, probes};
@@ -28,7 +28,7 @@ type Member<'f> = (&'f Hypothesis, &'f Match);
 
 pub(super) struct Summariser<'a> {
     pub evidence: &'a Evidence,
-    pub clues: &'a Clues,
+    pub constraints: &'a Constraints,
     pub kubelet: &'a KubeletConfig,
     /// Whether a restart yet to come was asked about.
     pub has_target: bool,
@@ -68,7 +68,8 @@ impl Summariser<'_> {
             .collect();
         readings.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         // With the run measured, a crash that fits leaves a late start only seconds to add.
-        if self.clues.measured.is_some() && readings.first().is_some_and(|r| r.kind == Kind::Crash)
+        if self.constraints.measured.is_some()
+            && readings.first().is_some_and(|r| r.kind == Kind::Crash)
         {
             let late = readings.extract_if(.., |reading| reading.kind == Kind::StartedLate);
             let late: f64 = late.map(|reading| reading.weight).sum();
@@ -93,11 +94,11 @@ impl Summariser<'_> {
         let inferred = || range(|found| Window::point(found.run)).widen(0.25).rounded_out();
         let delays = || sample.iter().map(|(_, found)| found.delay);
         let delay = commonest(delays())?;
-        let late = hypothesis.late && self.clues.is_dated();
+        let late = hypothesis.late && self.constraints.is_dated();
         Some(Reading {
             kind: hypothesis.kind(),
             weight,
-            run: match self.clues.measured {
+            run: match self.constraints.measured {
                 Some(measured) if hypothesis.runs_vary => measured.hull(inferred()),
                 measured => measured.unwrap_or_else(inferred),
             },
@@ -145,13 +146,15 @@ impl Summariser<'_> {
     }
 
     fn setup(&self, hypothesis: &Hypothesis, typical: &Match) -> Setup {
-        let run =
-            self.clues.measured.filter(|_| !hypothesis.runs_vary).map_or(typical.run, |runs| {
+        let run = self.constraints.measured.filter(|_| !hypothesis.runs_vary).map_or(
+            typical.run,
+            |runs| {
                 let last = self.evidence.runs.last().map(|run| run.as_secs_f64());
                 last.unwrap_or(Window::from(runs).middle())
-            });
+            },
+        );
         let mut setup = hypothesis.model.setup(run.round(), 0.0, self.kubelet);
-        if hypothesis.late && self.clues.is_dated() {
+        if hypothesis.late && self.constraints.is_dated() {
             let lateness = typical.lateness.middle().max(0.0).round();
             setup.first_start = Distribution::Fixed(Span::from_secs_f64(lateness));
         }

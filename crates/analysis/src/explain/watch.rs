@@ -1,6 +1,6 @@
 //! What several rows of one pod say that one cannot.
 
-use super::clues::Look;
+use super::constraints::RowConstraint;
 use super::trajectory::Trajectory;
 use super::window::Window;
 use super::{Evidence, Interval, Observation, ObservedState};
@@ -10,7 +10,7 @@ const ODD_ROW: f64 = 0.01;
 /// A run is measured only from times that are printed at least this finely.
 const FINE: f64 = 4.0;
 
-/// The sightings since the pod was last replaced or its count last fell, oldest first.
+/// The observations since the pod was last replaced or its count last fell, oldest first.
 pub(super) fn same_life(evidence: &Evidence) -> Vec<&Observation> {
     let mut life = vec![&evidence.latest];
     let mut later = &evidence.latest;
@@ -27,18 +27,18 @@ pub(super) fn same_life(evidence: &Evidence) -> Vec<&Observation> {
 }
 
 /// The runs whose start and end a watch both printed.
-pub(super) fn runs(sightings: &[&Observation]) -> Vec<Interval> {
-    let state = |sighting: &Observation| (sighting.shown, sighting.restarts);
+pub(super) fn runs(observations: &[&Observation]) -> Vec<Interval> {
+    let state = |observation: &Observation| (observation.shown, observation.restarts);
     // A watch seldom repeats itself. Rows that do were polled, and so do not mark changes.
-    let repeats = sightings.windows(2).filter(|pair| {
+    let repeats = observations.windows(2).filter(|pair| {
         (state(pair[0]), pair[0].unready) == (state(pair[1]), pair[1].unready)
             && pair[0].age.zip(pair[1].age).is_some_and(|(then, now)| then != now)
     });
-    if repeats.count() * 4 > sightings.len() {
+    if repeats.count() * 4 > observations.len() {
         return Vec::new();
     }
-    let mut changes = sightings.to_vec();
-    changes.dedup_by_key(|sighting| state(sighting));
+    let mut changes = observations.to_vec();
+    changes.dedup_by_key(|observation| state(observation));
     let pairs = changes.windows(2).skip(1).filter(|pair| pair.iter().all(|row| row.watched));
     pairs.filter_map(|pair| run_between(pair[0], pair[1])).collect()
 }
@@ -68,11 +68,11 @@ fn run_between(start: &Observation, end: &Observation) -> Option<Interval> {
 /// Each restart's jitter is drawn afresh, so each step from a row to the next is weighed on its
 /// own, over all the pods. No one pod has to match the whole sequence.
 pub(super) fn likelihood<'a>(
-    looks: &[Look],
+    rows: &[RowConstraint],
     pods: impl Iterator<Item = &'a Trajectory> + Clone,
 ) -> f64 {
     let count = pods.clone().count() as f64;
-    let steps = looks.windows(2).map(|pair| {
+    let steps = rows.windows(2).map(|pair| {
         let matched: f64 = pods.clone().map(|pod| step(pair[0], pair[1], pod)).sum();
         ODD_ROW + matched / count
     });
@@ -80,12 +80,12 @@ pub(super) fn likelihood<'a>(
 }
 
 /// Whether `pod` shows both rows, the right time apart: 1 if so, falling to 0 as it misses.
-fn step(before: Look, after: Look, pod: &Trajectory) -> f64 {
+fn step(before: RowConstraint, after: RowConstraint, pod: &Trajectory) -> f64 {
     let tolerance = 4.0 + 0.15 * pod.run;
-    let ages = |look: Look| {
-        let loose = look.ago.map_or(Window::ANY, |ago| ago.widen(tolerance));
-        let glimpses = look.glimpses(pod);
-        glimpses.filter_map(|seen| Some(seen.ago.overlap(loose)? + seen.exit)).reduce(Window::hull)
+    let ages = |row: RowConstraint| {
+        let loose = row.ago.map_or(Window::ANY, |ago| ago.widen(tolerance));
+        let windows = row.windows(pod);
+        windows.filter_map(|seen| Some(seen.ago.overlap(loose)? + seen.exit)).reduce(Window::hull)
     };
     let Some((then, now)) = ages(before).zip(ages(after)) else { return 0.0 };
     let Some((age_then, age_now)) = before.age.zip(after.age) else { return 1.0 };

@@ -5,7 +5,7 @@
 use crashloop_kernel::{Curve, Exit, Span, Version};
 
 use super::cause::{BackOff, Cause, Model};
-use super::clues::Clues;
+use super::constraints::Constraints;
 use super::fit::Hypothesis;
 use super::{Evidence, ObservedState, probes};
 
@@ -29,15 +29,15 @@ const LONGEST_RAMP: u32 = 8;
 /// The values of `maxContainerRestartPeriod` that are tried, in seconds.
 const CAPS: [u64; 11] = [1, 2, 5, 10, 15, 20, 30, 45, 60, 120, 180];
 
-pub(super) struct Suspects<'a> {
+pub(super) struct Prior<'a> {
     pub evidence: &'a Evidence,
-    pub clues: &'a Clues,
+    pub constraints: &'a Constraints,
     pub versions: &'a [Version],
     /// Whether the kubelet's settings were given, so that no others need be tried.
     pub kubelet_known: bool,
 }
 
-impl Suspects<'_> {
+impl Prior<'_> {
     /// The loops that are always tried.
     pub(super) fn usual(&self) -> Vec<Hypothesis> {
         let causes = self.causes();
@@ -62,12 +62,12 @@ impl Suspects<'_> {
                 all.extend(self.late(cause, BackOff::Given, prior));
             }
             // One row cannot show that earlier restarts are beside the point: that would fit anything.
-            if self.clues.are_detailed() && self.evidence.latest.restarts.is_some() {
+            if self.constraints.are_detailed() && self.evidence.latest.restarts.is_some() {
                 all.extend(self.young_loops((cause, prior * LATE * AFTER_EARLIER_RESTARTS)));
             }
         }
         all.extend(self.beside_a_recovered_container());
-        if self.clues.if_runs_vary().is_some() {
+        if self.constraints.if_runs_vary().is_some() {
             let varying = |usual: Hypothesis| {
                 let odds =
                     if usual.model.cause == Cause::Probe { RUNS_VARY.1 } else { RUNS_VARY.0 };
@@ -79,7 +79,7 @@ impl Suspects<'_> {
         let prior = SHORTER_BACK_OFF * self.odds_of_exiting() / back_offs.len() as f64;
         for back_off in back_offs {
             all.extend(self.on_each_version(Cause::Exits(1), back_off, prior));
-            if self.clues.are_detailed() {
+            if self.constraints.are_detailed() {
                 all.extend(self.late(Cause::Exits(1), back_off, prior));
             }
         }
@@ -88,7 +88,7 @@ impl Suspects<'_> {
 
     /// From one row, a late crash stands in for every late loop.
     fn late_is_usual(&self, cause: Cause) -> bool {
-        cause == Cause::Exits(1) || self.clues.are_detailed()
+        cause == Cause::Exits(1) || self.constraints.are_detailed()
     }
 
     fn causes(&self) -> Vec<(Cause, f64)> {
@@ -115,7 +115,9 @@ impl Suspects<'_> {
         let Evidence { latest, exit, container, probe_killed, .. } = self.evidence;
         let probed = container.as_ref().map(|container| {
             let soonest = probes::kill_times(container).map(|kills| kills.low);
-            soonest.is_some_and(|soonest| self.clues.measured.is_none_or(|ran| ran.high >= soonest))
+            soonest.is_some_and(|soonest| {
+                self.constraints.measured.is_none_or(|ran| ran.high >= soonest)
+            })
         });
         let by_exit = match (exit, probed) {
             (Some(Exit::OutOfMemory | Exit::StartError), _) | (_, Some(false)) => return 0.0,
@@ -137,7 +139,7 @@ impl Suspects<'_> {
     }
 
     fn shorter_back_offs(&self) -> Vec<BackOff> {
-        let caps = match self.clues.delay {
+        let caps = match self.constraints.delay {
             _ if self.kubelet_known => return Vec::new(),
             Some(delay) if delay < Curve::DEFAULT.cap => vec![Span::from_secs(delay.as_secs())],
             Some(_) => Vec::new(),
@@ -171,7 +173,7 @@ impl Suspects<'_> {
     ) -> impl Iterator<Item = Hypothesis> {
         self.on_each_version(cause, back_off, prior * LATE)
             .map(|prompt| Hypothesis { late: true, ..prompt })
-            .filter(|_| self.clues.is_dated())
+            .filter(|_| self.constraints.is_dated())
     }
 
     /// One container loops, and another restarted a few times while the pod came up.

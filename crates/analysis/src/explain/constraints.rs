@@ -17,10 +17,10 @@ const EARLY_BACK_OFF: f64 = 0.1;
 const UNREADY_BUT_RUNNING: f64 = 0.3;
 
 #[derive(Clone, Debug)]
-pub(super) struct Clues {
-    pub latest: Look,
+pub(super) struct Constraints {
+    pub latest: RowConstraint,
     /// Oldest first.
-    pub earlier: Vec<Look>,
+    pub earlier: Vec<RowConstraint>,
     pub exit_age: Option<Window>,
     /// The shortest and the longest run that was measured.
     pub measured: Option<Interval>,
@@ -32,9 +32,9 @@ pub(super) struct Clues {
     pub may_have_ended: bool,
 }
 
-/// A sighting, in seconds.
+/// An observation, in seconds.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Look {
+pub(super) struct RowConstraint {
     pub shown: ObservedState,
     pub restarts: u32,
     pub ago: Option<Window>,
@@ -44,7 +44,7 @@ pub(super) struct Look {
 
 /// A stretch of a simulated pod's life in which it shows the right status.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Glimpse {
+pub(super) struct MatchWindow {
     /// The pod's age at the exit that "ago" counts from.
     pub exit: f64,
     /// The values that "ago" passes through.
@@ -53,22 +53,23 @@ pub(super) struct Glimpse {
     pub trust: f64,
 }
 
-impl Clues {
+impl Constraints {
     pub(super) fn new(evidence: &Evidence) -> Self {
-        let sightings = watch::same_life(evidence);
+        let observations = watch::same_life(evidence);
         let timed = evidence.runs.iter().map(|&run| Interval::new(run, run));
-        let measured = timed.chain(watch::runs(&sightings)).reduce(Interval::hull);
+        let measured = timed.chain(watch::runs(&observations)).reduce(Interval::hull);
 
-        let mut earlier: Vec<Look> = sightings.iter().copied().filter_map(Look::of).collect();
+        let mut earlier: Vec<RowConstraint> =
+            observations.iter().copied().filter_map(RowConstraint::of).collect();
         earlier.truncate(earlier.len().saturating_sub(1));
-        earlier.dedup_by_key(|look| (look.shown, look.restarts));
+        earlier.dedup_by_key(|row| (row.shown, row.restarts));
         earlier.drain(..earlier.len().saturating_sub(MOST_EARLIER));
 
         let latest = &evidence.latest;
         let completed =
             latest.shown == ObservedState::Exited && evidence.exit == Some(Exit::SUCCESS);
         Self {
-            latest: Look::new(latest, latest.restarts.unwrap_or(0)),
+            latest: RowConstraint::new(latest, latest.restarts.unwrap_or(0)),
             earlier,
             exit_age: evidence.exit_age.map(|age| Window::point(age.as_secs_f64()).widen(1.0)),
             measured: measured.map(|runs| Window::from(runs).widen(1.0).rounded_out()),
@@ -82,7 +83,7 @@ impl Clues {
         }
     }
 
-    /// What is left of the clues if the latest runs were unlike the others; `None` if that changes
+    /// What is left of the constraints if the latest runs were unlike the others; `None` if that changes
     /// nothing. The "ago" of an exit holds a whole run, which may have been an unusually long one.
     pub(super) fn if_runs_vary(&self) -> Option<Self> {
         let holds_a_run = self.latest.shown == ObservedState::Exited && !self.may_have_ended;
@@ -92,7 +93,7 @@ impl Clues {
             .filter(|ago| holds_a_run && ago.low < 2.0 * LONG_RUN)
             .map(|ago| Window { low: ago.low / 3.0, ..ago });
         (self.runs.is_some() || shorter.is_some()).then(|| {
-            let latest = Look { ago: shorter.or(self.latest.ago), ..self.latest };
+            let latest = RowConstraint { ago: shorter.or(self.latest.ago), ..self.latest };
             Self { latest, runs: None, ..self.clone() }
         })
     }
@@ -112,8 +113,8 @@ impl Clues {
     }
 }
 
-impl Look {
-    fn new(sighting: &Observation, restarts: u32) -> Self {
+impl RowConstraint {
+    fn new(observation: &Observation, restarts: u32) -> Self {
         // An exact time still stands for a second, as the API stores no less.
         let window = |interval: Interval| {
             Window::from(Interval {
@@ -122,25 +123,25 @@ impl Look {
             })
         };
         Self {
-            shown: sighting.shown,
+            shown: observation.shown,
             restarts,
-            ago: sighting.ago.map(window),
-            age: sighting.age.map(window),
-            unready: sighting.unready,
+            ago: observation.ago.map(window),
+            age: observation.age.map(window),
+            unready: observation.unready,
         }
     }
 
-    fn of(sighting: &Observation) -> Option<Self> {
-        Some(Self::new(sighting, sighting.restarts?))
-            .filter(|look| look.shown != ObservedState::Other)
+    fn of(observation: &Observation) -> Option<Self> {
+        Some(Self::new(observation, observation.restarts?))
+            .filter(|row| row.shown != ObservedState::Other)
     }
 
     /// When `pod` shows this status at this count, whatever "ago" reads then.
-    pub(super) fn glimpses(self, pod: &Trajectory) -> impl Iterator<Item = Glimpse> {
-        pod.stages(self.restarts).filter_map(move |stage| self.glimpse(&stage))
+    pub(super) fn windows(self, pod: &Trajectory) -> impl Iterator<Item = MatchWindow> {
+        pod.stages(self.restarts).filter_map(move |stage| self.window(&stage))
     }
 
-    fn glimpse(self, stage: &Stage) -> Option<Glimpse> {
+    fn window(self, stage: &Stage) -> Option<MatchWindow> {
         let (exit, trust) = match (self.shown, stage.shown) {
             (shown, simulated) if shown == simulated => (stage.counted_exit, 1.0),
             (ObservedState::Down, ObservedState::Exited | ObservedState::BackingOff) => {
@@ -158,11 +159,11 @@ impl Look {
         };
         let (sooner, longer) = STATUS_SLACK;
         let ago = Window::new(stage.lasts.low - sooner, stage.lasts.high + longer) + -exit;
-        Some(Glimpse { exit, ago, trust: trust * readiness })
+        Some(MatchWindow { exit, ago, trust: trust * readiness })
     }
 
-    /// The part of a glimpse in which "ago" also reads right.
-    pub(super) fn narrow(self, glimpse: Glimpse) -> Option<Glimpse> {
-        Some(Glimpse { ago: glimpse.ago.overlap(self.ago.unwrap_or(Window::ANY))?, ..glimpse })
+    /// The part of a window in which "ago" also reads right.
+    pub(super) fn narrow(self, window: MatchWindow) -> Option<MatchWindow> {
+        Some(MatchWindow { ago: window.ago.overlap(self.ago.unwrap_or(Window::ANY))?, ..window })
     }
 }
