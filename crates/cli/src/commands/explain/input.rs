@@ -3,24 +3,11 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use crashloop_kube::paste::{self, Paste, Pod, Printed, Row, Status, Unreadable};
+use crashloop_kube::paste::{Printed, Row, Status};
+use crashloop_report::explain::Paste;
 
-use crate::error::{Error, Result};
-use crate::files;
-use crate::output::{self, Remarks, plain};
-
-/// Beyond this many, the unreadable lines are only counted on standard error.
-const MOST_WARNINGS: usize = 50;
-
-const SAMPLE: &str = "\
-Give it what kubectl printed, such as
-
-    NAME         READY   STATUS             RESTARTS      AGE
-    orders-7d9   0/1     CrashLoopBackOff   9 (86s ago)   24m
-
-or the output of `kubectl describe pod` or `kubectl get pod -o json`, or type the numbers:
-
-    crashloop explain --restarts 9 --ago 86s --age 24m";
+use crate::error::Result;
+use crate::{files, output};
 
 #[derive(clap::Args)]
 pub(super) struct InputFlags {
@@ -46,7 +33,7 @@ pub(super) struct InputFlags {
 
 impl InputFlags {
     /// A paste with at least one pod.
-    pub(super) fn read(&self, remarks: &mut Remarks) -> Result<Paste> {
+    pub(super) fn read(&self) -> Result<Paste> {
         if let Some(restarts) = self.restarts {
             return Ok(self.typed(restarts));
         }
@@ -60,38 +47,15 @@ impl InputFlags {
             );
             output::remark("note", &how);
         }
-        let paste = files::read(path, |text| Ok(paste::read(text)))?;
-
-        let mut skipped: Vec<String> = (paste.unreadable.iter().take(MOST_WARNINGS))
-            .map(|line| describe(path, line))
-            .collect();
-        if let more @ 1.. = paste.unreadable.len() - skipped.len() {
-            skipped.push(format!("{more} more lines cannot be read; -o json lists them all"));
-        }
-        if paste.pods.is_empty() {
-            let skipped: String = skipped.iter().map(|line| format!("{}\n", plain(line))).collect();
-            let problem = format!("no pod was found.\n{skipped}{SAMPLE}");
-            return Err(Error::input(plain(&files::name(path)), problem));
-        }
-        skipped.into_iter().for_each(|warning| remarks.warn(warning));
-        remarks.warn_about(path, &paste.warnings);
-        Ok(paste)
+        Ok(Paste::read(&files::source(path)?)?)
     }
 
     fn typed(&self, restarts: u32) -> Paste {
         let status = self.status.clone().unwrap_or_else(|| Status::new("CrashLoopBackOff"));
         let mut row = Row::new(status, restarts);
         (row.ready, row.ago, row.age) = (self.ready, self.ago, self.age);
-        let mut pod = Pod::default();
-        pod.rows.push(row);
-        let mut paste = Paste::default();
-        paste.pods.push(pod);
-        paste
+        Paste::of_row(row)
     }
-}
-
-fn describe(path: &Path, Unreadable { line, text, reason, .. }: &Unreadable) -> String {
-    format!("{}: not read, because {reason}: {text}", files::place(path, Some(*line)))
 }
 
 fn status(text: &str) -> std::result::Result<Status, &'static str> {

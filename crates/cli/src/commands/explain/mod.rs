@@ -1,22 +1,16 @@
 //! `crashloop explain`
 
-mod advice;
-mod clock;
-mod data;
-mod evidence;
-mod finding;
 mod input;
-mod page;
-mod prose;
 
-use crashloop_analysis::explain::{Explainer, Interval, Options};
-use crashloop_kernel::{Curve, KubeletConfig};
-use crashloop_kube::paste::{Pod, Timestamp};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use crashloop_kube::paste::Timestamp;
+use crashloop_report::Question;
+use crashloop_report::explain::Explain;
 
 use crate::error::{Error, Result};
 use crate::flags::{ClusterFlags, SampleFlags};
-use crate::output::{self, Format, OutputFlags, Remarks, words};
-use finding::Question;
+use crate::output::{self, OutputFlags};
 use input::InputFlags;
 
 const EXAMPLES: &str = "\
@@ -36,7 +30,7 @@ pub(crate) struct Flags {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     to: Option<u32>,
     /// When the paste was taken, such as 2024-03-04T10:08:00Z, or `now` for this machine's clock
-    #[arg(long, value_name = "TIME", value_parser = clock::parse_now)]
+    #[arg(long, value_name = "TIME", value_parser = parse_now)]
     now: Option<Timestamp>,
     #[command(flatten)]
     output: OutputFlags,
@@ -50,70 +44,24 @@ pub(crate) struct Flags {
 
 impl Flags {
     pub(crate) fn run(self) -> Result<()> {
-        let mut remarks = Remarks::default();
-        let options = self.options(&mut remarks)?;
-        let explainer =
-            Explainer::new(&options).map_err(|error| Error::input("the kubelet's flags", error))?;
-        let paste = self.input.read(&mut remarks)?;
-
-        let newest = paste.pods.iter().filter_map(Pod::newest_timestamp).max();
-        clock::check(self.now, newest)?;
-        let question = Question { explainer: &explainer, now: self.now, newest, target: self.to };
-        let findings = question.about_all(&paste.pods);
-
-        let assumed = assumed(&options, &explainer);
-        match self.output.format {
-            Format::Json => output::print_json(data::json(&findings, &paste, &assumed, &remarks))?,
-            Format::Csv => {
-                output::print(&data::table(&findings).csv()?)?;
-                output::remark("assumed", &format!("{assumed}."));
-            }
-            format => output::print(&page::page(&findings, &paste, &assumed, format))?,
-        }
-        remarks.print();
-        Ok(())
-    }
-
-    fn options(&self, remarks: &mut Remarks) -> Result<Options> {
         if self.sample.percentile.is_some() {
-            return Err(Error::input(
-                "--percentile",
-                "explain gives ranges, not spreads; leave it out",
-            ));
+            let problem = "explain gives ranges, not spreads; leave it out";
+            return Err(Error::input("--percentile", problem));
         }
-        self.sample.start()?;
-        let (_, kubelet) = self.cluster.resolve(remarks)?;
-        let is_given = kubelet != KubeletConfig::default() || self.cluster.kubelet_config.is_some();
-        let mut options = Options::default();
-        options.version = self.cluster.kubernetes;
-        options.kubelet = is_given.then_some(kubelet);
-        options.seed = self.sample.seed;
-        options.trials = self.sample.trials.unwrap_or(options.trials);
-        Ok(options)
+        let sampling = self.sample.start()?;
+        let question = Explain::new()
+            .with_cluster(self.cluster.load()?)
+            .with_now(self.now)
+            .with_target(self.to);
+        output::print_report(question.ask(&self.input.read()?, &sampling)?, self.output.format)
     }
 }
 
-/// What was taken for granted about the cluster.
-fn assumed(options: &Options, explainer: &Explainer) -> String {
-    let kubelet = options.kubelet.clone().unwrap_or_default();
-    let versions = explainer.versions();
-    let mut curves: Vec<Curve> = versions.iter().filter_map(|&v| kubelet.curve(v).ok()).collect();
-    curves.dedup();
-    let waits = |curve: &Curve| match curve.first == curve.cap {
-        true => format!("waits of {}", curve.cap),
-        false => format!("waits of {} doubling to {}", curve.first, curve.cap),
-    };
-    let waits = curves.iter().map(waits).collect::<Vec<_>>().join(" or ");
-    match versions {
-        [version] => format!("Kubernetes {version}, {waits}"),
-        _ => format!("any kubelet version (--kubernetes narrows the ranges), {waits}"),
+fn parse_now(text: &str) -> std::result::Result<Timestamp, String> {
+    if !text.trim().eq_ignore_ascii_case("now") {
+        return text.parse().map_err(|error| format!("{error}, or say `now`"));
     }
-}
-
-/// `4s to 16s`
-fn times(interval: Interval) -> String {
-    words::range(
-        words::about(interval.low.as_secs_f64()),
-        words::about(interval.high.as_secs_f64()),
-    )
+    let seconds = SystemTime::now().duration_since(UNIX_EPOCH).ok().map(|since| since.as_secs());
+    let now = seconds.and_then(|seconds| Timestamp::from_unix(seconds.try_into().ok()?));
+    now.ok_or_else(|| "this machine's clock is not set; give a date and time".into())
 }

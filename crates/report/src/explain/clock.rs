@@ -1,13 +1,11 @@
 //! When a paste was taken.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use crashloop_analysis::explain::Interval;
 use crashloop_kernel::Span;
 use crashloop_kube::paste::{Activity, Pod, Timestamp};
 
 use crate::error::{Error, Result};
-use crate::output::words;
+use crate::render::words;
 
 /// A paste with no clock is taken to be no older than this beyond its newest timestamp.
 pub(super) const FRESH: Span = Span::from_secs(600);
@@ -106,15 +104,6 @@ impl Between {
             if last == first { start.clone() } else { at(last.in_zone_of(first), Some(first)) };
         format!("{} {}", words::range(start, end), first.zone())
     }
-}
-
-pub(super) fn parse_now(text: &str) -> std::result::Result<Timestamp, String> {
-    if !text.trim().eq_ignore_ascii_case("now") {
-        return text.parse().map_err(|error| format!("{error}, or say `now`"));
-    }
-    let seconds = SystemTime::now().duration_since(UNIX_EPOCH).ok().map(|since| since.as_secs());
-    let now = seconds.and_then(|seconds| Timestamp::from_unix(seconds.try_into().ok()?));
-    now.ok_or_else(|| "this machine's clock is not set; give a date and time".into())
 }
 
 /// Refuses a `--now` from before something that the paste reports.

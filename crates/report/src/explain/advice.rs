@@ -4,7 +4,7 @@ use crashloop_analysis::explain::{Kind, ObservedState, Reading, Verdict};
 use crashloop_kernel::{Container, Curve, Distribution, Exit, Probe, Setup, Span, Version};
 
 use super::finding::Finding;
-use crate::output::plain;
+use crate::render::plain;
 
 /// The one or two kubectl commands that would tell the most.
 pub(super) fn commands(finding: &Finding<'_>) -> Vec<String> {

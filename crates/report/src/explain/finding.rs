@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use crashloop_analysis::explain::{Evidence, Explainer, Explanation, Forecast, Reading, Verdict};
 use crashloop_kernel::Span;
 use crashloop_kube::paste::{Pod, State, Status, Timestamp};
-use rayon::prelude::*;
 
 use super::clock::{Between, Clock};
 use super::evidence;
@@ -57,7 +56,9 @@ impl Question<'_> {
         let mut numbered: Vec<_> = pods.iter().enumerate().collect();
         numbered.sort_by_key(|(_, pod)| pod.rows.last().map(|row| row.restarts));
         let mut findings: Vec<_> =
-            numbered.par_iter().map(|&(number, pod)| (number, self.about(pod))).collect();
+            crashloop_analysis::parallel::map(&numbered, |&(number, pod)| {
+                (number, self.about(pod))
+            });
         findings.sort_by_cached_key(|&(number, _)| number);
         findings.into_iter().map(|(_, finding)| finding).collect()
     }

@@ -10,7 +10,7 @@ use crashloop_kube::paste::{Activity, Status};
 use super::clock::{Between, Clock};
 use super::finding::{Finding, Subject};
 use super::times;
-use crate::output::words;
+use crate::render::words;
 
 /// The answer, a sentence a line.
 pub(super) fn answer(finding: &Finding<'_>) -> Vec<String> {

@@ -3,30 +3,22 @@
 use crashloop_analysis::explain::{Explanation, Forecast, Interval, Reading, Verdict};
 use crashloop_kernel::Span;
 use crashloop_kube::paste::{Paste, Status};
-use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 use super::clock::Between;
 use super::finding::{Finding, Subject};
 use super::{advice, prose};
-use crate::output::{Cell, Remarks, Table};
+use crate::render::{Cell, Table};
 
 const NEXT: fn(&Reading) -> Option<Forecast> = |reading| Some(reading.next_restart);
 const TARGET: fn(&Reading) -> Option<Forecast> = |reading| reading.target;
 
-pub(super) fn json(
-    findings: &[Finding<'_>],
-    paste: &Paste,
-    assumed: &str,
-    remarks: &Remarks,
-) -> Value {
+pub(super) fn json(findings: &[Finding<'_>], paste: &Paste) -> Value {
     let unreadable = (paste.unreadable.iter())
         .map(|line| json!({ "line": line.line, "text": line.text, "reason": line.reason }));
     let mut object = Map::new();
-    object.insert("pods".into(), Value::Array(findings.par_iter().map(pod).collect()));
+    object.insert("pods".into(), Value::Array(crashloop_analysis::parallel::map(findings, pod)));
     object.insert("unreadable".into(), unreadable.collect());
-    object.insert("assumed".into(), json!(assumed));
-    remarks.add_to(&mut object);
     Value::Object(object)
 }
 

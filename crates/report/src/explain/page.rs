@@ -5,7 +5,7 @@ use crashloop_kube::paste::Paste;
 
 use super::finding::Finding;
 use super::{advice, data, prose, times};
-use crate::output::{Cell, Format, Table, markdown, plain, words};
+use crate::render::{Cell, Format, Table, markdown, plain, words};
 
 pub(super) fn page(
     findings: &[Finding<'_>],

@@ -1,0 +1,64 @@
+//! What is explained: pasted text, or one row from its numbers.
+
+use crashloop_kube::paste::{self, Pod, Row, Unreadable};
+
+use crate::error::{Error, Result};
+use crate::remarks::Remarks;
+use crate::render::plain;
+use crate::source::Source;
+
+/// Beyond this many, the unreadable lines are only counted in the warnings.
+const MOST_WARNINGS: usize = 50;
+
+const SAMPLE: &str = "\
+Give it what kubectl printed, such as
+
+    NAME         READY   STATUS             RESTARTS      AGE
+    orders-7d9   0/1     CrashLoopBackOff   9 (86s ago)   24m
+
+or the output of `kubectl describe pod` or `kubectl get pod -o json`, or type the numbers:
+
+    crashloop explain --restarts 9 --ago 86s --age 24m";
+
+/// What kubectl printed, read and ready to be explained.
+#[derive(Clone, Debug)]
+pub struct Paste {
+    pub(super) found: paste::Paste,
+    pub(super) remarks: Remarks,
+}
+
+impl Paste {
+    /// Finds the pods in any text.
+    ///
+    /// # Errors
+    /// If there are none.
+    pub fn read(source: &Source) -> Result<Self> {
+        let found = paste::read(source.text());
+        let describe = |Unreadable { line, text, reason, .. }: &Unreadable| {
+            format!("{}: not read, because {reason}: {text}", source.place(Some(*line)))
+        };
+        let mut skipped: Vec<_> =
+            found.unreadable.iter().take(MOST_WARNINGS).map(describe).collect();
+        if let more @ 1.. = found.unreadable.len() - skipped.len() {
+            skipped.push(format!("{more} more lines cannot be read; -o json lists them all"));
+        }
+        if found.pods.is_empty() {
+            let skipped: String = skipped.iter().map(|line| format!("{}\n", plain(line))).collect();
+            let problem = format!("no pod was found.\n{skipped}{SAMPLE}");
+            return Err(Error::input(plain(source.name()), problem));
+        }
+        let mut remarks = Remarks::default();
+        skipped.into_iter().for_each(|warning| remarks.warn(warning));
+        remarks.warn_about(source.name(), &found.warnings);
+        Ok(Self { found, remarks })
+    }
+
+    /// One pod with no name, as when the numbers are typed from a screenshot.
+    pub fn of_row(row: Row) -> Self {
+        let mut pod = Pod::default();
+        pod.rows.push(row);
+        let mut found = paste::Paste::default();
+        found.pods.push(pod);
+        Self { found, remarks: Remarks::default() }
+    }
+}
