@@ -4,14 +4,23 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crashloop_analysis::Chart;
 use crashloop_kube::{ReadError, text};
 use crashloop_report::Source;
+use same_file::Handle;
 
 use crate::error::{Error, Result};
-use crate::output;
+use crate::{folder, output};
+
+/// The exit status after Ctrl-C, as shells give it.
+const INTERRUPTED: i32 = 130;
+
+/// Every input that has been read, with its text if it is a pipe, which can be read only once.
+static INPUTS: Mutex<BTreeMap<PathBuf, Option<Source>>> = Mutex::new(BTreeMap::new());
+/// Held while a temporary file exists.
+static WRITING: Mutex<()> = Mutex::new(());
 
 /// A file's name for messages. `-` is standard input.
 pub(crate) fn name(path: &Path) -> String {
@@ -40,10 +49,7 @@ pub(crate) fn read<T>(
 /// Reads a file, or standard input for `-`.
 pub(crate) fn source(path: &Path) -> Result<Source> {
     let unreadable = |source| Error::Io { action: "read", path: name(path), source };
-    // A pipe can be read only once, and each compared scenario asks for it.
-    static PIPES: Mutex<BTreeMap<PathBuf, Source>> = Mutex::new(BTreeMap::new());
-    let mut seen = PIPES.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(source) = seen.get(path) {
+    if let Some(Some(source)) = lock(&INPUTS).get(path) {
         return Ok(source.clone());
     }
     let bytes = match is_stdin(path) {
@@ -51,10 +57,26 @@ pub(crate) fn source(path: &Path) -> Result<Source> {
         false => File::open(path).and_then(read_bounded),
     };
     let source = Source::new(name(path), bytes.map_err(unreadable)?)?;
-    if is_stdin(path) || !path.is_file() {
-        seen.insert(path.to_owned(), source.clone());
-    }
+    let is_pipe = is_stdin(path) || !path.is_file();
+    lock(&INPUTS).insert(path.to_owned(), is_pipe.then(|| source.clone()));
     Ok(source)
+}
+
+/// Reads the manifests in a folder and below it.
+pub(crate) fn sources_in(folder: &Path) -> Vec<crashloop_report::Result<Source>> {
+    let listing = folder::list(folder);
+    let read = listing.files.iter().map(|path| {
+        source(path).map_err(|error| crashloop_report::Error::Usage(error.to_string()))
+    });
+    let unreadable = listing
+        .unreadable
+        .iter()
+        .map(|(path, cause)| Err(crashloop_report::Error::input(name(path), cause)));
+    read.chain(unreadable).collect()
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Reads one byte past the limit, which is enough for the decoder to refuse it.
@@ -64,8 +86,25 @@ fn read_bounded(source: impl Read) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Refuses a path that leads to one of the inputs, by any name or link.
+pub(crate) fn check_not_an_input(path: &Path) -> Result<()> {
+    // Opening a pipe could wait for ever, and only a regular file can be overwritten.
+    let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let Some(output) = handle(path) else { return Ok(()) };
+    let is_output = |input: &&PathBuf| {
+        let input = if is_stdin(input) { Handle::stdin().ok() } else { handle(input) };
+        input.is_some_and(|input| input == output)
+    };
+    lock(&INPUTS).keys().find(is_output).map_or(Ok(()), |input| {
+        let problem =
+            format!("writing it would overwrite the input {}; give another name", name(input));
+        Err(Error::input(path.display(), problem))
+    })
+}
+
 /// Writes beside `path` and then renames, so that a failure leaves any old file as it was.
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    check_not_an_input(path)?;
     let attempt = || {
         // Through a link, the file that it points to is the one replaced.
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
@@ -73,6 +112,13 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
             return std::fs::write(&target, bytes);
         }
+        // A signal now waits until the temporary file has been renamed or removed. Setting the
+        // handler fails only if it is set already.
+        let _writing = lock(&WRITING);
+        let _ = ctrlc::set_handler(|| {
+            let _writing = lock(&WRITING);
+            std::process::exit(INTERRUPTED);
+        });
         let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty());
         let folder = folder.unwrap_or(Path::new("."));
         let mut draft =

@@ -6,6 +6,7 @@ mod commands;
 mod error;
 mod files;
 mod flags;
+mod folder;
 mod legacy;
 mod output;
 mod study;

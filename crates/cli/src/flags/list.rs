@@ -11,7 +11,11 @@ pub(super) fn scenario() -> Vec<Arg> {
 
 fn pod() -> Vec<Arg> {
     let flags = [
-        file("filename", "A manifest, YAML or JSON; - is standard input; repeatable").short('f'),
+        file(
+            "filename",
+            "A manifest in YAML or JSON, or a folder of them; - is standard input; repeatable",
+        )
+        .short('f'),
         text(
             "name",
             "NAME",
@@ -44,6 +48,18 @@ fn container() -> Vec<Arg> {
         text("exit", "CODE", "The exit code, oom or start-error [default: 1]")
             .allow_negative_numbers(true),
         text(
+            "failure-rate",
+            "P",
+            "Each run fails with this chance, like 0.3 or 30%. The others stay up, or in a Job \
+             succeed [default: 100%]",
+        )
+        .allow_negative_numbers(true),
+        text(
+            "run-when-fixed",
+            "SPEC",
+            "How long a Job's run takes when it does not fail [default: as long as a failing one]",
+        ),
+        text(
             "liveness",
             "K=V,...",
             "A liveness probe: default, none, or some of delay, period, timeout, threshold and \
@@ -57,10 +73,27 @@ fn container() -> Vec<Arg> {
             "Probes fail until this long into each run [default: never with a probe flag, else \
              0s]",
         ),
+        text(
+            "healthy-until",
+            "SPEC",
+            "Probes pass until this long into each run, and then fail: a hang or a deadlock",
+        ),
         text("probe-hangs", "NAME", "A failing probe uses its whole timeout")
             .num_args(0..=1)
             .require_equals(true)
             .default_missing_value(""),
+        text(
+            "post-start",
+            "SPEC",
+            "How long the postStart hook takes [default: the manifest's sleep, unless --start-lag \
+             is given]",
+        ),
+        text(
+            "pre-stop",
+            "SPEC",
+            "How long the preStop hook takes [default: the manifest's sleep, unless --shutdown is \
+             given]",
+        ),
         text("shutdown", "SPEC", "From SIGTERM to exit; never ignores it [default: 0s]"),
         text("shutdown-exit", "CODE", "The exit code after SIGTERM [default: 143]"),
         text("fails", "HOW", "The container cannot be created: pull or config"),
@@ -96,12 +129,19 @@ pub(super) fn cluster() -> Vec<Arg> {
 fn timing() -> Vec<Arg> {
     let flags = [
         text(
+            "broken-at",
+            "SPEC",
+            "The cause begins at this pod age, and the run under way fails then. With --fixed-at, \
+             an outage",
+        ),
+        text(
             "fixed-at",
             "SPEC",
             "The cause goes away at this pod age: runs that start from then on stay up",
         ),
         text("deleted-at", "TIME", "The pod is deleted and replaced"),
         text("node-lost-at", "TIME", "The pod's node stops answering"),
+        text("kubelet-restarted-at", "TIME", "The kubelet restarts, and forgets every back-off"),
         text(
             "first-start",
             "SPEC",

@@ -67,6 +67,9 @@ impl ScenarioFlags {
         for (name, value) in &self.given {
             let path = Path::new(value);
             settings = match name.as_str() {
+                "filename" if path.is_dir() && path != "-" => {
+                    settings.with_folder(&files::name(path), files::sources_in(path))
+                }
                 "filename" => settings.with_manifests(files::source(path)?),
                 "kubelet-config" => settings.with_kubelet_config(files::source(path)?),
                 "runs-from" => {

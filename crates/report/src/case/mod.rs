@@ -9,7 +9,7 @@ use crashloop_kube::manifest::Manifest;
 
 use crate::error::{Error, Result};
 use crate::remarks::Remarks;
-use crate::settings::Settings;
+use crate::settings::{Chosen, Settings};
 #[allow(unused_imports, reason = "for explain")]
 pub(crate) use assumed::waits;
 
@@ -59,7 +59,7 @@ impl Case {
     /// Kubernetes would refuse the result. [`Error::setting`] names the setting at fault.
     pub fn from_settings(settings: &Settings) -> Result<Self> {
         let mut remarks = Remarks::default();
-        let chosen = settings.pod.choose(&mut remarks)?;
+        let chosen = settings.choose(&mut remarks)?;
         Self::build(chosen, settings, remarks)
     }
 
@@ -68,20 +68,13 @@ impl Case {
     /// # Errors
     /// As for [`Self::from_settings`].
     pub fn from_manifest(manifest: Manifest, settings: &Settings) -> Result<Self> {
-        let mut remarks = Remarks::default();
-        let name = format!("{} {}", manifest.kind, manifest.name);
-        remarks.warn_about(&name, &manifest.warnings);
-        Self::build(Some((name, manifest)), settings, remarks)
+        let file = format!("{} {}", manifest.kind, manifest.name);
+        Self::build(Some(Chosen { file, manifest }), settings, Remarks::default())
     }
 
-    /// A manifest comes with its place, for messages.
-    fn build(
-        chosen: Option<(String, Manifest)>,
-        settings: &Settings,
-        mut remarks: Remarks,
-    ) -> Result<Self> {
-        let (place, manifest) = chosen.unzip();
-        let scenario = settings.scenario(manifest.as_ref(), place, &mut remarks)?;
+    fn build(chosen: Option<Chosen>, settings: &Settings, mut remarks: Remarks) -> Result<Self> {
+        let scenario = settings.scenario(chosen.as_ref(), &mut remarks)?;
+        let manifest = chosen.map(|chosen| chosen.manifest);
         let name = settings.pod.name.clone().filter(|name| manifest.is_none() && !name.is_empty());
         let case = Self::of(scenario, manifest, remarks);
         Ok(Self { name: name.unwrap_or(case.name), ..case })

@@ -1,8 +1,9 @@
-//! The containers' settings: which container each is for, and the defaults that they imply.
+//! The containers' settings, and which container each is for.
 
 use crashloop_kernel::{Container, CreateFailure, Distribution, Exit, ProbeKind, Role};
 use crashloop_kube::runs;
 
+use super::implied::Told;
 use super::values::{self, Named, Parsed, ProbeEdit};
 use crate::error::{Error, Result};
 use crate::note::Note;
@@ -12,17 +13,6 @@ use crate::source::Source;
 
 /// The name of the one container of a pod with no manifest.
 const LONE: &str = "app";
-
-/// What the user said about one container.
-#[derive(Clone, Copy, Default)]
-struct Told {
-    run: bool,
-    exit: bool,
-    probe: bool,
-    health: bool,
-    shutdown_exit: bool,
-    obstruction: bool,
-}
 
 struct Editor<'c> {
     containers: &'c mut [Container],
@@ -48,7 +38,8 @@ impl Editor<'_> {
     fn find(&self, flag: &str, name: Option<&str>) -> Result<usize> {
         let all = || words::some_of(self.containers.iter().map(|container| container.name.clone()));
         // A bare run time is the main container's, whichever one the other flags name.
-        let implied = self.singled_out.as_deref().filter(|_| !flag.starts_with("--run"));
+        let implied =
+            self.singled_out.as_deref().filter(|_| !["--run", "--runs-from"].contains(&flag));
         if let Some(name) = name.or(implied) {
             let found = self.containers.iter().position(|container| container.name == name);
             return found.ok_or_else(|| {
@@ -73,12 +64,17 @@ pub(crate) struct ContainerSettings {
     pub runs_from: Vec<Named<Source>>,
     column: Option<String>,
     exit: Vec<Named<Exit>>,
+    failure_rate: Vec<Named<f64>>,
+    run_when_fixed: Vec<Named<Distribution>>,
     liveness: Vec<Named<ProbeEdit>>,
     startup: Vec<Named<ProbeEdit>>,
     readiness: Vec<Named<ProbeEdit>>,
     healthy_after: Vec<Named<Distribution>>,
+    healthy_until: Vec<Named<Distribution>>,
     /// Names of containers; an empty one stands for all.
     probe_hangs: Vec<String>,
+    post_start: Vec<Named<Distribution>>,
+    pre_stop: Vec<Named<Distribution>>,
     shutdown: Vec<Named<Distribution>>,
     shutdown_exit: Vec<Named<Exit>>,
     fails: Vec<Named<CreateFailure>>,
@@ -91,11 +87,16 @@ impl ContainerSettings {
             "run" => self.run.push(values::named_spec(text)?),
             "column" => self.column = Some(text.to_owned()),
             "exit" => self.exit.push(values::named_exit(text)?),
+            "failure-rate" => self.failure_rate.push(values::named_chance(text)?),
+            "run-when-fixed" => self.run_when_fixed.push(values::named_spec(text)?),
             "liveness" => self.liveness.push(values::named_probe(text)?),
             "startup" => self.startup.push(values::named_probe(text)?),
             "readiness" => self.readiness.push(values::named_probe(text)?),
             "healthy-after" => self.healthy_after.push(values::named_spec(text)?),
+            "healthy-until" => self.healthy_until.push(values::named_spec(text)?),
             "probe-hangs" => self.probe_hangs.push(text.to_owned()),
+            "post-start" => self.post_start.push(values::named_hook(text)?),
+            "pre-stop" => self.pre_stop.push(values::named_spec(text)?),
             "shutdown" => self.shutdown.push(values::named_spec(text)?),
             "shutdown-exit" => self.shutdown_exit.push(values::named_code(text)?),
             "fails" => self.fails.push(values::named_create_failure(text)?),
@@ -109,13 +110,15 @@ impl ContainerSettings {
         fn of<T>(values: &[Named<T>]) -> impl Iterator<Item = String> {
             values.iter().filter_map(|named| named.name.clone())
         }
-        let specs =
-            [&self.run, &self.healthy_after, &self.shutdown].into_iter().flat_map(|v| of(v));
-        let probes = self.probes().into_iter().flat_map(|(_, edits)| of(edits));
-        let exits = of(&self.exit).chain(of(&self.shutdown_exit));
-        let files = of(&self.runs_from);
+        let first = [&self.run, &self.healthy_after, &self.shutdown];
+        let last = [&self.healthy_until, &self.run_when_fixed, &self.post_start, &self.pre_stop];
+        let mentions = (first.into_iter().flat_map(|specs| of(specs)))
+            .chain(of(&self.runs_from))
+            .chain(self.probes().into_iter().flat_map(|(_, edits)| of(edits)))
+            .chain(of(&self.exit).chain(of(&self.shutdown_exit)).chain(of(&self.fails)))
+            .chain(last.into_iter().flat_map(|specs| of(specs)).chain(of(&self.failure_rate)));
         let mut names = Vec::new();
-        for name in specs.chain(files).chain(probes).chain(exits).chain(of(&self.fails)) {
+        for name in mentions {
             if !names.contains(&name) {
                 names.push(name);
             }
@@ -141,13 +144,12 @@ impl ContainerSettings {
         }
     }
 
-    /// Applies the flags. `scripted` names the containers whose command gave a run time.
+    /// Applies the settings, and returns what they said about each container.
     pub(super) fn apply(
         &self,
         containers: &mut [Container],
-        scripted: &[String],
         remarks: &mut Remarks,
-    ) -> Result<()> {
+    ) -> Result<Vec<Told>> {
         let singled_out = <[String; 1]>::try_from(self.names()).ok().map(|[name]| name);
         let has_bare_run = self.run.iter().any(|run| run.name.is_none());
         let told = vec![Told::default(); containers.len()];
@@ -160,6 +162,12 @@ impl ContainerSettings {
         editor.each("--runs-from", &self.measured_runs(remarks)?, set_run)?;
         editor.each("--run", &self.run, set_run)?;
         editor.each("--exit", &self.exit, |c, told, &exit| (c.exit, told.exit) = (exit, true))?;
+        editor.each("--failure-rate", &self.failure_rate, |c, told, &rate| {
+            (c.failure_rate, told.failure_rate) = (rate, true);
+        })?;
+        editor.each("--run-when-fixed", &self.run_when_fixed, |c, _, run| {
+            c.run_when_fixed = Some(run.clone());
+        })?;
         for (kind, edits) in self.probes() {
             editor.each(&format!("--{kind}"), edits, |c, told, edit| {
                 edit.apply(c.probe_mut(kind));
@@ -167,14 +175,26 @@ impl ContainerSettings {
             })?;
         }
         editor.each("--healthy-after", &self.healthy_after, |c, told, after| {
-            (c.healthy_after, told.health) = (after.clone(), true);
+            (c.healthy_after, told.healthy_after) = (after.clone(), true);
         })?;
-        editor.each("--shutdown", &self.shutdown, |c, _, takes| c.shutdown = takes.clone())?;
+        editor.each("--healthy-until", &self.healthy_until, |c, told, until| {
+            (c.healthy_until, told.healthy_until) = (until.clone(), true);
+        })?;
+        editor.each("--shutdown", &self.shutdown, |c, told, takes| {
+            // Whoever gives this may have counted the manifest's hook in it.
+            (c.shutdown, c.pre_stop, told.shutdown) = (takes.clone(), Distribution::ZERO, true);
+        })?;
+        editor.each("--pre-stop", &self.pre_stop, |c, told, takes| {
+            (c.pre_stop, told.pre_stop) = (takes.clone(), true);
+        })?;
+        editor.each("--post-start", &self.post_start, |c, told, takes| {
+            (c.post_start, told.post_start) = (takes.clone(), true);
+        })?;
         editor.each("--shutdown-exit", &self.shutdown_exit, |c, told, &exit| {
             (c.shutdown_exit, told.shutdown_exit) = (exit, true);
         })?;
         editor.each("--fails", &self.fails, |c, told, &how| {
-            (c.obstruction, told.obstruction) = (Some(how), true)
+            (c.obstruction, told.create_failure) = (Some(how), true)
         })?;
         for name in &self.probe_hangs {
             if name.is_empty() {
@@ -184,12 +204,7 @@ impl ContainerSettings {
                 editor.containers[index].probe_hangs = true;
             }
         }
-
-        let Editor { containers, told, .. } = editor;
-        for (container, &told) in containers.iter_mut().zip(&told) {
-            imply(container, told, scripted.contains(&container.name), remarks);
-        }
-        require_a_run(containers, &told, scripted)
+        Ok(editor.told)
     }
 
     fn measured_runs(&self, remarks: &mut Remarks) -> Result<Vec<Named<Distribution>>> {
@@ -211,75 +226,4 @@ impl ContainerSettings {
         };
         self.runs_from.iter().map(read).collect()
     }
-}
-
-/// Fills in what one flag implies for another.
-fn imply(container: &mut Container, told: Told, scripted: bool, remarks: &mut Remarks) {
-    let name = container.name.clone();
-    // An init container is given a run time because it fails, whatever its command was meant to do.
-    let exit_is_scripted =
-        scripted && !(container.role == Role::Init && container.exit == Exit::SUCCESS);
-    if told.run && !told.exit {
-        if !exit_is_scripted {
-            container.exit = Exit::Code(1);
-        } else if container.exit != Exit::Code(1) {
-            let code = Some(container.exit.code());
-            remarks.note(Note::ReadFromCommand { container: name.clone(), run: None, code });
-        }
-    }
-    if told.probe && !told.health {
-        container.healthy_after = Distribution::FOREVER;
-    }
-    if told.health && container.probes().next().is_none() {
-        remarks.warn(format!(
-            "--healthy-after changes nothing, since {name} has no probe; add one, such as \
-             --liveness default."
-        ));
-    }
-    if container.exit == Exit::StartError {
-        container.run = Distribution::ZERO;
-    }
-    // A container that never exits by itself can mean only its exit after SIGTERM.
-    if told.exit && !told.shutdown_exit && container.run == Distribution::FOREVER {
-        container.shutdown_exit = container.exit;
-    }
-    if scripted && !told.run {
-        let (run, code) =
-            (Some(container.run.clone()), (!told.exit).then(|| container.exit.code()));
-        remarks.note(Note::ReadFromCommand { container: name, run, code });
-    }
-}
-
-/// Refuses to guess: something must say what goes wrong, or that nothing does.
-fn require_a_run(containers: &[Container], told: &[Told], scripted: &[String]) -> Result<()> {
-    let is_scripted = |container: &Container| scripted.contains(&container.name);
-    let known = |(container, told): (&Container, &Told)| {
-        let fails = container.role != Role::Init || container.exit != Exit::SUCCESS;
-        let script_ends = is_scripted(container) && container.run != Distribution::FOREVER && fails;
-        told.run
-            || told.probe
-            || told.health
-            || told.obstruction
-            || script_ends
-            || container.exit == Exit::StartError
-    };
-    let unknown =
-        containers.iter().find(|container| container.role == Role::App && !is_scripted(container));
-    let Some(unknown) = unknown.filter(|_| !containers.iter().zip(told).any(known)) else {
-        return Ok(());
-    };
-
-    let (which, all) = match containers {
-        [_] => (String::new(), String::new()),
-        _ => {
-            let all = words::some_of(containers.iter().map(|container| container.name.clone()));
-            (format!("{}=", unknown.name), format!("; the pod has {all}"))
-        }
-    };
-    let probes = match unknown.probes().next() {
-        Some(_) => format!(", or --healthy-after {which}60s if its probes kill it"),
-        None => String::new(),
-    };
-    let question = format!("how long does each run last? Give it as --run {which}5s{probes}{all}");
-    Err(Error::Missing { setting: "run", question })
 }

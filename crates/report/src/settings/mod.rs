@@ -2,14 +2,15 @@
 
 mod cluster;
 mod containers;
+mod implied;
+mod manifests;
+mod pod;
 mod timing;
 pub(crate) mod values;
-mod workload;
 
 use std::fmt;
 
 use crashloop_kernel::{RestartPolicy, Scenario, ScenarioError, Setup};
-use crashloop_kube::manifest::Manifest;
 
 use crate::error::{Error, Result};
 use crate::remarks::Remarks;
@@ -17,10 +18,12 @@ use crate::source::Source;
 pub use cluster::Cluster;
 use cluster::ClusterSettings;
 use containers::ContainerSettings;
+pub(crate) use manifests::Chosen;
+use manifests::ManifestFiles;
+use pod::PodSettings;
 use timing::TimingSettings;
 pub use values::positive_time;
 use values::{Named, Parsed};
-use workload::PodSettings;
 
 /// A scenario as people describe it. Each setting has the name of the command's flag, and takes the
 /// same text. What is not set comes from the manifest, or else has its default.
@@ -42,6 +45,7 @@ use workload::PodSettings;
 pub struct Settings {
     /// Everything as it was given, in order. The other fields follow from it.
     given: Vec<Given>,
+    manifests: Vec<ManifestFiles>,
     pub(crate) pod: PodSettings,
     pub(crate) containers: ContainerSettings,
     cluster: ClusterSettings,
@@ -51,7 +55,7 @@ pub struct Settings {
 #[derive(Clone, Debug)]
 enum Given {
     Text { name: String, text: String },
-    Manifests(Source),
+    Manifests(ManifestFiles),
     KubeletConfig(Source),
     MeasuredRuns(Named<Source>),
 }
@@ -75,7 +79,32 @@ impl Settings {
     /// Adds a file of manifests, as `-f` does.
     #[must_use]
     pub fn with_manifests(self, source: Source) -> Self {
-        self.with_valid(Given::Manifests(source))
+        let (name, files) = (source.name().to_owned(), vec![source]);
+        self.with_valid(Given::Manifests(ManifestFiles {
+            name,
+            files,
+            is_folder: false,
+            unreadable: Vec::new(),
+        }))
+    }
+
+    /// Adds the files of a folder, as `-f` does. Those that hold no Kubernetes object are passed
+    /// over, and those that could not be read get a warning.
+    #[must_use]
+    pub fn with_folder(self, name: &str, files: impl IntoIterator<Item = Result<Source>>) -> Self {
+        let mut folder = ManifestFiles {
+            name: name.to_owned(),
+            files: Vec::new(),
+            is_folder: true,
+            unreadable: Vec::new(),
+        };
+        for file in files {
+            match file {
+                Ok(source) => folder.files.push(source),
+                Err(error) => folder.unreadable.push(error.to_string()),
+            }
+        }
+        self.with_valid(Given::Manifests(folder))
     }
 
     /// Sets the KubeletConfiguration, as `--kubelet-config` does.
@@ -117,7 +146,7 @@ impl Settings {
 
     fn add(&mut self, given: Given) -> Parsed<()> {
         match &given {
-            Given::Manifests(source) => self.pod.files.push(source.clone()),
+            Given::Manifests(files) => self.manifests.push(files.clone()),
             Given::KubeletConfig(source) => self.cluster.kubelet_config = Some(source.clone()),
             Given::MeasuredRuns(runs) => self.containers.runs_from.push(runs.clone()),
             Given::Text { name, text } => {
@@ -134,26 +163,42 @@ impl Settings {
         Ok(())
     }
 
-    /// Applies everything to the manifest's pod, or to one made up from the settings alone.
+    /// The workload that the files and the name pick.
+    pub(crate) fn choose(&self, remarks: &mut Remarks) -> Result<Option<Chosen>> {
+        manifests::choose(&self.manifests, self.pod.name.as_deref(), remarks)
+    }
+
+    /// Applies everything to the chosen workload, or to a pod made up from the settings alone.
     pub(crate) fn scenario(
         &self,
-        manifest: Option<&Manifest>,
-        place: Option<String>,
+        chosen: Option<&Chosen>,
         remarks: &mut Remarks,
     ) -> Result<Scenario> {
-        let (mut setup, scripted) = match manifest {
-            Some(manifest) => (manifest.setup.clone(), &manifest.scripted[..]),
+        let (mut setup, scripted) = match chosen {
+            Some(Chosen { manifest, .. }) => (manifest.setup.clone(), &manifest.scripted[..]),
             None => (Setup::new(self.containers.invent()), &[][..]),
         };
         let cluster = self.cluster()?;
-        remarks.append(&cluster.remarks);
+        let mut own = cluster.remarks.clone();
         (setup.version, setup.kubelet) = (cluster.version(), cluster.kubelet());
-        self.pod.apply(&mut setup, manifest.is_some())?;
+        self.pod.apply(&mut setup, chosen.is_some())?;
         self.timing.apply(&mut setup)?;
+        let told = self.containers.apply(&mut setup.containers, &mut own)?;
+        implied::complete(&mut setup, &told, scripted, &mut own)?;
         // What Kubernetes would refuse matters more than a missing run time, so it is said first.
-        let described = self.containers.apply(&mut setup.containers, scripted, remarks);
+        let has_run = implied::require_a_run(&mut setup, &told, scripted, &mut own);
+        let place = chosen.map(Chosen::place);
         let scenario = setup.validate().map_err(|error| self.blame(error, place))?;
-        described.map(|()| scenario)
+        has_run?;
+
+        if let Some(Chosen { file, mut manifest }) = chosen.cloned() {
+            self.pod.drop_warnings(&mut manifest);
+            self.timing.drop_warnings(&mut manifest);
+            implied::drop_warnings(&scenario, &told, &mut manifest);
+            remarks.warn_about(&file, &manifest.warnings);
+        }
+        remarks.append(&own);
+        Ok(scenario)
     }
 
     /// Names the setting that made a setup invalid, or else its file.
@@ -208,11 +253,11 @@ impl fmt::Display for Given {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let value = match self {
             Self::Text { text, .. } => text.clone(),
+            Self::Manifests(files) => files.name.clone(),
             Self::MeasuredRuns(Named { name: Some(name), value }) => {
                 format!("{name}={}", value.name())
             }
             Self::MeasuredRuns(Named { name: None, value: source })
-            | Self::Manifests(source)
             | Self::KubeletConfig(source) => source.name().to_owned(),
         };
         let needs_no_quotes = |c: char| c.is_ascii_alphanumeric() || "=,.:/%+-_".contains(c);

@@ -58,6 +58,29 @@ pub(crate) fn named_exit(text: &str) -> Parsed<Named<Exit>> {
     })
 }
 
+/// A chance, as `0.3` or `30%`.
+pub(crate) fn named_chance(text: &str) -> Parsed<Named<f64>> {
+    named(text, |text| {
+        let chance = match text.trim().strip_suffix('%') {
+            Some(percent) => percent.trim().parse().map(|percent: f64| percent / 100.0),
+            None => text.trim().parse(),
+        };
+        let chance = chance.ok().filter(|chance| (0.0..=1.0).contains(chance));
+        chance.ok_or("give a chance from 0 to 1, like 0.3, or from 0% to 100%, like 30%".into())
+    })
+}
+
+/// How long a hook takes, which cannot be for ever.
+pub(crate) fn named_hook(text: &str) -> Parsed<Named<Distribution>> {
+    let hook = named_spec(text)?;
+    match hook.value.longest() {
+        Span::FOREVER => {
+            Err("give a time that ends; for a hook that hangs, give a long one".into())
+        }
+        _ => Ok(hook),
+    }
+}
+
 pub(crate) fn named_code(text: &str) -> Parsed<Named<Exit>> {
     named(text, |code| {
         code.trim().parse().map(Exit::Code).map_err(|_| "give a code from 0 to 255".into())
