@@ -4,6 +4,7 @@ mod alert;
 mod at;
 mod explain;
 mod fleet;
+mod man;
 mod plot;
 mod table;
 mod watch;
@@ -59,6 +60,8 @@ pub(crate) enum Command {
         /// The shell to complete for
         shell: Shell,
     },
+    /// The manual page, in roff
+    Man,
 }
 
 impl Command {
@@ -77,6 +80,7 @@ impl Command {
                 clap_complete::generate(shell, &mut Cli::command(), "crashloop", &mut script);
                 output::print(&String::from_utf8_lossy(&script).replace('\t', "    "))?;
             }
+            Self::Man => output::print(&man::page(Cli::command())?)?,
         }
         Ok(ExitCode::SUCCESS)
     }
