@@ -47,7 +47,10 @@ pub(crate) fn print_report<A: Serialize>(
     format: Format,
 ) -> Result<()> {
     let report = report.into();
-    print(&report.render(format)?)?;
+    match (report.reports(), format) {
+        ([only], Format::Json) => terminal::print_with(|out| only.write_json(out))?,
+        _ => print(&report.render(format)?)?,
+    }
     print_remarks(&report.remarks(format));
     Ok(())
 }

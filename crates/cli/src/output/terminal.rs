@@ -14,11 +14,16 @@ const PATIENCE: Duration = Duration::from_millis(400);
 
 static PROGRESS: OnceLock<ProgressBar> = OnceLock::new();
 
-/// Prints a result. A reader that has gone away, like `head`, is no error.
+/// Prints a result.
 pub(crate) fn print(text: &str) -> Result<()> {
+    print_with(|out| out.write_all(plain_lines(text).as_bytes()))
+}
+
+/// Prints what `write` has made safe. A reader that has gone away, like `head`, is no error.
+pub(super) fn print_with(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     clear_progress();
-    let mut out = io::stdout().lock();
-    match out.write_all(plain_lines(text).as_bytes()).and_then(|()| out.flush()) {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
         Err(source) if source.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::Io { action: "write", path: "standard output".to_owned(), source })
         }

@@ -6,6 +6,7 @@ mod table;
 pub mod words;
 
 pub use escape::{markdown, plain, plain_lines};
+pub(crate) use json::write_json;
 pub use json::{pretty_json, tidy};
 pub use table::{Cell, Table, Unit};
 

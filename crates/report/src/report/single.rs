@@ -1,5 +1,7 @@
 //! The answer to one question about one input.
 
+use std::io;
+
 use serde::{Serialize, Serializer, ser};
 
 use super::page::{Body, Layout};
@@ -7,9 +9,9 @@ use crate::case::Case;
 use crate::error::Result;
 use crate::note::{Note, StartupProbeAdvice};
 use crate::remarks::{Remark, Remarks};
-use crate::render::{Format, Table, plain, plain_lines, pretty_json, tidy};
+use crate::render::{Format, Table, plain, plain_lines, pretty_json, tidy, write_json};
 
-/// Writes a report in its own way, or gives `None` for a format that is written as usual.
+/// Writes a report as text, Markdown or CSV in its own way, or gives `None` for a format that is written as usual.
 pub(crate) type OwnRender<A> = fn(&Report<A>, Format) -> Result<Option<String>>;
 
 /// The answer to one [`Question`](crate::Question): the figures `A`, and all that is said of them.
@@ -125,6 +127,14 @@ impl<A> Report<A> {
 }
 
 impl<A: Serialize> Report<A> {
+    /// Like [`Self::render`] as JSON, but a large answer is never held in memory as text.
+    ///
+    /// # Errors
+    /// If `out` fails.
+    pub fn write_json(&self, out: impl io::Write) -> io::Result<()> {
+        write_json(&self.fields(), out)
+    }
+
     /// What the command prints on standard output. Control characters in it are spelt out.
     ///
     /// # Errors
@@ -133,15 +143,16 @@ impl<A: Serialize> Report<A> {
         let own = self.own_render.map_or(Ok(None), |render| render(self, format))?;
         Ok(plain_lines(&match (own, format) {
             (Some(text), _) => text,
-            (None, Format::Json) => pretty_json(self)?,
+            (None, Format::Json) => pretty_json(&self.fields())?,
             (None, Format::Csv) => self.csv_table().csv()?,
             (None, Format::Text | Format::Markdown) => super::page::page(&[&self.body], format),
         }))
     }
 }
 
+/// A report's JSON.
 #[derive(Serialize)]
-struct Fields<'r, A> {
+pub(super) struct Fields<'r, A> {
     #[serde(flatten)]
     figures: &'r A,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -154,19 +165,24 @@ struct Fields<'r, A> {
     remarks: &'r Remarks,
 }
 
-impl<A: Serialize> Serialize for Report<A> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+impl<A> Report<A> {
+    pub(super) fn fields(&self) -> Fields<'_, A> {
         let startup_probes = self.notes().iter().filter_map(|note| match note {
             Note::StartupProbe(advice) => Some(advice),
             _ => None,
         });
-        let fields = Fields {
+        Fields {
             figures: &self.answer,
             startup_probes: startup_probes.collect(),
             answer: self.sentences().join(" "),
             assumed: self.assumed(),
             remarks: &self.remarks,
-        };
-        tidy(serde_json::to_value(fields).map_err(ser::Error::custom)?).serialize(serializer)
+        }
+    }
+}
+
+impl<A: Serialize> Serialize for Report<A> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        tidy(serde_json::to_value(self.fields()).map_err(ser::Error::custom)?).serialize(serializer)
     }
 }
