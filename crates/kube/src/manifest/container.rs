@@ -43,7 +43,10 @@ fn add(
     for rule in node.mappings("restartPolicyRules")? {
         container.restart_rules.push(restart_rule(rule, warnings)?);
     }
-    let mut source = ContainerSource { line: node.line(), probes: Vec::new(), pre_stop: None };
+    let (command, args) = (node.words("command")?, node.words("args")?);
+    let waits = container.role == Role::Init && script::waits(&[&command[..], &args].concat());
+    let mut source =
+        ContainerSource { line: node.line(), probes: Vec::new(), pre_stop: None, waits };
     for &kind in ProbeKind::ALL {
         let (probe, written) = probe::read(node, kind, warnings)?.unzip();
         *container.probe_mut(kind) = probe;
@@ -52,7 +55,8 @@ fn add(
     source.pre_stop = hook::read(node, &mut container, manifest.setup.grace, warnings)?;
     node.choice("imagePullPolicy", &["Always", "IfNotPresent", "Never"])?;
     node.word("image")?.unwrap_or(name).clone_into(&mut container.image);
-    if apply_script(node, &mut container, warnings)? {
+    if let Some(fate) = script::fate(&container.image, &command, &args) {
+        apply_script(node, fate, &mut container, warnings);
         manifest.scripted.push(name.to_owned());
     }
 
@@ -63,14 +67,13 @@ fn add(
     Ok(())
 }
 
-/// Takes the run time and exit code from the command, and says whether it gives them.
+/// Takes the run time and exit code that the command gives.
 fn apply_script(
     node: &Node,
+    fate: script::Fate,
     container: &mut Container,
     warnings: &mut Warnings,
-) -> Result<bool, ReadError> {
-    let (command, args) = (node.words("command")?, node.words("args")?);
-    let Some(fate) = script::fate(&container.image, &command, &args) else { return Ok(false) };
+) {
     container.run = Distribution::Fixed(fate.run);
     if fate.run < Span::FOREVER {
         container.exit = Exit::Code(fate.code);
@@ -81,7 +84,6 @@ fn apply_script(
         let entry = node.entry("command").or(node.entry("args"));
         warnings.extend(Some(Setting::Shutdown), entry.map(|entry| entry.warning(message)));
     }
-    Ok(true)
 }
 
 fn restart_rule(rule: &Node, warnings: &mut Warnings) -> Result<RestartRule, ReadError> {

@@ -27,11 +27,15 @@ pub struct Skipped {
     pub name: Option<String>,
     /// The reason and its line. A file with no Kubernetes object has [`ErrorKind::Missing`].
     pub error: ReadError,
+    /// Whether it looks like a Kustomize patch, as [`Manifest::is_patch`] does.
+    pub is_patch: bool,
+    /// Whether it is a file of sound data that is no Kubernetes object, as a chart's values are.
+    pub is_other_data: bool,
 }
 
 impl From<ReadError> for Skipped {
     fn from(error: ReadError) -> Self {
-        Self { kind: None, name: None, error }
+        Self { kind: None, name: None, error, is_patch: false, is_other_data: false }
     }
 }
 
@@ -53,9 +57,9 @@ impl Contents {
         if let Some((_, first)) = objects.first().filter(|_| has_no_kind) {
             let message = "no Kubernetes object here, as nothing has a `kind`; pass a manifest, \
                            or the output of `kubectl get -o yaml`";
-            contents
-                .skipped
-                .push(ReadError::new(ErrorKind::Missing, Some(first.line()), message).into());
+            let error = ReadError::new(ErrorKind::Missing, Some(first.line()), message);
+            let is_other_data = documents.iter().all(|document| document.as_str().is_none());
+            contents.skipped.push(Skipped { is_other_data, ..error.into() });
         }
         contents
     }
@@ -86,7 +90,9 @@ impl Contents {
         if let Some(label) = label {
             manifest.name = format!("{}-{}", manifest.name, label.escape_debug());
         }
-        match read(object, &mut manifest) {
+        let outcome = read(object, &mut manifest);
+        manifest.is_patch = manifest.is_built_in && looks_like_a_patch(object);
+        match outcome {
             Ok(()) => {
                 manifest.warnings = manifest.tagged.by_line();
                 self.workloads.push(manifest);
@@ -96,6 +102,8 @@ impl Contents {
                     &format!("{} {}", kind.escape_debug(), Quoted(&manifest.name)),
                     error,
                 ),
+                is_patch: manifest.is_patch,
+                is_other_data: false,
                 kind: Some(manifest.kind),
                 name: Some(manifest.name),
             }),
@@ -122,6 +130,17 @@ fn built_in_kind(kind: Option<&str>, object: &Node) -> Result<Option<&'static st
         }
         None => Ok(KINDS.iter().copied().find(|&known| known == kind)),
     }
+}
+
+/// A whole manifest may leave its images to Kustomize's `images`, but then it has a selector.
+fn looks_like_a_patch(object: &Node) -> bool {
+    let mut holder = object;
+    for key in ["jobTemplate", "template"] {
+        holder = holder.at(&["spec", key]).unwrap_or(holder);
+    }
+    let containers = holder.at(&["spec", "containers"]).map(Node::items).unwrap_or_default();
+    let is_partial = containers.is_empty() || containers.iter().any(|c| c.get("image").is_none());
+    is_partial && object.at(&["spec", "selector"]).is_none()
 }
 
 /// A Kustomization need not have a `kind`.

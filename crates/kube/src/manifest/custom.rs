@@ -92,7 +92,5 @@ pub(super) fn read(
     let message = format!("{} is not a built-in kind, so {assumed}", manifest.kind.escape_debug());
     manifest.tagged.push(object.warning(message));
     manifest.annotations.extend(source::annotations(object));
-    pod::read(template.node, manifest)?;
-    manifest.is_patch = false;
-    Ok(())
+    pod::read(template.node, manifest)
 }

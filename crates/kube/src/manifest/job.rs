@@ -26,6 +26,7 @@ pub(super) fn read(spec: &Node, warnings: &mut Warnings) -> Result<Job, ReadErro
     let implied = job.backoff_limit_per_index.map(|_| Job::NO_LIMIT);
     job.backoff_limit = spec.count("backoffLimit")?.or(implied).unwrap_or(job.backoff_limit);
     job.active_deadline = spec.seconds("activeDeadlineSeconds")?;
+    job.ttl_after_finished = spec.seconds("ttlSecondsAfterFinished")?;
     let parallelism = spec.count("parallelism")?;
     job.parallelism = parallelism.unwrap_or(job.parallelism);
     // An Indexed Job needs completions, which the API server gives only if both are left out.

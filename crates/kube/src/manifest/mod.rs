@@ -65,8 +65,14 @@ pub struct Manifest {
     pub is_built_in: bool,
     /// Whether it looks like a Kustomize patch: a container has no image, and it has no selector.
     pub is_patch: bool,
+    /// Whether `name` is its `metadata.name`.
+    pub is_named: bool,
+    /// The kind and name of the controller that made it, as a dump shows them.
+    pub owner: Option<(String, String)>,
     /// Its own labels.
     pub labels: BTreeMap<String, String>,
+    /// The labels of the Jobs that a CronJob makes.
+    pub job_labels: BTreeMap<String, String>,
     /// The labels of its pods.
     pub pod_labels: BTreeMap<String, String>,
     /// Its own annotations, and then those of its templates, from the outside in.
@@ -121,6 +127,9 @@ impl Manifest {
             warnings: Vec::new(),
             is_built_in: true,
             is_patch: false,
+            is_named: word("name")?.is_some(),
+            owner: source::owner(object),
+            job_labels: BTreeMap::new(),
             labels: source::labels(object),
             pod_labels: BTreeMap::new(),
             annotations: Vec::new(),

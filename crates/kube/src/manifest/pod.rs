@@ -40,7 +40,6 @@ pub(super) fn read(template: &Node, manifest: &mut Manifest) -> Result<(), ReadE
     for (key, role) in [("initContainers", Role::Init), ("containers", Role::App)] {
         for node in spec.mappings(key)? {
             container::read(node, role, manifest)?;
-            manifest.is_patch |= node.get("image").is_none();
         }
     }
     Ok(())

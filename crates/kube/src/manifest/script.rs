@@ -37,6 +37,22 @@ pub(super) fn least_run(command: &[&str]) -> Span {
     shell.so_far.run
 }
 
+/// Whether a script tries something again and again, with no count or timeout to end that.
+pub(super) fn waits(command: &[&str]) -> bool {
+    let script = command.join(" ");
+    let parts = |c: char| c.is_whitespace() || ";&|()".contains(c);
+    let words: Vec<_> = script.split(parts).filter(|word| !word.is_empty()).collect();
+    let Some(start) = words.iter().position(|word| ["until", "while"].contains(word)) else {
+        return false;
+    };
+    let body = || words[start..].iter().take_while(|&&word| word != "done");
+    let fails = |pair: &[&str]| pair[0] == "exit" && pair[1] != "0";
+    body().any(|&word| word == "sleep")
+        && !body().any(|word| ["-lt", "-le", "-gt", "-ge"].contains(word))
+        && !words[start..].windows(2).any(fails)
+        && !words[..start].contains(&"timeout")
+}
+
 /// A command's name without its standard directory, and its operands.
 fn program<'w>(words: &'w [&'w str]) -> Option<(&'w str, &'w [&'w str])> {
     let (&path, operands) = words.split_first()?;

@@ -28,6 +28,8 @@ pub struct ContainerSource {
     pub probes: Vec<ProbeSource>,
     /// Its `preStop` hook.
     pub pre_stop: Option<HookSource>,
+    /// Whether it is an init container that waits in a loop, as `until pg_isready; do ...` does.
+    pub waits: bool,
 }
 
 impl ContainerSource {
@@ -76,6 +78,11 @@ pub(super) fn labels(object: &Node) -> BTreeMap<String, String> {
     let entries = object.at(&["metadata", "labels"]).map(Node::entries).unwrap_or_default();
     let text = |value: &Node| value.as_str().unwrap_or_default().to_owned();
     entries.iter().map(|entry| (entry.key.to_string(), text(&entry.value))).collect()
+}
+
+pub(super) fn owner(object: &Node) -> Option<(String, String)> {
+    let owner = object.at(&["metadata", "ownerReferences"])?.items().first()?;
+    Some((owner.text("kind")?.to_owned(), owner.text("name")?.to_owned()))
 }
 
 pub(super) fn annotations(object: &Node) -> impl Iterator<Item = Annotation> {

@@ -32,8 +32,11 @@ pub(super) fn read(object: &Node, manifest: &mut Manifest) -> Result<(), ReadErr
     level.check(spec, &mut manifest.tagged)?;
     controller(workload, spec, manifest)?;
     pod::read(required(spec, "template")?, manifest)?;
-    // A whole manifest may leave its images to Kustomize's `images`, but a patch has no selector.
-    manifest.is_patch &= spec.get("selector").is_none();
+    if let Workload::Job(job) = &mut manifest.setup.workload
+        && object.at(&["spec", "failedJobsHistoryLimit"]).and_then(Node::as_i64) == Some(0)
+    {
+        job.ttl_after_finished = Some(Span::ZERO);
+    }
     Ok(())
 }
 
@@ -69,9 +72,14 @@ pub(super) fn controller(
             let mut deployment = deployment(spec, warnings)?;
             deployment.replicas = replicas.max(1);
             deployment.min_ready = Span::from_secs(min_ready.unwrap_or(0).into());
+            deployment.max_unavailable = max_unavailable(spec, deployment.replicas);
             Workload::Deployment(deployment)
         }
-        "StatefulSet" => Workload::StatefulSet,
+        "StatefulSet" => {
+            let policy = spec.choice("podManagementPolicy", &["OrderedReady", "Parallel"])?;
+            manifest.setup.parallel_pod_management = policy == Some("Parallel");
+            Workload::StatefulSet
+        }
         "DaemonSet" => Workload::DaemonSet,
         _ => Workload::ReplicaSet,
     };
@@ -97,6 +105,23 @@ fn deployment(spec: &Node, warnings: &mut Warnings) -> Result<Deployment, ReadEr
     Ok(deployment)
 }
 
+/// `maxUnavailable` in pods, if the strategy bears on it (ResolveFenceposts).
+fn max_unavailable(spec: &Node, replicas: u32) -> Option<u32> {
+    let strategy = spec.get("strategy")?;
+    if strategy.text("type") == Some("Recreate") {
+        return Some(0);
+    }
+    let hundredths_of_pods = |key| {
+        let text = strategy.get("rollingUpdate")?.text(key).unwrap_or("25%");
+        let (number, unit) = text.strip_suffix('%').map_or((text, 100), |share| (share, replicas));
+        Some(u64::from(number.parse::<u32>().ok()?) * u64::from(unit))
+    };
+    match (hundredths_of_pods("maxUnavailable")? / 100, hundredths_of_pods("maxSurge")?) {
+        (0, 0) => Some(1),
+        (pods, _) => u32::try_from(pods.min(replicas.into())).ok(),
+    }
+}
+
 /// The spec of the Job that a CronJob makes.
 fn job_template<'n>(spec: &'n Node, manifest: &mut Manifest) -> Result<&'n Node, ReadError> {
     manifest.keep_lines(spec, &["schedule"]);
@@ -117,6 +142,7 @@ fn job_template<'n>(spec: &'n Node, manifest: &mut Manifest) -> Result<&'n Node,
     let text = spec.text("schedule").map(|text| text.trim().to_owned());
     manifest.schedule = text.map(|text| Schedule { text, concurrency, is_suspended });
     let template = required(spec, "jobTemplate")?;
+    manifest.job_labels = source::labels(template);
     manifest.annotations.extend(source::annotations(template));
     spec_of(template, warnings)
 }

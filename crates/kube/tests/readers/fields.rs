@@ -132,3 +132,34 @@ fn a_schedule_has_a_shortest_interval() {
         assert_eq!(found, interval.map(|time| time.parse().unwrap()), "{schedule}");
     }
 }
+
+#[test]
+fn a_strategy_gives_the_pods_that_may_be_unavailable() {
+    for (strategy, pods) in [
+        ("", None),
+        ("type: Recreate", Some(0)),
+        ("rollingUpdate: {maxUnavailable: 3}", Some(3)),
+        ("rollingUpdate: {maxUnavailable: 39%}", Some(3)),
+        ("rollingUpdate: {maxUnavailable: 5%}", Some(0)),
+        ("rollingUpdate: {maxUnavailable: 5%, maxSurge: 0}", Some(1)),
+    ] {
+        let text = controller("Deployment", &format!("replicas: 10, strategy: {{{strategy}}}"));
+        let Workload::Deployment(it) = workload(&text).setup.workload else { panic!() };
+        assert_eq!(it.max_unavailable, pods, "{strategy}");
+    }
+}
+
+#[test]
+fn only_a_loop_with_no_end_is_a_wait() {
+    for (script, waits) in [
+        ("until pg_isready; do echo waiting; sleep 2; done", true),
+        ("while ! nc -z db 5432; do sleep 1; done; exit 0", true),
+        ("while [ $i -lt 30 ]; do nc -z db 1 && break; sleep 1; done", false),
+        ("until nc -z db 1; do [ $((n+=1)) = 9 ] && exit 1; sleep 1; done", false),
+        ("while read line; do echo $line; done; sleep 1", false),
+        ("./migrate", false),
+    ] {
+        let init = format!("initContainers: [{{name: i, command: [sh, -c, '{script}']}}]");
+        assert_eq!(workload(&pod(&init, "")).containers[0].waits, waits, "{script}");
+    }
+}
