@@ -1,0 +1,92 @@
+#!/usr/bin/env python3
+"""Records Kubernetes' own code. With no arguments it makes all of data/reference/kubelet again."""
+
+import argparse
+import gzip
+import json
+import os
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from fnmatch import fnmatch
+from functools import partial
+from pathlib import Path
+
+import cases
+import looks
+import refusals
+import traces
+from generate import generated
+from simulator import Simulator
+from workloads import Json
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent.parent
+ALL, ENDS = (34, 35, 36, 37), (34, 37)
+RELEASES = {"loops": ALL, "refusals": ALL, "behaviours": ENDS, "generated": ENDS, "looks": ENDS}
+
+
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("sets", nargs="*", metavar="SET", help=f"{', '.join(RELEASES)}, or a JSON file of cases")
+    add("--release", type=int, choices=ALL, action="append", help="only this one")
+    add("--only", nargs="+", default=["*"], metavar="PATTERN", help="keep the other cases as they are")
+    add("--copies", type=int, help=f"of each case, instead of {traces.COPIES}")
+    add("--count", type=int, default=100, help="of generated cases for each release")
+    add("--seed", type=int, default=1, help="of generated cases")
+    add("--latency", nargs="+", default=[], metavar="CALL=SECONDS", help="such as exit=0.2")
+    add("--binary", help="a build to use, with {} for its minor version")
+    add("--out", type=Path, default=ROOT / "data/reference/kubelet", metavar="FOLDER")
+    return parser.parse_args()
+
+
+def binary(release: int, pattern: str | None) -> Path:
+    if pattern:
+        return Path(pattern.format(release))
+    built = ROOT / f"target/kubelet-sim/1.{release}"
+    subprocess.run([HERE / "build", str(release), built], check=True)
+    return built
+
+
+def cases_of(name: str, release: int, args: argparse.Namespace) -> list[Json]:
+    match name:
+        case "loops":
+            return cases.loops()
+        case "behaviours":
+            return cases.behaviours(release)
+        case "generated":
+            return generated(release, args.count, args.seed)
+    return list(json.loads(Path(name).read_text()))
+
+
+def record(name: str, simulator: Simulator, earlier: list[Json], args: argparse.Namespace) -> list[Json]:
+    if name == "refusals":
+        return refusals.record(simulator)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        if name == "looks":
+            found = pool.map(partial(looks.record, simulator), looks.subjects(simulator.release))
+            return [look for of_subject in found for look in of_subject]
+        listed = cases_of(name, simulator.release, args)
+        copies = {"copies": args.copies} if args.copies else {}
+        chosen = [one | copies for one in listed if any(fnmatch(one["name"], p) for p in args.only)]
+        recorded = earlier + list(pool.map(partial(traces.record, simulator), chosen))
+    latest = {one["name"]: one for one in recorded}
+    return [latest[one["name"]] for one in listed if one["name"] in latest]
+
+
+def main() -> None:
+    args = arguments()
+    latency = {call: float(time) for call, time in (item.split("=") for item in args.latency)}
+    args.out.mkdir(parents=True, exist_ok=True)
+    for name in args.sets or RELEASES:
+        for release in args.release or RELEASES.get(name, ENDS):
+            simulator = Simulator(binary(release, args.binary), release, latency)
+            file = args.out / f"{Path(name).stem}-1.{release}.json.gz"
+            earlier = json.loads(gzip.decompress(file.read_bytes())) if file.exists() else []
+            text = json.dumps(record(name, simulator, earlier, args), separators=(",", ":"))
+            file.write_bytes(gzip.compress(text.encode(), mtime=0))
+            print(file, flush=True)
+
+
+if __name__ == "__main__":
+    main()
