@@ -49,6 +49,9 @@ func (s *scheduler) admit(o *object) error {
 		o.SetName(names.SimpleNameGenerator.GenerateName(o.GetGenerateName()))
 	}
 	o.SetUID(uuid.NewUUID())
+	if o.GetKind() == "Event" { // It is named after its time, which on the virtual clock is not unique.
+		o.SetName(fmt.Sprint(o.GetName(), ".", o.GetUID()))
+	}
 	o.SetCreationTimestamp(metav1.Now())
 	strategy, kind := strategies[o.GetKind()], o.GroupVersionKind()
 	if strategy == nil {
