@@ -53,7 +53,6 @@ Containers:
     Image:          app
     State:          Waiting
       Reason:       CrashLoopBackOff
-      Message:      back-off 1m20s restarting failed container=app pod=web_shop(<uid>)
     Last State:     Terminated
       Reason:       Error
       Exit Code:    1
@@ -78,6 +77,10 @@ Events:
   Warning  BackOff    25s (x4 over 110s)  kubelet            Back-off restarting failed container app in pod web_shop(<uid>)
 ";
     assert_eq!(observe(&setup, Timing::Nominal, "2m").unwrap().to_string(), expected);
+    assert_eq!(
+        nominal(&setup, "2m")["containers"][0]["state"]["message"],
+        "back-off 1m20s restarting failed container=app pod=web_shop(<uid>)"
+    );
 }
 
 #[test]
@@ -117,7 +120,7 @@ fn a_probe_kill_shows_each_failure() {
     );
     assert_eq!(pod["containers"][0]["last_state"]["exit_code"], 143);
     let text = observe(&setup, Timing::Nominal, "65s").unwrap().to_string();
-    assert!(text.contains("Liveness:       delay=0s timeout=1s period=10s #success=1 #failure=3"));
+    assert!(text.contains("delay=0s timeout=1s period=10s successThreshold=1 failureThreshold=3"));
 }
 
 #[test]

@@ -1,9 +1,9 @@
 //! One pod's events, as the API server holds them at a given age.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 
-use crashloop_kernel::{Detail, End, Event, EventKind, Instant, PodId, Scenario, Span, Timing};
+use crashloop_kernel::{Detail, End, Event, EventKind, Exit, Instant, Scenario, Span, Timing};
 use serde::Serialize;
 
 use super::correlator::{Correlator, Notice, Record, Severity};
@@ -28,34 +28,28 @@ pub(super) struct EventView {
     pub last: Seconds,
 }
 
-/// The events of the pod with so many `predecessors` in slot 0 when it is `age` old, oldest first.
-pub(super) fn view(
-    subject: &Subject,
-    timing: Timing,
-    predecessors: usize,
-    age: Span,
-) -> Option<Vec<EventView>> {
+/// The events of the `nth` pod in slot 0 when it is `age` old, oldest first. If this trial has fewer
+/// pods, they are those of its last.
+pub(super) fn view(subject: &Subject, timing: Timing, nth: u32, age: Span) -> Option<Vec<EventView>> {
     let scenario = subject.scenario;
-    let (pod, created) = counterpart(scenario, timing, predecessors)?;
-    // A trial draws its fix first, so a run of no length tells when that comes.
-    let no_run = scenario.simulate(timing, Instant::ZERO, Detail::Runs, |_| ControlFlow::Break(()));
-    let mut recorder = Recorder {
-        subject,
-        created,
-        fixed_at: no_run.fixed_at.unwrap_or(Instant::NEVER),
-        running: BTreeSet::new(),
-        wordings: HashMap::new(),
-        kubelet: Correlator::new(scenario.version),
-    };
-    let report = scenario.simulate(timing, created + age, Detail::Everything, |event| {
-        if event.pod == pod {
+    let (mut recorder, mut pods) = (Recorder::new(subject, Instant::ZERO), 0);
+    let trial = scenario.track(timing, Instant::NEVER, Detail::Everything, |tracker, event| {
+        if tracker.pods() > pods && pods < nth {
+            (recorder, pods) = (Recorder::new(subject, event.at), tracker.pods());
+        }
+        let is_over = event.at - recorder.created > age || tracker.pods() > pods;
+        if is_over && pods == nth {
+            return ControlFlow::Break(());
+        }
+        if !is_over && event.pod == tracker.pod() {
             recorder.hear(event);
         }
         ControlFlow::Continue(())
     });
-    if report.end == End::TooLong {
+    if trial.summary().end == End::TooLong {
         return None;
     }
+    recorder.confirm_start();
 
     let mut scheduler = Correlator::new(scenario.version);
     let Subject { name, namespace, .. } = subject;
@@ -64,8 +58,9 @@ pub(super) fn view(
         Notice { severity: Severity::Normal, reason: "Scheduled", container: None, message };
     scheduler.record(Span::ZERO, &scheduled);
 
-    let sources = [("default-scheduler", scheduler), ("kubelet", recorder.kubelet)];
-    let views = sources.into_iter().flat_map(|(from, source)| {
+    let kubelets = recorder.kubelets.into_iter().map(|kubelet| ("kubelet", kubelet));
+    let sources = [("default-scheduler", scheduler)].into_iter().chain(kubelets);
+    let views = sources.flat_map(|(from, source)| {
         source.stored(age).into_iter().map(move |record| one(scenario, from, record))
     });
     Some(views.collect())
@@ -87,74 +82,58 @@ fn one(scenario: &Scenario, from: &'static str, record: Record) -> EventView {
     }
 }
 
-/// The pod of this trial that has so many predecessors, or else its last, and when it is created.
-fn counterpart(
-    scenario: &Scenario,
-    timing: Timing,
-    predecessors: usize,
-) -> Option<(PodId, Instant)> {
-    let (mut newest, mut to_pass) = (None, predecessors);
-    scenario.simulate(timing, Instant::NEVER, Detail::Runs, |event| {
-        if event.pod.slot == 0 && event.kind == EventKind::Created {
-            newest = Some((event.pod, event.at));
-            match to_pass.checked_sub(1) {
-                Some(fewer) => to_pass = fewer,
-                None => return ControlFlow::Break(()),
-            }
-        }
-        ControlFlow::Continue(())
-    });
-    newest
-}
-
 /// Turns what the kernel reports about one pod into the kubelet's events.
 struct Recorder<'s> {
     subject: &'s Subject<'s>,
     created: Instant,
-    fixed_at: Instant,
-    running: BTreeSet<usize>,
+    /// A start that is still to be recorded, since the runtime may yet refuse it.
+    starting: Option<(Instant, usize)>,
     /// A long loop repeats the same few steps millions of times.
     wordings: HashMap<(usize, Step), Vec<Notice>>,
-    kubelet: Correlator,
+    /// Before and after the kubelet's restart: a new kubelet counts from 1 again.
+    kubelets: [Correlator; 2],
 }
 
-impl Recorder<'_> {
+impl<'s> Recorder<'s> {
+    fn new(subject: &'s Subject<'s>, created: Instant) -> Self {
+        let kubelets = std::array::from_fn(|_| Correlator::new(subject.scenario.version));
+        Self { subject, created, starting: None, wordings: HashMap::new(), kubelets }
+    }
+
     fn hear(&mut self, Event { at, kind, .. }: Event<'_>) {
-        match kind {
+        let (container, step) = match kind {
             EventKind::Started { container, restart, .. } => {
-                self.running.insert(container);
-                let step = Step::Start { first: restart == 0, fixed: at >= self.fixed_at };
-                self.record(at, container, step);
+                (container, Step::Create { first: restart == 0 })
             }
-            EventKind::Exited { container, .. } => _ = self.running.remove(&container),
-            EventKind::Refused { container, .. } => self.record(at, container, Step::RefuseStart),
-            EventKind::PullFailed { container, .. } => self.record(at, container, Step::FailPull),
-            EventKind::PullRefused { container, .. } => {
-                self.record(at, container, Step::RefusePull)
+            EventKind::Exited { container, exit: Exit::StartError, .. } => {
+                self.starting.take_if(|&mut (_, starting)| starting == container);
+                (container, Step::FailStart)
             }
-            EventKind::ConfigFailed { container, .. } => {
-                self.record(at, container, Step::FailConfig)
-            }
-            EventKind::ProbeFailed { container, probe, .. } => {
-                self.record(at, container, Step::FailProbe(probe));
-            }
-            EventKind::Killing { container, probe, .. } => {
-                self.record(at, container, Step::Kill(probe));
-            }
-            // A kubelet that is out of reach stops nothing.
-            EventKind::Deleted { gone_at, .. } if gone_at < Instant::NEVER => {
-                for container in std::mem::take(&mut self.running) {
-                    self.record(at, container, Step::Kill(None));
-                }
-            }
-            _ => {}
+            EventKind::Refused { container, .. } => (container, Step::RefuseStart),
+            EventKind::PullFailed { container, .. } => (container, Step::FailPull),
+            EventKind::PullRefused { container, .. } => (container, Step::RefusePull),
+            EventKind::ConfigFailed { container, .. } => (container, Step::FailConfig),
+            EventKind::ProbeFailed { container, probe, .. } => (container, Step::FailProbe(probe)),
+            EventKind::Killing { container, probe, .. } => (container, Step::Kill(probe)),
+            _ => return,
+        };
+        self.confirm_start();
+        self.record(at, container, step);
+        self.starting = matches!(step, Step::Create { .. }).then_some((at, container));
+    }
+
+    fn confirm_start(&mut self) {
+        if let Some((at, container)) = self.starting.take() {
+            self.record(at, container, Step::Start);
         }
     }
 
     fn record(&mut self, at: Instant, container: usize, step: Step) {
+        let restart = self.subject.scenario.kubelet_restarted_at;
+        let kubelet = &mut self.kubelets[usize::from(restart.is_some_and(|t| at.elapsed() >= t))];
         let wording = self.wordings.entry((container, step));
         for notice in wording.or_insert_with(|| notices::of(self.subject, container, step)) {
-            self.kubelet.record(at - self.created, notice);
+            kubelet.record(at - self.created, notice);
         }
     }
 }

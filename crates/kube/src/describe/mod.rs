@@ -8,7 +8,7 @@ mod print;
 
 use std::ops::ControlFlow;
 
-use crashloop_kernel::{Detail, End, EventKind, Instant, PodStatus, Scenario, Span, Timing};
+use crashloop_kernel::{Detail, End, EventKind, Instant, PodStatus, Scenario, Span, Timing, Version};
 use serde::{Serialize, Serializer};
 
 use containers::ContainerView;
@@ -30,6 +30,9 @@ pub struct Description {
     init_containers: Vec<ContainerView>,
     containers: Vec<ContainerView>,
     events: Vec<EventView>,
+    /// It stands for kubectl's version too.
+    #[serde(skip)]
+    version: Version,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -67,8 +70,9 @@ impl Description {
     /// Describes the newest pod in slot 0 at `at`, as `name` in `namespace`.
     ///
     /// The states come from a run with the `state` timing, and the events from one with the `events`
-    /// timing, for the same pod at the same age. Nominal timing leaves out the syncs that repeat a
-    /// BackOff event, so only sampled timing gives true counts.
+    /// timing, for the same pod at the same age. Give one trial for both to see one pod throughout.
+    /// Nominal timing leaves out the syncs that repeat a BackOff event, so only sampled timing gives
+    /// true counts.
     ///
     /// It is `None` if the pod is gone and not replaced, or if the simulation takes too many steps.
     ///
@@ -80,9 +84,9 @@ impl Description {
     /// app.run = "5s".parse()?;
     /// let scenario = Setup::new(vec![app]).validate()?;
     ///
-    /// let (sampled, at) = (Timing::Sampled { seed: 0, trial: 0 }, Instant::at("2m".parse()?));
-    /// let pod = Description::observe(&scenario, Timing::Nominal, sampled, at, "web", "default");
-    /// assert!(pod.is_some_and(|pod| pod.to_string().contains("back-off 1m20s restarting")));
+    /// let (trial, at) = (Timing::Sampled { seed: 0, trial: 0 }, Instant::at("150s".parse()?));
+    /// let pod = Description::observe(&scenario, trial, trial, at, "web", "default");
+    /// assert!(pod.is_some_and(|pod| pod.to_string().contains("Restart Count:  4")));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn observe(
@@ -94,7 +98,7 @@ impl Description {
         namespace: &str,
     ) -> Option<Self> {
         let subject = Subject { scenario, name, namespace };
-        let (status, predecessors) = newest_pod(scenario, state, at)?;
+        let (status, pods) = newest_pod(scenario, state, at)?;
         let age = at - status.created;
         let conditions = status.conditions(scenario).into_iter().map(|condition| ConditionView {
             kind: condition.kind,
@@ -111,24 +115,22 @@ impl Description {
             conditions: conditions.collect(),
             init_containers,
             containers,
-            events: events::view(&subject, events, predecessors, age)?,
+            events: events::view(&subject, events, pods, age)?,
+            version: scenario.version,
         })
     }
 }
 
-/// The status of the newest pod in slot 0, and how many pods held the slot before it.
-fn newest_pod(scenario: &Scenario, timing: Timing, at: Instant) -> Option<(PodStatus, usize)> {
-    let (mut newest, mut pods, mut gone) = (None, 0, Instant::NEVER);
-    let report = scenario.simulate(timing, at, Detail::Statuses, |event| {
+/// The status of the newest pod in slot 0, and how many pods have held the slot.
+fn newest_pod(scenario: &Scenario, timing: Timing, at: Instant) -> Option<(PodStatus, u32)> {
+    let mut newest = None;
+    let trial = scenario.track(timing, at, Detail::Statuses, |tracker, event| {
         match event.kind {
-            _ if event.pod.slot != 0 => {}
-            EventKind::Created => (pods, gone) = (pods + 1, Instant::NEVER),
-            EventKind::Status(status) => newest = Some(status.clone()),
-            EventKind::Deleted { gone_at, .. } => gone = gone_at,
+            EventKind::Status(status) if event.pod == tracker.pod() => newest = Some(status.clone()),
             _ => {}
         }
         ControlFlow::Continue(())
     });
-    let status = newest.filter(|_| report.end != End::TooLong && at < gone)?;
-    Some((status, pods - 1))
+    let is_known = trial.summary().end != End::TooLong && trial.tracker().is_listed(at);
+    Some((newest.filter(|_| is_known)?, trial.tracker().pods()))
 }

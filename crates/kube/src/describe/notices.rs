@@ -1,6 +1,6 @@
 //! The events that the kubelet records, in its words (pkg/kubelet: images, kuberuntime, prober).
 
-use crashloop_kernel::{Container, CreateFailure, Exit, ProbeKind, RestartPolicy};
+use crashloop_kernel::{Container, CreateFailure, ProbeKind, RestartPolicy};
 
 use super::Subject;
 use super::correlator::{Notice, Severity};
@@ -12,7 +12,9 @@ pub(super) const START_ERROR: &str = "<the runtime's error>";
 /// Something that the kubelet does to a container.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Step {
-    Start { first: bool, fixed: bool },
+    Create { first: bool },
+    Start,
+    FailStart,
     RefuseStart,
     FailPull,
     RefusePull,
@@ -46,28 +48,24 @@ fn wordings(subject: &Subject, container: &Container, step: Step) -> Vec<Wording
     let warning = |reason, message| (Severity::Warning, reason, message);
     let failed = |error| warning("Failed", format!("Error: {error}"));
     let pulling = || normal("Pulling", format!("Pulling image {image:?}"));
+    // The gate KubeletEnsureSecretPulledImages is on from 1.35.
+    let access = if minor >= 35 { " and can be accessed by the pod" } else { "" };
     let present =
-        || normal("Pulled", format!("Container image {image:?} already present on machine"));
+        || normal("Pulled", format!("Container image {image:?} already present on machine{access}"));
+    // kubernetes/kubernetes#134043
+    let (created, started) = match minor {
+        ..32 => (format!("Created container {name}"), format!("Started container {name}")),
+        32..35 => (format!("Created container: {name}"), format!("Started container {name}")),
+        _ => ("Container created".to_owned(), "Container started".to_owned()),
+    };
     match step {
-        Step::Start { first, fixed } => {
-            let mut all = if first && container.obstruction == Some(CreateFailure::Pull) {
-                vec![pulling(), normal("Pulled", format!("Successfully pulled image {image:?}"))]
-            } else {
-                vec![present()]
-            };
-            let (created, started) = match minor {
-                ..32 => (format!("Created container {name}"), format!("Started container {name}")),
-                32..35 => {
-                    (format!("Created container: {name}"), format!("Started container {name}"))
-                }
-                // kubernetes/kubernetes#134043
-                _ => ("Container created".to_owned(), "Container started".to_owned()),
-            };
-            let starts = fixed || container.exit != Exit::StartError;
-            all.push(normal("Created", created));
-            all.push(if starts { normal("Started", started) } else { failed(START_ERROR) });
-            all
+        Step::Create { first: true } if container.obstruction == Some(CreateFailure::Pull) => {
+            let pulled = format!("Successfully pulled image {image:?} in <its time and size>");
+            vec![pulling(), normal("Pulled", pulled), normal("Created", created)]
         }
+        Step::Create { .. } => vec![present(), normal("Created", created)],
+        Step::Start => vec![normal("Started", started)],
+        Step::FailStart => vec![failed(START_ERROR)],
         Step::RefuseStart => {
             // kubernetes/kubernetes#113216
             let whose = (minor >= 26).then(|| format!(" {name} in pod {}", subject.reference()));

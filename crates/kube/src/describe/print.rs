@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crashloop_kernel::Span;
+use crashloop_kernel::Version;
 
 use super::containers::{ContainerView, ProbeView, StateView};
 use super::events::EventView;
@@ -26,7 +26,7 @@ impl Display for Description {
             writeln!(f, "{title}:")?;
             for container in containers {
                 writeln!(f, "  {}:", printable(&container.name))?;
-                table(f, 4, &container.fields())?;
+                table(f, 4, &container.fields(self.version))?;
             }
         }
 
@@ -42,7 +42,7 @@ impl Display for Description {
             ["Type", "Reason", "Age", "From", "Message"].map(str::to_owned),
             ["----", "------", "----", "----", "-------"].map(str::to_owned),
         ];
-        let events = self.events.iter().map(|event| event.cells(self.age.0));
+        let events = self.events.iter().map(|event| self.cells(event));
         table(f, 2, &headings.into_iter().chain(events).collect::<Vec<_>>())
     }
 }
@@ -58,7 +58,7 @@ fn truth(holds: bool) -> &'static str {
 }
 
 impl ContainerView {
-    fn fields(&self) -> Vec<Field> {
+    fn fields(&self, version: Version) -> Vec<Field> {
         let mut fields = vec![field("Image", &self.image)];
         for (label, state) in [("State", &self.state), ("Last State", &self.last_state)] {
             fields.extend(state.iter().flat_map(|state| state.fields(label)));
@@ -67,7 +67,8 @@ impl ContainerView {
         fields.push(field("Restart Count", self.restart_count));
         let probes =
             [("Liveness", self.liveness), ("Readiness", self.readiness), ("Startup", self.startup)];
-        fields.extend(probes.into_iter().filter_map(|(label, probe)| Some(field(label, probe?))));
+        let line = |(label, probe): (_, Option<ProbeView>)| Some(field(label, probe?.text(version)));
+        fields.extend(probes.into_iter().filter_map(line));
         fields
     }
 }
@@ -75,10 +76,12 @@ impl ContainerView {
 impl StateView {
     fn fields(&self, label: &str) -> impl Iterator<Item = Field> + use<> {
         let moment = |label, Seconds(age)| field(label, format_args!("at age {age}"));
+        // kubectl leaves out why a container waits.
+        let message = self.message.as_ref().filter(|_| self.exit_code.is_some());
         let fields = [
             Some(field(label, self.kind)),
             self.reason.map(|reason| field("  Reason", reason)),
-            self.message.as_ref().map(|message| field("  Message", message)),
+            message.map(|message| field("  Message", message)),
             self.exit_code.map(|code| field("  Exit Code", code)),
             self.started.map(|age| moment("  Started", age)),
             self.finished.map(|age| moment("  Finished", age)),
@@ -87,11 +90,14 @@ impl StateView {
     }
 }
 
-impl Display for ProbeView {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "delay={}s timeout={}s period={}s #success={} #failure={}",
+impl ProbeView {
+    fn text(&self, version: Version) -> String {
+        let (success, failure) = match version.minor() {
+            ..37 => ("#success", "#failure"),
+            _ => ("successThreshold", "failureThreshold"),
+        };
+        format!(
+            "delay={}s timeout={}s period={}s {success}={} {failure}={}",
             self.initial_delay_seconds,
             self.timeout_seconds,
             self.period_seconds,
@@ -101,13 +107,20 @@ impl Display for ProbeView {
     }
 }
 
-impl EventView {
-    fn cells(&self, now: Span) -> [String; 5] {
-        let (last, first) = (human(now - self.last.0), human(now - self.first.0));
+impl Description {
+    fn cells(&self, event: &EventView) -> [String; 5] {
+        let [last, first] = [event.last, event.first].map(|then| human(self.age.0 - then.0));
         let age =
-            if self.count > 1 { format!("{last} (x{} over {first})", self.count) } else { last };
-        let severity = format!("{:?}", self.severity);
-        [severity, self.reason.to_owned(), age, self.from.to_owned(), self.message.clone()]
+            if event.count > 1 { format!("{last} (x{} over {first})", event.count) } else { last };
+        let message = match event.container.as_ref().filter(|_| self.version.minor() >= 35) {
+            Some(name) if self.init_containers.iter().any(|init| init.name == *name) => {
+                format!("spec.initContainers{{{name}}}: {}", event.message)
+            }
+            Some(name) => format!("spec.containers{{{name}}}: {}", event.message),
+            None => event.message.clone(),
+        };
+        let severity = format!("{:?}", event.severity);
+        [severity, event.reason.to_owned(), age, event.from.to_owned(), message]
     }
 }
 

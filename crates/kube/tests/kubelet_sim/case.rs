@@ -21,7 +21,7 @@ pub(crate) struct Case {
     containers: BTreeMap<String, serde_json::Value>,
     pub seconds: f64,
     #[serde(default)]
-    first_pull: f64,
+    pub first_pull: f64,
     broken_at: Option<f64>,
     fixed_at: Option<f64>,
     deleted_at: Option<f64>,
@@ -29,6 +29,10 @@ pub(crate) struct Case {
     kubelet_restarted_at: Option<f64>,
     #[serde(default)]
     pub traces: Vec<Trace>,
+    /// What `kubectl describe` printed of one copy at the end.
+    pub description: Option<String>,
+    /// What the kubelet or the API server said, if it refused the case.
+    pub refusal: Option<String>,
 }
 
 /// The mean time of each runtime call.
@@ -76,13 +80,17 @@ impl Case {
         Instant::at(span(self.seconds))
     }
 
+    pub(crate) fn label(&self) -> String {
+        format!("{} {}", self.kubernetes, self.name)
+    }
+
     pub(crate) fn definition(&self) -> String {
         let Self { broken_at, fixed_at, deleted_at, node_lost_at, kubelet_restarted_at, .. } = self;
         let mut rest = serde_json::json!({
             "containers": self.containers, "featureGates": self.feature_gates,
             "maxRestartPeriodSeconds": self.max_restart_period_seconds, "brokenAt": broken_at,
             "fixedAt": fixed_at, "deletedAt": deleted_at, "nodeLostAt": node_lost_at,
-            "kubeletRestartedAt": kubelet_restarted_at,
+            "kubeletRestartedAt": kubelet_restarted_at, "firstPull": self.first_pull,
         });
         rest.as_object_mut().unwrap().retain(|_, value| !value.is_null());
         format!("{} {}\n{rest}", self.manifest["kind"], self.manifest["spec"])

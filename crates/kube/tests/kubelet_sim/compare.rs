@@ -26,15 +26,36 @@ pub(crate) fn differences(case: &Case, scenario: &Scenario) -> Vec<String> {
         end: case.seconds,
     };
     let mut found = Vec::new();
+    let has_details = case.traces.iter().any(|trace| !trace.conditions.is_empty());
     if scenario.workload != Workload::Pod {
         let is_flaky = scenario.containers.iter().any(|container| container.failure_rate < 1.0);
-        found.extend(sides(OUTCOME_TRIALS, Detail::Runs).outcomes(is_flaky));
+        let mut sides = sides(OUTCOME_TRIALS, Detail::Runs);
+        if !has_details {
+            sides.modelled.iter_mut().for_each(|trace| {
+                let first = trace.outcomes.values().copied().reduce(f64::min);
+                trace.outcomes = first.map(|at| ("failure".to_owned(), at)).into_iter().collect();
+            });
+        }
+        found.extend(sides.outcomes(is_flaky));
+    }
+    let sides = sides(TRIALS, Detail::Statuses);
+    if has_details {
+        found.extend(sides.replacements());
     }
     if !matches!(&scenario.workload, Workload::Job(job) if job.parallelism > 1) {
-        let sides = sides(TRIALS, Detail::Statuses);
         found.extend([sides.restarts(), sides.back_off(), sides.states()].into_iter().flatten());
+        if has_details {
+            let conditions = sides.shares(|trace| trace.conditions.clone());
+            let events = sides.events(case.first_pull > 0.0);
+            found.extend([sides.ago(), sides.deletion(), conditions, events].into_iter().flatten());
+        }
     }
     found
+}
+
+/// Says how two samples differ, if they do.
+fn contrast(label: &str, [recorded, modelled]: [Sample; 2]) -> Option<String> {
+    times_differ(&recorded, &modelled).then(|| format!("{label} {modelled}, not {recorded}"))
 }
 
 impl Sides<'_> {
@@ -68,10 +89,55 @@ impl Sides<'_> {
 
     /// When the newest pod first shows something. One that never does counts as the end.
     fn first(&self, label: &str, shows: impl Fn(&Row) -> bool) -> Option<String> {
-        let [recorded, modelled] = self.samples(|trace| {
-            Some(trace.newest().find(|row| shows(row)).map_or(self.end, |row| row.at))
-        });
-        times_differ(&recorded, &modelled).then(|| format!("{label} at {modelled}, not {recorded}"))
+        self.moment(label, |trace| trace.newest().find(|row| shows(row)))
+    }
+
+    fn moment(&self, label: &str, find: impl Fn(&Trace) -> Option<&Row>) -> Option<String> {
+        let time = |trace: &Trace| Some(find(trace).map_or(self.end, |row| row.at));
+        contrast(&format!("{label} at"), self.samples(time))
+    }
+
+    /// When each later pod is created.
+    fn replacements(&self) -> Option<String> {
+        let most = self.all().flat_map(|trace| &trace.rows).map(|row| row.pod).max()?;
+        (1..=most).find_map(|pod| {
+            self.moment(&format!("pod #{pod}"), |trace| trace.rows.iter().find(|row| row.pod == pod))
+        })
+    }
+
+    /// When the first pod that is deleted shows each STATUS from then on.
+    fn deletion(&self) -> Option<String> {
+        let statuses = self.all().flat_map(Trace::being_deleted).map(|row| &row.status);
+        BTreeSet::from_iter(statuses).into_iter().find_map(|status| {
+            self.moment(&format!("the deleted pod reads {status}"), |trace| {
+                trace.being_deleted().find(|row| row.status == *status)
+            })
+        })
+    }
+
+    /// The "(X ago)" of the first row with each STATUS and RESTARTS that half of the copies show.
+    fn ago(&self) -> Option<String> {
+        let rows = self.recorded.iter().flat_map(Trace::newest).filter(|row| row.status != GONE);
+        let cells = BTreeSet::from_iter(rows.map(|row| (row.restarts, &row.status)));
+        cells.into_iter().find_map(|cells @ (restarts, status)| {
+            let samples = self.samples(|trace| {
+                let row = trace.newest().find(|row| (row.restarts, &row.status) == cells)?;
+                Some(row.ago.unwrap_or(0.0))
+            });
+            let is_common = 2.0 * samples[0].count() >= self.recorded.len() as f64
+                && 2.0 * samples[1].count() >= self.modelled.len() as f64;
+            contrast(&format!("{status} {restarts} (X ago) is"), samples).filter(|_| is_common)
+        })
+    }
+
+    /// The count of each kind of event. The model has a first pull only as a later first start.
+    fn events(&self, has_first_pull: bool) -> Option<String> {
+        let kinds = BTreeSet::from_iter(self.all().flat_map(|trace| trace.events.keys()));
+        let mut kinds = kinds.into_iter().filter(|&kind| !has_first_pull || kind != "Normal Pulling");
+        kinds.find_map(|kind| {
+            let count = |trace: &Trace| Some(trace.events.get(kind).copied().unwrap_or(0.0));
+            contrast(&format!("{kind} counts"), self.samples(count))
+        })
     }
 
     fn restarts(&self) -> Option<String> {

@@ -11,6 +11,7 @@ mod case;
 mod compare;
 mod statistics;
 mod trace;
+mod wording;
 
 use std::path::{Path, PathBuf};
 
@@ -52,7 +53,7 @@ fn differing(files: &[PathBuf]) -> Vec<String> {
         let cases: Vec<Case> = read::<Vec<Case>>(file).into_iter().filter(is_chosen).collect();
         let before = differing.len();
         for case in &cases {
-            let label = format!("{} {}", case.kubernetes, case.name);
+            let label = case.label();
             let found = match case.scenario() {
                 Ok(scenario) => {
                     trace::print_side_by_side(case, &scenario, shown);
@@ -78,7 +79,26 @@ fn the_recorded_cases_agree() {
         _ => committed(name),
     };
     let names = listed("RECORDINGS")
-        .unwrap_or(["named", "cap", "decay", "generated"].map(str::to_owned).into());
+        .unwrap_or(["loops", "behaviours", "generated", "named", "cap", "decay", "random"].map(str::to_owned).into());
     let files: Vec<_> = names.iter().flat_map(find).collect();
     assert_eq!(differing(&files), [""; 0]);
+}
+
+#[test]
+fn what_kubernetes_refuses_is_refused_and_nothing_else() {
+    let cases = committed("refusals").into_iter().flat_map(|file| read::<Vec<Case>>(&file));
+    let wrong = cases.filter_map(|case| match (case.scenario(), &case.refusal) {
+        (Ok(_), Some(refusal)) => Some(format!("{} is accepted: {refusal}", case.label())),
+        (Err(error), None) => Some(format!("{} is refused: {error}", case.label())),
+        _ => None,
+    });
+    let wrong: Vec<_> = wrong.collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn descriptions_use_the_words_of_each_release() {
+    let files = [committed("loops"), committed("behaviours")].concat();
+    let wrong: Vec<_> = files.iter().flat_map(|file| wording::differences(&read::<Vec<_>>(file))).collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
