@@ -1,7 +1,8 @@
-//! The kubelet's back-off records, and when a sync that failed is tried again.
+//! The kubelet's back-offs (client-go's flowcontrol.Backoff), and when a failed sync is tried again.
 
+use crate::run::Run;
 use crate::sampler::{NodeClocks, Sampler};
-use crate::{BackOffModel, Curve, Instant, Scenario, Span, Termination};
+use crate::{BackOffModel, Curve, Instant, Scenario, Span};
 
 pub(crate) const RESET_AFTER: Span = Curve::RESET_AFTER;
 /// The base wait after a sync that failed.
@@ -12,49 +13,59 @@ pub(crate) const RESYNC_PERIOD: Span = Span::from_secs(60);
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BackOffEntry {
     pub delay: Span,
-    /// When it was last written: at a start, not at an exit.
+    /// The kubelet writes the entry at a start, not at an exit.
     pub last_update: Instant,
+}
+
+impl BackOffEntry {
+    /// The entry that follows `kept`, or the first.
+    #[inline]
+    fn next(kept: Option<Self>, curve: Curve, last_update: Instant) -> Self {
+        Self { delay: kept.map_or(curve.first, |entry| curve.after(entry.delay)), last_update }
+    }
+
+    #[inline]
+    fn has_expired(&self, at: Instant) -> bool {
+        at - self.last_update > RESET_AFTER
+    }
+
+    /// When housekeeping deletes it.
+    #[inline]
+    fn gc(&self, node: &NodeClocks) -> Instant {
+        node.housekeeping(self.last_update + RESET_AFTER)
+    }
 }
 
 /// A sync's answer to a container that must still wait.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Refusal {
     pub delay: Span,
+    /// The end of the delay, by which the kubelet plans its next sync.
     pub deadline: Instant,
-    /// When housekeeping ends the wait, if the deadline does not come first.
-    pub forgotten: Instant,
-}
-
-impl Refusal {
-    /// The moment from which a sync would start the container.
-    #[inline]
-    pub(crate) fn ends(&self) -> Instant {
-        self.deadline.min(self.forgotten)
-    }
+    /// The moment from which a sync would start the container: sooner if the entry is deleted.
+    pub ends: Instant,
 }
 
 /// One container's crash back-off.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct CrashBackOff {
-    pub record: Option<BackOffEntry>,
+    pub entry: Option<BackOffEntry>,
 }
 
 impl CrashBackOff {
     /// Notes an exit, and returns the delay that is stored at that moment.
     #[inline]
-    pub(crate) fn exited(&mut self, run: &Termination, scenario: &Scenario) -> Option<Span> {
+    pub(crate) fn exited(&mut self, run: &Run, scenario: &Scenario) -> Option<Span> {
         if scenario.rules == BackOffModel::Docs {
-            let kept = self.record.filter(|_| run.finished - run.started < RESET_AFTER);
-            self.record = Some(next_record(kept, scenario.curve(), run.finished));
+            let kept = self.entry.filter(|_| run.ends - run.started < RESET_AFTER);
+            self.entry = Some(BackOffEntry::next(kept, scenario.curve(), run.ends));
         }
-        self.record
-            .filter(|record| run.finished - record.last_update <= RESET_AFTER)
-            .map(|r| r.delay)
+        self.entry.filter(|entry| !entry.has_expired(run.ends)).map(|entry| entry.delay)
     }
 
     /// Decides a restart. `finished` is the newest exit that the deciding sync knows of.
     #[inline]
-    pub(crate) fn admit(
+    pub(crate) fn do_back_off(
         &mut self,
         now: Instant,
         finished: Option<Instant>,
@@ -62,53 +73,48 @@ impl CrashBackOff {
         node: &NodeClocks,
     ) -> Result<(), Refusal> {
         if scenario.rules == BackOffModel::Docs {
-            return self.record.map_or(Ok(()), |BackOffEntry { delay, last_update }| {
-                let refusal =
-                    Refusal { delay, deadline: last_update + delay, forgotten: Instant::NEVER };
-                if now < refusal.ends() { Err(refusal) } else { Ok(()) }
-            });
+            return self.wait_as_the_docs_say(now);
         }
         let Some(finished) = finished else { return Ok(()) };
-        let mut kept = self.record.filter(|record| finished - record.last_update <= RESET_AFTER);
-        if let Some(BackOffEntry { delay, last_update }) = kept {
-            let (deadline, forgotten) =
-                (finished + delay, node.housekeeping(last_update + RESET_AFTER));
-            let refusal = Refusal { delay, deadline, forgotten };
-            if now < refusal.ends() {
-                return Err(refusal);
+        let mut kept = self.entry.filter(|entry| !entry.has_expired(finished));
+        if let Some(entry) = kept {
+            let (deadline, deleted) = (finished + entry.delay, entry.gc(node));
+            let ends = deadline.min(deleted);
+            if now < ends {
+                return Err(Refusal { delay: entry.delay, deadline, ends });
             }
-            if now > forgotten || now < deadline {
+            if now > deleted || now < deadline {
                 kept = None;
             }
         }
-        self.record = Some(next_record(kept, scenario.curve(), now));
+        self.entry = Some(BackOffEntry::next(kept, scenario.curve(), now));
         Ok(())
+    }
+
+    /// Every restart waits, from the true exit.
+    #[inline]
+    fn wait_as_the_docs_say(&self, now: Instant) -> Result<(), Refusal> {
+        let Some(BackOffEntry { delay, last_update }) = self.entry else { return Ok(()) };
+        let deadline = last_update + delay;
+        if now < deadline { Err(Refusal { delay, deadline, ends: deadline }) } else { Ok(()) }
     }
 }
 
 /// One image's pull back-off. No setting changes its curve.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct PullBackOff {
-    pub record: Option<BackOffEntry>,
+    pub entry: Option<BackOffEntry>,
 }
 
 impl PullBackOff {
     pub(crate) fn deadline(&self) -> Instant {
-        self.record.map_or(Instant::ZERO, |record| record.last_update + record.delay)
+        self.entry.map_or(Instant::ZERO, |entry| entry.last_update + entry.delay)
     }
 
     /// Notes a failed pull, and returns the wait before the next.
     pub(crate) fn failed(&mut self, now: Instant) -> Span {
-        let kept = self.record.filter(|record| now - record.last_update <= RESET_AFTER);
-        self.record.insert(next_record(kept, Curve::DEFAULT, now)).delay
-    }
-}
-
-#[inline]
-fn next_record(kept: Option<BackOffEntry>, curve: Curve, last_update: Instant) -> BackOffEntry {
-    BackOffEntry {
-        delay: kept.map_or(curve.first, |record| curve.after(record.delay)),
-        last_update,
+        let kept = self.entry.filter(|entry| !entry.has_expired(now));
+        self.entry.insert(BackOffEntry::next(kept, Curve::DEFAULT, now)).delay
     }
 }
 

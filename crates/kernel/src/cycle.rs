@@ -55,7 +55,7 @@ impl Scenario {
             };
             (highest, last_rise) = (pod.restarts(), step);
             // What kubectl leaves out keeps growing, so such a height may not recur.
-            if pod.hides_restarts(self) {
+            if pod.hides_restarts(self) || now < Instant::at(self.last_disruption()) {
                 mark = None;
                 continue;
             }

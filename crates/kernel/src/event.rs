@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use crate::pod::Run;
+use crate::run::Run;
 use crate::{Curve, Exit, Instant, Phase, PodStatus, ProbeKind, Span};
 
 /// How much an observer wants to hear. More detail costs more, and changes no result.
@@ -93,7 +93,7 @@ pub enum EventKind<'a> {
     /// The sum that kubectl prints as RESTARTS changed. A restart counts from its start, which the
     /// status shows up to a second later.
     Restarts(u32),
-    /// The pod's Ready condition changed.
+    /// The pod's Ready condition changed, or it was deleted while it was Ready.
     Ready(bool),
     /// An image pull failed, and the next must wait `delay`.
     #[non_exhaustive]
@@ -103,7 +103,8 @@ pub enum EventKind<'a> {
     ConfigFailed { container: usize },
     /// The pod reached a terminal phase.
     Finished(Phase),
-    /// The pod was deleted or evicted. It shows as Terminating until `gone_at`, with no more events.
+    /// The pod was deleted or evicted. It is listed until `gone_at`. Unless it is replaced sooner,
+    /// the exits of its containers and its last status follow.
     #[non_exhaustive]
     Deleted { gone_at: Instant },
     /// The controller decided that the Job has failed: its FailureTarget condition.
@@ -121,7 +122,7 @@ pub enum EventKind<'a> {
     /// One pass of a probe failed.
     #[non_exhaustive]
     ProbeFailed { container: usize, probe: ProbeKind },
-    /// The kubelet began to stop a container, because of a probe or because the pod is finished.
+    /// The kubelet began to stop a container, because of a probe or along with all the others.
     #[non_exhaustive]
     Killing { container: usize, probe: Option<ProbeKind> },
     /// The Job got its Failed condition, which `kubectl wait` sees. From 1.31 that is only once its
@@ -169,6 +170,53 @@ impl EventKind<'_> {
     }
 }
 
+/// Why a simulation ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum End {
+    /// Nothing more will ever happen.
+    Settled,
+    /// The next thing to happen is later than the time asked for.
+    Horizon,
+    /// The observer had heard enough.
+    Stopped,
+    /// It took more than [`TrialSummary::MOST_STEPS`] steps, and was abandoned.
+    TooLong,
+}
+
+impl End {
+    /// Whether a simulation that runs until `until` goes on to something due at `next`.
+    #[inline]
+    pub(crate) fn check(next: Instant, until: Instant) -> Result<(), Self> {
+        match next {
+            Instant::NEVER => Err(Self::Settled),
+            next if next > until => Err(Self::Horizon),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// How one simulation went.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TrialSummary {
+    /// Why it ended.
+    pub end: End,
+    /// A repeatable measure of the work that it took. A step costs some tens of nanoseconds.
+    pub steps: u64,
+    /// When the cause went away in this trial, if it ever does.
+    pub fixed_at: Option<Instant>,
+}
+
+impl TrialSummary {
+    /// A simulation is abandoned after this many steps, so that no input runs for ever.
+    pub const MOST_STEPS: u64 = 50_000_000;
+
+    pub(crate) fn new(end: End, steps: u64, fixed_at: Instant) -> Self {
+        Self { end, steps, fixed_at: Some(fixed_at).filter(|&at| at < Instant::NEVER) }
+    }
+}
+
 /// An observer, and whether it has heard enough.
 pub(crate) struct Sink<'o> {
     observer: &'o mut dyn FnMut(Event<'_>) -> ControlFlow<()>,
@@ -184,7 +232,7 @@ impl<'o> Sink<'o> {
         Self { observer, detail, stopped: false }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn emit(&mut self, at: Instant, pod: PodId, kind: EventKind<'_>) {
         if kind.detail() <= self.detail && !self.stopped {
             self.stopped = (self.observer)(Event { at, pod, kind }).is_break();

@@ -7,86 +7,152 @@ use std::convert::Infallible;
 use std::ops::ControlFlow;
 
 use crate::backoff::{CrashBackOff, requeue_after_refusal};
-use crate::pod::Run;
+use crate::process::{Outage, Process};
 use crate::sampler::Sampler;
-use crate::{Container, End, Event, EventKind, Instant, PodId, Scenario, Timing, TrialSummary};
+use crate::{
+    Container, Distribution, End, Event, EventKind, Exit, Instant, PodId, Scenario, Setup, Span,
+    Timing, TrialSummary, Workload,
+};
 
 /// What one restart costs here, in steps of the full machine.
 const STEPS_PER_RESTART: u64 = 2;
 
-/// The scenario's container, if the fast path can take it.
-pub(crate) fn container(scenario: &Scenario) -> Option<&Container> {
-    let [container] = &scenario.containers[..] else { return None };
-    let plain = container.probes().next().is_none()
-        && container.obstruction.is_none()
-        && container.restarts_after(container.exit, scenario.restart_policy)
-        && scenario.job().is_none()
-        && scenario.deleted_at.is_none()
-        && scenario.node_lost_at.is_none();
-    plain.then_some(container)
+/// The process of the scenario's container, if the fast path can take it.
+#[inline]
+pub(crate) fn process(scenario: &Scenario) -> Option<&Process> {
+    // No `..` here, so that a new field must be judged.
+    let Setup {
+        containers,
+        restart_policy,
+        workload,
+        active_deadline: None,
+        deleted_at: None,
+        node_lost_at: None,
+        kubelet_restarted_at: None,
+        // The loop reads these.
+        version: _,
+        kubelet: _,
+        rules: _,
+        first_start: _,
+        start_lag: _,
+        broken_at: _,
+        fixed_at: _,
+        // These matter only when a pod is stopped or has peers.
+        grace: _,
+        unreachable_toleration: _,
+        parallel_pod_management: _,
+    } = &**scenario
+    else {
+        return None;
+    };
+    let [
+        container @ Container {
+            startup: None,
+            liveness: None,
+            readiness: None,
+            obstruction: None,
+            run_when_fixed: None,
+            post_start,
+            restart_rules,
+            // The process and the restart policy cover these.
+            run: _,
+            exit: _,
+            failure_rate: _,
+            restart_policy: _,
+            // These matter only with a probe, a kill or a second container.
+            name: _,
+            image: _,
+            role: _,
+            healthy_after: _,
+            healthy_until: _,
+            probe_hangs: _,
+            pre_stop: _,
+            shutdown: _,
+            shutdown_exit: _,
+        },
+    ] = &containers[..]
+    else {
+        return None;
+    };
+    let plain = matches!(post_start, &Distribution::Fixed(Span::ZERO))
+        && restart_rules.is_empty()
+        && container.restarts_after(container.exit, *restart_policy)
+        && !matches!(workload, Workload::Job(_));
+    scenario.processes.first().filter(|_| plain)
 }
 
 pub(crate) fn simulate(
     scenario: &Scenario,
-    container: &Container,
+    process: &Process,
     (seed, trial): (u64, u64),
     until: Instant,
     observer: impl FnMut(Event<'_>) -> ControlFlow<()>,
 ) -> TrialSummary {
     // Made here, so that the compiler sees that it is not nominal and keeps it in registers.
     let mut sampler = Sampler::new(Timing::Sampled { seed, trial });
-    let fixed_at = scenario.draw_fix(&mut sampler);
-    let mut life = Life { until, observer, restarts: 0 };
-    let Err(end) = life.live(scenario, container, fixed_at, sampler);
-    TrialSummary::new(end, u64::from(life.restarts) * STEPS_PER_RESTART, fixed_at)
+    let outage = Outage::draw(scenario, &mut sampler);
+    let mut pod = PlainPod { until, observer, restarts: 0 };
+    let Err(end) = pod.run(scenario, process, outage, sampler);
+    TrialSummary::new(end, u64::from(pod.restarts) * STEPS_PER_RESTART, outage.ends)
 }
 
-struct Life<O> {
+struct PlainPod<O> {
     until: Instant,
     observer: O,
     restarts: u32,
 }
 
-impl<O: FnMut(Event<'_>) -> ControlFlow<()>> Life<O> {
+impl<O: FnMut(Event<'_>) -> ControlFlow<()>> PlainPod<O> {
     #[inline(always)]
-    fn live(
+    fn run(
         &mut self,
         scenario: &Scenario,
-        container: &Container,
-        fixed_at: Instant,
+        process: &Process,
+        outage: Outage,
         mut sampler: Sampler,
     ) -> Result<Infallible, End> {
         let node = sampler.node();
         let mut back_off = CrashBackOff::default();
         self.emit(Instant::ZERO, EventKind::Created)?;
-        let mut now = Instant::ZERO + sampler.lag(&scenario.first_start, 0);
+        // `pending` is the pod worker's: one more sync is due, at the next relist.
+        let (mut now, mut pending) = sampler.first_start(Instant::ZERO, 0, scenario, &node);
         let mut waited = None;
         while u64::from(self.restarts) * STEPS_PER_RESTART <= TrialSummary::MOST_STEPS {
             let restart = self.restarts;
-            let run = Run::begin(now, restart, container, scenario, fixed_at, &mut sampler);
+            let run = process.start(now, restart, &outage, &mut sampler);
             self.emit(now, EventKind::Started { container: 0, restart, waited })?;
             if restart > 0 {
                 self.emit(now, EventKind::Restarts(restart))?;
             }
 
-            now = node.relist(now);
-            let seen_running = run.ends > now;
-            if seen_running {
-                self.emit(now, EventKind::Ready(true))?;
+            let on_demand = scenario.relists_on_demand && run.exit != Exit::StartError;
+            let seen = if on_demand { now } else { node.relist(now) };
+            if run.ends > seen {
+                self.emit(seen, EventKind::Ready(true))?;
             }
-            let delay = back_off.exited(&run.termination(), scenario);
+            let delay = back_off.exited(&run, scenario);
             self.emit(run.ends, EventKind::exited(0, &run, delay, true, scenario.curve()))?;
-            if seen_running {
+            now = seen;
+            if on_demand || run.ends > seen {
+                if run.ends == seen {
+                    self.emit(seen, EventKind::Ready(true))?;
+                }
                 now = node.relist(run.ends);
                 self.emit(now, EventKind::Ready(false))?;
+                pending = pending && now == node.relist(seen);
             }
 
-            while let Err(refusal) = back_off.admit(now, Some(run.ends), scenario, &node) {
+            while let Err(refusal) = back_off.do_back_off(now, Some(run.ends), scenario, &node) {
+                let mut requeue = |now| {
+                    requeue_after_refusal(now, refusal.deadline, scenario, &node, &mut sampler)
+                };
+                if std::mem::take(&mut pending) {
+                    requeue(now);
+                    now = node.relist(now);
+                }
                 // The refusal stands until it ends, so the syncs before that need not ask again.
-                while now < refusal.ends() {
-                    let requeue =
-                        requeue_after_refusal(now, refusal.deadline, scenario, &node, &mut sampler);
-                    now = node.after_relist(now, requeue);
+                while now < refusal.ends {
+                    now = node.after_relist(now, requeue(now));
                 }
             }
             now = now + sampler.lag(&scenario.start_lag, restart);

@@ -17,11 +17,27 @@ pub enum Gate {
     Sidecars,
     /// `ContainerRestartRules`
     RestartRules,
+    /// `RestartAllContainersOnContainerExits`
+    RestartAllContainers,
+    /// `PLEGOnDemandRelist`
+    OnDemandRelist,
+    /// `NodeDeclaredFeatures`, which matters only because `RestartAllContainers` needs it.
+    NodeDeclaredFeatures,
+    /// `ExecProbeTimeout`, which is only checked: the model takes every probe to time out.
+    ExecProbeTimeout,
 }
 
 impl Gate {
-    const ALL: [Self; 4] =
-        [Self::BackOffMax, Self::ReducedDecay, Self::Sidecars, Self::RestartRules];
+    const ALL: [Self; 8] = [
+        Self::BackOffMax,
+        Self::ReducedDecay,
+        Self::Sidecars,
+        Self::RestartRules,
+        Self::RestartAllContainers,
+        Self::OnDemandRelist,
+        Self::NodeDeclaredFeatures,
+        Self::ExecProbeTimeout,
+    ];
 
     /// The name that Kubernetes gives it.
     pub fn name(self) -> &'static str {
@@ -30,12 +46,44 @@ impl Gate {
             Self::ReducedDecay => "ReduceDefaultCrashLoopBackOffDecay",
             Self::Sidecars => "SidecarContainers",
             Self::RestartRules => "ContainerRestartRules",
+            Self::RestartAllContainers => "RestartAllContainersOnContainerExits",
+            Self::OnDemandRelist => "PLEGOnDemandRelist",
+            Self::NodeDeclaredFeatures => "NodeDeclaredFeatures",
+            Self::ExecProbeTimeout => "ExecProbeTimeout",
         }
     }
 
     /// The first version that has it.
     pub fn since(self) -> Version {
-        Version::introducing(self)
+        Version::new(self.history()[0].0)
+    }
+
+    /// The minor versions in which it changed stage (pkg/features/kube_features.go).
+    fn history(self) -> &'static [(u16, Stage)] {
+        use Stage::{Alpha, Beta, Locked, Removed, Stable};
+        match self {
+            Self::BackOffMax => &[(32, Alpha), (35, Beta)],
+            Self::ReducedDecay => &[(33, Alpha)],
+            Self::Sidecars => &[(28, Alpha), (29, Beta), (33, Locked), (37, Removed)],
+            Self::RestartRules => &[(34, Alpha), (35, Beta)],
+            Self::RestartAllContainers => &[(35, Alpha), (36, Beta)],
+            Self::OnDemandRelist => &[(36, Beta), (37, Locked)],
+            Self::NodeDeclaredFeatures => &[(35, Alpha), (36, Beta), (37, Locked)],
+            Self::ExecProbeTimeout => &[(20, Stable), (35, Locked)],
+        }
+    }
+
+    fn stage(self, version: Version) -> Option<Stage> {
+        let reached = self.history().iter().rfind(|&&(since, _)| since <= version.minor());
+        reached.map(|&(_, stage)| stage)
+    }
+
+    /// The gates that must be on while it is.
+    fn needs(self) -> &'static [Self] {
+        match self {
+            Self::RestartAllContainers => &[Self::RestartRules, Self::NodeDeclaredFeatures],
+            _ => &[],
+        }
     }
 }
 
@@ -46,10 +94,14 @@ impl fmt::Display for Gate {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Stage {
+enum Stage {
     Alpha,
     Beta,
     Stable,
+    /// It can no longer be turned off.
+    Locked,
+    /// What it guarded is always on, and its name is refused.
+    Removed,
 }
 
 /// Why the kubelet would refuse a feature gate.
@@ -71,6 +123,16 @@ pub enum GateError {
     /// The gate can no longer be turned off.
     #[error("the feature gate {0} is locked on in Kubernetes {1}; remove it")]
     Locked(Gate, Version),
+    /// The version no longer has the gate.
+    #[error(
+        "Kubernetes {1} no longer has the feature gate {0}, so its kubelet would not start; remove the gate, as the feature is always on"
+    )]
+    Removed(Gate, Version),
+    /// The first gate is on, and needs the second, which is off.
+    #[error(
+        "the feature gate {0} is on in Kubernetes {2} and needs {1}, which is off, so the kubelet would not start; set both to the same value"
+    )]
+    Needs(Gate, Gate, Version),
 }
 
 /// The feature gates that were set explicitly.
@@ -108,7 +170,7 @@ impl Gates {
                 };
             }
         }
-        Ok(true)
+        Ok(name != Gate::ExecProbeTimeout.name())
     }
 
     /// Reads `A=true,B=false` as the kubelet does, and returns the names that the model ignores.
@@ -134,19 +196,25 @@ impl Gates {
 
     /// Whether a gate is in effect in `version`.
     pub fn is_on(&self, gate: Gate, version: Version) -> bool {
-        match version.stage(gate) {
+        match gate.stage(version) {
             None => false,
             Some(Stage::Alpha) => self.get(gate).or(self.all_alpha).unwrap_or(false),
             Some(Stage::Beta) => self.get(gate).or(self.all_beta).unwrap_or(true),
-            Some(Stage::Stable) => true,
+            Some(Stage::Stable) => self.get(gate).unwrap_or(true),
+            Some(Stage::Locked | Stage::Removed) => true,
         }
     }
 
     pub(crate) fn check(&self, version: Version) -> Result<(), GateError> {
-        self.set.iter().try_for_each(|(&gate, &on)| match version.stage(gate) {
+        self.set.iter().try_for_each(|(&gate, &on)| match gate.stage(version) {
             None => Err(GateError::Absent(gate, version)),
-            Some(Stage::Stable) if !on => Err(GateError::Locked(gate, version)),
+            Some(Stage::Locked) if !on => Err(GateError::Locked(gate, version)),
+            Some(Stage::Removed) => Err(GateError::Removed(gate, version)),
             Some(_) => Ok(()),
+        })?;
+        Gate::ALL.into_iter().filter(|&gate| self.is_on(gate, version)).try_for_each(|gate| {
+            let off = gate.needs().iter().find(|&&needed| !self.is_on(needed, version));
+            off.map_or(Ok(()), |&needed| Err(GateError::Needs(gate, needed, version)))
         })
     }
 }

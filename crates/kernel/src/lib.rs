@@ -33,10 +33,13 @@ mod gates;
 mod job_controller;
 mod kubelet;
 mod pod;
+mod process;
+mod run;
 mod sampler;
 mod scenario;
 mod setup;
 mod simulate;
+mod slots;
 mod status;
 mod time;
 mod tracker;
@@ -49,9 +52,10 @@ pub use bounds::NeverReason;
 pub use compat::*;
 pub use cycle::Cycle;
 pub use distribution::{Distribution, DistributionError};
-pub use event::{Detail, Event, EventKind, JobFailure, PodId};
+pub use event::{Detail, End, Event, EventKind, JobFailure, PodId, TrialSummary};
 pub use gates::{Gate, GateError, Gates};
 pub use kubelet::{Curve, KubeletConfig, KubeletError};
+pub use run::Termination;
 pub use sampler::Timing;
 pub use scenario::Scenario;
 pub use setup::{
@@ -59,10 +63,9 @@ pub use setup::{
     RestartRule, Role, ScenarioError, Setup, Workload,
 };
 pub use setup::{PodFailure, PodFailureAction, PodFailureRule, PodReplacementPolicy};
-pub use simulate::{End, TrialSummary};
 pub use status::{
     Condition, ContainerState, ContainerStatus, Phase, PodStatus, PrintedState, Row, Summary,
-    Termination, WaitReason,
+    WaitReason,
 };
 pub use time::{Instant, Span, SpanError};
 pub use tracker::{Tracker, Trial};

@@ -4,7 +4,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
 use crate::time::Ticker;
-use crate::{Distribution, Instant, Span};
+use crate::{Distribution, Instant, Setup, Span};
 
 /// How a simulation is timed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,16 +64,41 @@ impl Sampler {
 
     #[inline]
     pub(crate) fn draw(&mut self, spec: &Distribution, run: u32) -> Span {
-        spec.value(run, || {
-            const STEPS: f64 = (1_u64 << 52) as f64;
-            self.0.as_mut().map_or(0.5, |rng| ((rng.next_u64() >> 12) as i64 as f64 + 0.5) / STEPS)
-        })
+        spec.value(run, || self.unit())
     }
 
     /// Like [`Self::draw`], but a random lag is nominally zero.
     #[inline]
     pub(crate) fn lag(&mut self, spec: &Distribution, run: u32) -> Span {
         if self.is_nominal() && spec.is_random() { Span::ZERO } else { self.draw(spec, run) }
+    }
+
+    /// Whether something with this chance happens. Nominally the likelier outcome does.
+    #[inline]
+    pub(crate) fn happens(&mut self, chance: f64) -> bool {
+        chance >= 1.0 || (chance > 0.0 && self.unit() <= chance)
+    }
+
+    /// When the first container of pod number `serial` starts, and whether a relist has seen the
+    /// pod's sandbox by then. The sandbox comes one ordinary start lag before the container.
+    #[inline]
+    pub(crate) fn first_start(
+        &mut self,
+        now: Instant,
+        serial: u32,
+        setup: &Setup,
+        node: &NodeClocks,
+    ) -> (Instant, bool) {
+        let started = now + self.lag(&setup.first_start, serial);
+        let sandbox = (started - self.lag(&setup.start_lag, 0)).max(now);
+        (started, !self.is_nominal() && node.relist(sandbox) < started)
+    }
+
+    /// A uniform number in (0, 1); nominally a half.
+    #[inline]
+    fn unit(&mut self) -> f64 {
+        const STEPS: f64 = (1_u64 << 52) as f64;
+        self.0.as_mut().map_or(0.5, |rng| ((rng.next_u64() >> 12) as i64 as f64 + 0.5) / STEPS)
     }
 
     #[inline]
@@ -123,7 +148,7 @@ impl NodeClocks {
         if self.prompt { at } else { self.queue.after(at) }
     }
 
-    /// When housekeeping deletes a record that is stale after `at`.
+    /// When housekeeping deletes a back-off entry that is stale after `at`.
     #[inline]
     pub(crate) fn housekeeping(&self, at: Instant) -> Instant {
         if self.prompt { at } else { self.housekeeping.after(at) }

@@ -2,10 +2,12 @@
 
 use std::ops::Deref;
 
+use crate::process::Process;
 use crate::setup::validate;
 use crate::version::VersionRules;
 use crate::{
-    Container, Curve, Distribution, Exit, Job, Role, ScenarioError, Setup, Span, Workload,
+    Container, Curve, Distribution, Exit, Gate, Job, RestartRule, Role, ScenarioError, Setup, Span,
+    Workload,
 };
 
 impl Setup {
@@ -17,13 +19,12 @@ impl Setup {
         let curve = self.kubelet.curve(self.version)?;
         validate::check(&self)?;
         let shared = [&mut self.first_start, &mut self.start_lag].into_iter();
-        let specs = self.containers.iter_mut().flat_map(Container::specs_mut).chain(shared);
-        specs.chain(&mut self.fixed_at).for_each(Distribution::sort_measured);
-        let mut name_order: Vec<usize> = (0..self.containers.len())
-            .filter(|&index| self.containers[index].role == Role::App)
-            .collect();
-        name_order.sort_by_key(|&index| &self.containers[index].name);
-        Ok(Scenario { curve, version_rules: self.version.version_rules(), name_order, setup: self })
+        let times = self.containers.iter_mut().flat_map(Container::times_mut).chain(shared);
+        times
+            .chain(&mut self.broken_at)
+            .chain(&mut self.fixed_at)
+            .for_each(Distribution::sort_measured);
+        Ok(Scenario::new(self, curve))
     }
 }
 
@@ -35,9 +36,39 @@ pub struct Scenario {
     pub(crate) version_rules: VersionRules,
     /// The regular containers, in the order of a pod's `containerStatuses`.
     pub(crate) name_order: Vec<usize>,
+    /// One for each container.
+    pub(crate) processes: Vec<Process>,
+    init_count: usize,
+    pub(crate) relists_on_demand: bool,
+    /// Whether the gate for RestartAllContainers is on, and whether a container has such a rule.
+    pub(crate) may_restart_all: bool,
+    pub(crate) has_restart_all_rule: bool,
+    pub(crate) has_readiness_probe: bool,
 }
 
 impl Scenario {
+    fn new(setup: Setup, curve: Curve) -> Self {
+        let containers = || setup.containers.iter();
+        let init_count = containers().filter(|container| container.role != Role::App).count();
+        let mut name_order: Vec<usize> = (init_count..setup.containers.len()).collect();
+        name_order.sort_by_key(|&index| &setup.containers[index].name);
+        let is_on = |gate| setup.kubelet.gates.is_on(gate, setup.version);
+        Self {
+            curve,
+            version_rules: setup.version.version_rules(),
+            name_order,
+            processes: containers().map(|container| Process::new(container, &setup)).collect(),
+            init_count,
+            relists_on_demand: is_on(Gate::OnDemandRelist),
+            may_restart_all: is_on(Gate::RestartAllContainers),
+            has_restart_all_rule: containers()
+                .flat_map(|c| &c.restart_rules)
+                .any(RestartRule::restarts_all),
+            has_readiness_probe: containers().any(|container| container.readiness.is_some()),
+            setup,
+        }
+    }
+
     /// A copy of the setup, to change and validate again.
     pub fn to_setup(&self) -> Setup {
         self.setup.clone()
@@ -61,33 +92,45 @@ impl Scenario {
                 container.run_when_fixed.get_or_insert(Distribution::ZERO);
             }
         }
-        Self { setup, ..self.clone() }
+        Self::new(setup, self.curve)
     }
 
     /// The crash back-off curve that the version and the kubelet's settings give.
+    #[inline]
     pub fn curve(&self) -> Curve {
         self.curve
     }
 
-    /// Whether nominal timing has one answer: no time but the two lags is random.
+    /// Whether nominal timing has one answer: nothing but the two lags is random.
     pub fn has_nominal(&self) -> bool {
-        !self
-            .containers
-            .iter()
-            .flat_map(Container::specs)
-            .chain(&self.fixed_at)
-            .any(Distribution::is_random)
+        let times = self.containers.iter().flat_map(Container::times);
+        !times.chain(&self.broken_at).chain(&self.fixed_at).any(Distribution::is_random)
+            && self.containers.iter().all(|c| c.failure_rate == 0.0 || c.failure_rate == 1.0)
     }
 
     /// How many runs of one container pass before no list of times has items left.
     pub fn lead_in(&self) -> u32 {
-        let specs = self.containers.iter().flat_map(Container::specs);
-        specs.chain([&self.start_lag]).map(Distribution::lead_in).max().unwrap_or(0)
+        let times = self.containers.iter().flat_map(Container::times);
+        times.chain([&self.start_lag]).map(Distribution::lead_in).max().unwrap_or(0)
     }
 
-    /// Whether nothing is due to end a loop from outside: no fix, lost node or Job controller.
+    /// Whether nothing is due to end a loop: no fix, sound run, deadline, lost node or Job controller.
     pub fn is_open_ended(&self) -> bool {
-        self.fixed_at.is_none() && self.node_lost_at.is_none() && self.job().is_none()
+        self.fixed_at.is_none()
+            && self.node_lost_at.or(self.active_deadline).is_none()
+            && self.job().is_none()
+            && self.containers.iter().all(|container| container.failure_rate == 1.0)
+    }
+
+    /// By when the cause has begun, and any deletion or restart of the kubelet has happened. A loop
+    /// cannot be steady before that.
+    pub fn last_disruption(&self) -> Span {
+        let broken = self.broken_at.as_ref().map(Distribution::longest);
+        broken.max(self.deleted_at).max(self.kubelet_restarted_at).unwrap_or_default()
+    }
+
+    pub(crate) fn creates_pods_in_order(&self) -> bool {
+        self.workload == Workload::StatefulSet && !self.parallel_pod_management
     }
 
     pub(crate) fn job(&self) -> Option<&Job> {
@@ -98,8 +141,9 @@ impl Scenario {
     }
 
     /// How many of the containers are init containers or sidecars.
+    #[inline]
     pub(crate) fn init_count(&self) -> usize {
-        self.containers.len() - self.name_order.len()
+        self.init_count
     }
 }
 

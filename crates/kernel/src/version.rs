@@ -3,8 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::gates::Stage;
-use crate::{Gate, Span};
+use crate::Span;
 
 /// A Kubernetes minor version, from 1.22.
 ///
@@ -36,7 +35,11 @@ pub(crate) struct VersionRules {
     pub probe_grace: bool,
     pub manual_probe_resets_ticker: bool,
     pub error_outranks_completed: bool,
-    pub first_job_retry_waits: bool,
+    pub stays_initialized: bool,
+    pub keeps_status_on_kubelet_restart: bool,
+    pub job_batches_updates: bool,
+    pub job_delays_sync: bool,
+    pub job_fails_once_stopped: bool,
     pub job_delay_cap: Span,
     pub node_monitor_grace: Span,
 }
@@ -48,6 +51,10 @@ impl Version {
     pub const NEWEST: Self = Self(37);
     /// The last version whose kubelet retries a refused start on a fixed 10 s timer.
     pub const LAST_WITH_RETRY_TIMER: Self = Self(34);
+
+    pub(crate) const fn new(minor: u16) -> Self {
+        Self(minor)
+    }
 
     /// The 34 of 1.34.
     pub fn minor(self) -> u16 {
@@ -66,6 +73,16 @@ impl Version {
         self.0 >= 29
     }
 
+    pub(crate) fn has_pod_failure_policy(self) -> bool {
+        // KEP-3329
+        self.0 >= 26
+    }
+
+    pub(crate) fn has_job_index_and_replacement_policies(self) -> bool {
+        // KEP-3850, KEP-3939
+        self.0 >= 29
+    }
+
     pub(crate) fn version_rules(self) -> VersionRules {
         let since = |minor| self.0 >= minor;
         VersionRules {
@@ -75,37 +92,23 @@ impl Version {
             probe_grace: since(25),
             // pkg/kubelet/prober/worker.go; kubernetes/kubernetes#119089
             manual_probe_resets_ticker: since(32),
-            // kubernetes/kubernetes#124766, still open in January 2025; the release is a guess
-            error_outranks_completed: since(34),
+            // printPod in pkg/printers/internalversion/printers.go
+            error_outranks_completed: since(35),
+            // computeInitContainerActions in pkg/kubelet/kuberuntime/kuberuntime_container.go
+            stays_initialized: since(37),
+            // The gate ChangeContainerStatusOnKubeletRestart is off.
+            keeps_status_on_kubelet_restart: since(35),
+            // KEP-2879
+            job_batches_updates: since(24),
             // kubernetes/kubernetes#114516, #114768
-            first_job_retry_waits: since(27),
+            job_delays_sync: !since(27),
+            // enactJobFinished in pkg/controller/job/job_controller.go; KEP-4368
+            job_fails_once_stopped: since(31),
             // pkg/controller/job/job_controller.go; kubernetes/kubernetes#118615
             job_delay_cap: Span::from_secs(if since(28) { 600 } else { 360 }),
             // kubernetes/kubernetes#126287
             node_monitor_grace: Span::from_secs(if since(32) { 50 } else { 40 }),
         }
-    }
-
-    /// The versions in which a gate became alpha, beta and stable (pkg/features/kube_features.go).
-    fn history(gate: Gate) -> [u16; 3] {
-        const NOT_YET: u16 = u16::MAX;
-        match gate {
-            Gate::BackOffMax => [32, 35, NOT_YET],
-            Gate::ReducedDecay => [33, NOT_YET, NOT_YET],
-            Gate::Sidecars => [28, 29, 33],
-            Gate::RestartRules => [34, 35, NOT_YET],
-        }
-    }
-
-    pub(crate) fn introducing(gate: Gate) -> Self {
-        Self(Self::history(gate)[0])
-    }
-
-    pub(crate) fn stage(self, gate: Gate) -> Option<Stage> {
-        let minor = self.min(Self::NEWEST).0;
-        let stages = [Stage::Alpha, Stage::Beta, Stage::Stable];
-        let reached = Self::history(gate).into_iter().zip(stages);
-        reached.rev().find(|&(since, _)| since <= minor).map(|(_, stage)| stage)
     }
 }
 

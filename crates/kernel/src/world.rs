@@ -1,15 +1,18 @@
-//! The pods of one workload, their controller, and what befalls them from outside.
+//! The pods of one workload, their controller, and what happens to them from outside.
 
 use crate::event::Sink;
-use crate::job_controller::{Decision, JobController};
+use crate::job_controller::{JobController, restart_count};
 use crate::pod::{Context, Pod};
+use crate::process::Outage;
 use crate::sampler::Sampler;
-use crate::{End, EventKind, Instant, PodId, Scenario, Span, Timing, TrialSummary, Workload};
+use crate::slots::Slots;
+use crate::{End, Instant, Phase, Scenario, Span, Timing, TrialSummary, Workload};
 
 const HEARTBEAT_PERIOD: Span = Span::from_secs(10);
 const NODE_MONITOR_PERIOD: Span = Span::from_secs(5);
 
-/// What befalls the pod in slot 0. Those due at the same instant happen in this order.
+/// What happens from outside, to the pod in slot 0 unless it says otherwise. Those due at the same
+/// instant happen in this order.
 #[derive(Clone, Copy, Debug)]
 enum Disruption {
     NodeLost,
@@ -17,26 +20,24 @@ enum Disruption {
     Evicted,
     Deleted,
     Replaced,
+    /// For every pod.
+    KubeletRestarted,
 }
 
 impl Disruption {
-    const ALL: [Self; 5] =
-        [Self::NodeLost, Self::NodeUnknown, Self::Evicted, Self::Deleted, Self::Replaced];
-}
-
-/// A place for one pod after another.
-#[derive(Debug, Default)]
-struct Slot {
-    pod: Option<Pod>,
-    /// Whether the controller still counts on the pod.
-    active: bool,
-    unreachable: bool,
+    const ALL: [Self; 6] = [
+        Self::NodeLost,
+        Self::NodeUnknown,
+        Self::Evicted,
+        Self::Deleted,
+        Self::Replaced,
+        Self::KubeletRestarted,
+    ];
 }
 
 pub(crate) struct World<'s, 'o> {
     cx: Context<'s, 'o>,
-    slots: Vec<Slot>,
-    created: u32,
+    slots: Slots,
     job: Option<JobController<'s>>,
     disruptions: [Instant; Disruption::ALL.len()],
     /// The earliest of `disruptions`.
@@ -52,43 +53,59 @@ impl<'s, 'o> World<'s, 'o> {
         sink: Sink<'o>,
     ) -> Self {
         let mut sampler = Sampler::new(timing);
-        let fixed_at = scenario.draw_fix(&mut sampler);
-        let width = scenario.job().map_or(replicas, |job| job.width());
+        let outage = Outage::draw(scenario, &mut sampler);
         let mut world = Self {
-            cx: Context { scenario, sampler, sink, fixed_at },
-            slots: (0..width).map(|_| Slot::default()).collect(),
-            created: 0,
+            cx: Context { scenario, sampler, sink, outage },
+            slots: Slots::new(scenario.job().map_or(replicas, |job| job.width())),
             job: scenario.job().map(JobController::new),
             disruptions: [Instant::NEVER; Disruption::ALL.len()],
             next_disruption: (Instant::NEVER, Disruption::Replaced),
         };
-        world.schedule(
-            Disruption::NodeLost,
-            scenario.node_lost_at.map_or(Instant::NEVER, Instant::at),
-        );
-        world
-            .schedule(Disruption::Deleted, scenario.deleted_at.map_or(Instant::NEVER, Instant::at));
-        world.fill(Instant::ZERO, width);
+        for (disruption, at) in [
+            (Disruption::NodeLost, scenario.node_lost_at),
+            (Disruption::Deleted, scenario.deleted_at),
+            (Disruption::KubeletRestarted, scenario.kubelet_restarted_at),
+        ] {
+            if let Some(at) = at {
+                world.schedule(disruption, Instant::at(at));
+            }
+        }
+        let at_once = if scenario.creates_pods_in_order() { 1 } else { world.slots.all.len() };
+        for slot in 0..at_once.min(world.slots.all.len()) {
+            world.slots.create(Instant::ZERO, slot, &mut world.cx);
+        }
         world
     }
 
     pub(crate) fn run(mut self, until: Instant) -> TrialSummary {
+        // A step looks at every pod, and at every container of one.
+        let cost = (self.slots.all.len()
+            + (self.cx.scenario.containers.len() / 2).saturating_sub(1)) as u64;
         let mut steps = 0;
         let end = loop {
+            // With no controller to tell and no peer, a pod can run on up to the next disruption.
+            if let ([slot], None) = (&mut self.slots.all[..], &self.job)
+                && let Some(pod) = &mut slot.pod
+                && self.next_disruption.0 > Instant::ZERO
+            {
+                let undisturbed = until.min(self.next_disruption.0 - Span::from_millis(1));
+                let left = (TrialSummary::MOST_STEPS + 1).saturating_sub(steps);
+                steps += cost * pod.run(undisturbed, left.div_ceil(cost), &mut self.cx);
+            }
             if steps > TrialSummary::MOST_STEPS {
                 break End::TooLong;
             }
             match self.step(until) {
-                Ok(_) => steps += self.slots.len() as u64,
+                Ok(_) => steps += cost,
                 Err(end) => break end,
             }
         };
-        TrialSummary::new(end, steps, self.cx.fixed_at)
+        TrialSummary::new(end, steps, self.cx.outage.ends)
     }
 
-    /// The pod in slot 0, once nothing more is to befall it.
+    /// The pod in slot 0, once no disruption is left to come.
     pub(crate) fn undisturbed_pod(&self) -> Option<&Pod> {
-        self.slots.first()?.pod.as_ref().filter(|_| self.next_disruption.0 == Instant::NEVER)
+        self.slots.first().filter(|_| self.next_disruption.0 == Instant::NEVER)
     }
 
     /// Does the next thing that is due, and returns its time. At one instant, disruptions go first,
@@ -97,10 +114,9 @@ impl<'s, 'o> World<'s, 'o> {
         if self.cx.sink.stopped {
             return Err(End::Stopped);
         }
-        let dues = self.slots.iter().map(|slot| slot.pod.as_ref().map_or(Instant::NEVER, Pod::due));
-        let (pod_due, slot) = dues.zip(0..).min().unwrap_or((Instant::NEVER, 0));
+        let (pod_due, slot) = self.slots.earliest();
         let (disruption_due, disruption) = self.next_disruption;
-        let job_due = self.job.as_ref().map_or(Instant::NEVER, |job| job.due);
+        let job_due = self.job.as_ref().map_or(Instant::NEVER, JobController::due);
         let now = pod_due.min(disruption_due).min(job_due);
         End::check(now, until)?;
         if now == disruption_due {
@@ -108,67 +124,35 @@ impl<'s, 'o> World<'s, 'o> {
             self.disrupt(now, disruption);
         } else if now == pod_due {
             self.step_pod(now, slot);
-        } else {
-            self.sync_job(now);
+        } else if let Some(job) = &mut self.job {
+            job.sync_job(now, &mut self.slots, &mut self.cx);
         }
         Ok(now)
     }
 
     fn step_pod(&mut self, now: Instant, slot: usize) {
-        let Some(pod) = &mut self.slots[slot].pod else { return };
-        let Some(job) = &mut self.job else { return pod.step(&mut self.cx) };
-        let before = (pod.status.phase, published_restarts(pod));
-        pod.step(&mut self.cx);
-        if before != (pod.status.phase, published_restarts(pod)) {
-            job.wake(now, &self.cx);
-        }
-    }
-
-    fn sync_job(&mut self, now: Instant) {
-        let Some(job) = &mut self.job else { return };
-        let (mut active, mut restarts) = (0, 0);
-        for slot in self.slots.iter_mut().filter(|slot| slot.active) {
-            let Some(pod) = &slot.pod else { continue };
-            if pod.status.phase.is_terminal() || pod.status.terminating {
-                slot.active = false;
-                job.count(pod, self.cx.scenario);
-            } else {
-                active += 1;
-                restarts += published_restarts(pod);
+        let Some(pod) = &mut self.slots.all[slot].pod else { return };
+        let Some(job) = &mut self.job else {
+            pod.run(now, 1, &mut self.cx);
+            if pod.status.ready && self.cx.scenario.creates_pods_in_order() {
+                self.create_next_in_order(now);
             }
-        }
-        let first = self.slots[0].pod.as_ref().map(|pod| pod.id).unwrap_or_default();
-        match job.sync(now, active, restarts, &self.cx) {
-            Decision::Create(count) => return self.fill(now, count),
-            Decision::Complete => self.cx.sink.emit(now, first, EventKind::JobComplete),
-            Decision::Fail(reason) => {
-                self.cx.sink.emit(now, first, EventKind::JobFailed(reason));
-                for slot in 0..self.slots.len() {
-                    if self.slots[slot].active {
-                        self.delete(now, slot);
-                    }
-                }
-            }
-        }
-        self.job = None;
-    }
-
-    /// Creates up to `count` pods in the slots that have no active one.
-    fn fill(&mut self, now: Instant, count: u32) {
-        let vacant = self.slots.iter_mut().zip(0..).filter(|(slot, _)| !slot.active);
-        for (slot, index) in vacant.take(count as usize) {
-            let id = PodId { slot: index, serial: self.created };
-            self.created += 1;
-            let pod = Pod::create(now, id, slot.pod.as_ref(), &mut self.cx);
-            *slot = Slot { pod: Some(pod), active: true, unreachable: false };
+            return;
+        };
+        let before = (pod.status.phase, restart_count(pod));
+        pod.run(now, 1, &mut self.cx);
+        if before != (pod.status.phase, restart_count(pod)) {
+            job.enqueue(now, pod.status.phase == Phase::Failed, &self.cx);
         }
     }
 
-    /// Deletes a slot's pod, and returns when it is gone.
-    fn delete(&mut self, now: Instant, slot: usize) -> Option<Instant> {
-        let slot = &mut self.slots[slot];
-        let pod = slot.pod.as_mut().filter(|pod| !pod.status.terminating)?;
-        Some(pod.delete(now, !slot.unreachable, &mut self.cx))
+    /// OrderedReady: a StatefulSet creates a pod only once all before it are Ready.
+    fn create_next_in_order(&mut self, now: Instant) {
+        let is_ready = |pod: &Pod| pod.status.ready && !pod.status.terminating;
+        let next = self.slots.all.iter().position(|slot| !slot.pod.as_ref().is_some_and(is_ready));
+        if let Some(slot) = next.filter(|&slot| self.slots.all[slot].pod.is_none()) {
+            self.slots.create(now, slot, &mut self.cx);
+        }
     }
 
     fn schedule(&mut self, disruption: Disruption, at: Instant) {
@@ -178,24 +162,36 @@ impl<'s, 'o> World<'s, 'o> {
     }
 
     fn disrupt(&mut self, now: Instant, disruption: Disruption) {
-        let scenario = self.cx.scenario;
-        let slot = &mut self.slots[0];
-        let Some(pod) = &mut slot.pod else { return };
+        let Some(pod) = self.slots.all.first_mut().and_then(|slot| slot.pod.as_mut()) else {
+            return;
+        };
         match disruption {
-            Disruption::NodeLost if pod.status.phase.is_terminal() => {}
+            Disruption::NodeLost if pod.status.phase.is_terminal() || pod.status.terminating => {}
             Disruption::NodeLost => {
-                pod.freeze();
-                slot.unreachable = true;
+                pod.lose_node();
                 self.lose_node(now);
             }
             // The lost pod has been replaced since, on another node.
-            Disruption::NodeUnknown | Disruption::Evicted if !slot.unreachable => {}
-            Disruption::NodeUnknown => pod.mark_unready(now, &mut self.cx),
-            Disruption::Evicted if scenario.workload == Workload::DaemonSet => {}
-            Disruption::Evicted | Disruption::Deleted => self.remove(now),
-            Disruption::Replaced => {
-                slot.active = false;
-                self.fill(now, 1);
+            Disruption::NodeUnknown | Disruption::Evicted if !pod.is_unreachable() => {}
+            Disruption::NodeUnknown => pod.mark_not_ready(now, &mut self.cx),
+            Disruption::Evicted if self.cx.scenario.workload == Workload::DaemonSet => {}
+            Disruption::Evicted | Disruption::Deleted if pod.status.terminating => {}
+            Disruption::Evicted | Disruption::Deleted => {
+                let gone_at = pod.delete(now, &mut self.cx);
+                match &mut self.job {
+                    Some(job) => job.enqueue(now, false, &self.cx),
+                    None if self.cx.scenario.workload.replaces_at_once() => {
+                        self.schedule(Disruption::Replaced, now);
+                    }
+                    None => self.schedule(Disruption::Replaced, gone_at),
+                }
+            }
+            Disruption::Replaced => self.slots.create(now, 0, &mut self.cx),
+            Disruption::KubeletRestarted => {
+                self.slots.pods_mut().for_each(|pod| pod.restart_kubelet(now, &mut self.cx));
+                if let Some(job) = &mut self.job {
+                    job.enqueue(now, false, &self.cx);
+                }
             }
         }
     }
@@ -211,20 +207,4 @@ impl<'s, 'o> World<'s, 'o> {
         self.schedule(Disruption::NodeUnknown, unknown);
         self.schedule(Disruption::Evicted, evicted);
     }
-
-    fn remove(&mut self, now: Instant) {
-        let Some(gone_at) = self.delete(now, 0) else { return };
-        match (&mut self.job, &self.cx.scenario.workload) {
-            (Some(job), _) => job.wake(now, &self.cx),
-            (None, Workload::Job(_)) => {}
-            (None, workload) => {
-                let at = if workload.replaces_at_once() { now } else { gone_at };
-                self.schedule(Disruption::Replaced, at);
-            }
-        }
-    }
-}
-
-fn published_restarts(pod: &Pod) -> u64 {
-    pod.status.containers.iter().map(|status| u64::from(status.restarts)).sum()
 }

@@ -1,6 +1,7 @@
 //! What one container may do, in any trial.
 
 use crate::backoff::{RESET_AFTER, RESYNC_PERIOD};
+use crate::process::{Process, SoundRun};
 use crate::{Container, CreateFailure, Distribution, Exit, RestartPolicy, Role, Scenario, Span};
 
 impl Container {
@@ -11,8 +12,9 @@ impl Container {
         // A run that exits before a probe has passed hands its failures on to the next.
         let run = self.run.shortest();
         let inherits = run < Span::FOREVER && run <= warm_up + probe.longest_stride();
-        let safe = if inherits { probe.earliest_pass() } else { self.allowed_warm_up() };
-        warm_up.min(self.run.longest()) > safe
+        let safe = if inherits { self.earliest_probe(probe) } else { self.allowed_warm_up() };
+        let hangs = self.healthy_until.shortest() < self.run.longest();
+        hangs || warm_up.min(self.run.longest()) > safe
     }
 }
 
@@ -21,25 +23,93 @@ impl Container {
 pub(super) struct ContainerBounds<'s> {
     scenario: &'s Scenario,
     pub container: &'s Container,
+    process: &'s Process,
     pub index: usize,
 }
 
 impl<'s> ContainerBounds<'s> {
     pub(super) fn new(scenario: &'s Scenario, index: usize) -> Self {
-        Self { scenario, container: &scenario.containers[index], index }
+        // No `..` here, so that a new field must be judged.
+        let container @ Container {
+            // The bounds read these.
+            role: _,
+            restart_policy: _,
+            restart_rules: _,
+            startup: _,
+            liveness: _,
+            readiness: _,
+            run: _,
+            exit: _,
+            healthy_after: _,
+            healthy_until: _,
+            failure_rate: _,
+            run_when_fixed: _,
+            post_start: _,
+            shutdown_exit: _,
+            obstruction: _,
+            // These only make a kill or a failing probe slower, which no bound limits.
+            probe_hangs: _,
+            pre_stop: _,
+            shutdown: _,
+            name: _,
+            image: _,
+        } = &scenario.containers[index];
+        Self { scenario, container, process: &scenario.processes[index], index }
+    }
+
+    /// Whether a run can be free of the cause to its end.
+    fn may_be_spared(self) -> bool {
+        let never_breaks = |at: &Distribution| at.longest() == Span::FOREVER;
+        self.scenario.may_be_fixed()
+            || self.process.failure_rate < 1.0
+            || self.scenario.broken_at.as_ref().is_some_and(never_breaks)
+    }
+
+    /// Whether a run can start free of the cause.
+    fn may_start_sound(self) -> bool {
+        self.may_be_spared() || self.scenario.broken_at.is_some()
+    }
+
+    /// Whether a sound run can end, with exit code 0.
+    fn may_complete(self) -> bool {
+        let ends = match &self.process.sound_run {
+            SoundRun::StaysUp => false,
+            SoundRun::Initializes => true,
+            SoundRun::Completes(takes) => {
+                takes.as_ref().unwrap_or(&self.process.run).shortest() < Span::FOREVER
+            }
+        };
+        ends && self.may_start_sound()
+    }
+
+    /// Whether it can stop for good with exit code 0.
+    pub(super) fn may_succeed(self) -> bool {
+        let stopped_cleanly =
+            self.scenario.deleted_at.is_some() && self.container.shutdown_exit == Exit::SUCCESS;
+        let exits_0 = self.may_complete() || self.exits().any(|exit| exit == Exit::SUCCESS);
+        // A deleted pod is judged by its last exit codes, whatever its policy.
+        let is_final = !self.restarts_after(Exit::SUCCESS) || self.scenario.deleted_at.is_some();
+        stopped_cleanly || (exits_0 && is_final)
     }
 
     /// What keeps it from ever being created.
     pub(super) fn lasting_obstruction(self) -> Option<CreateFailure> {
-        self.container.obstruction.filter(|_| !self.scenario.may_be_fixed())
+        self.container
+            .obstruction
+            .filter(|_| !self.scenario.may_be_fixed() && self.scenario.broken_at.is_none())
     }
 
-    /// The ways in which a run may end, by itself or by a probe, without a fix.
+    /// The ways in which a failing run may end, by itself or by a probe.
     fn exits(self) -> impl Iterator<Item = Exit> {
-        let Container { run, exit, shutdown_exit, .. } = self.container;
+        let Process { run, exit, .. } = self.process;
         let own = run.shortest() < Span::FOREVER || *exit == Exit::StartError;
         let killed = self.container.may_be_probe_killed();
-        let ways = [(own, *exit), (killed, *shutdown_exit), (killed, Exit::SIGKILL)];
+        let ways = [
+            (own, *exit),
+            (own && self.scenario.broken_at.is_some(), self.process.exit_while_running()),
+            (killed, self.container.shutdown_exit),
+            (killed, Exit::SIGKILL),
+        ];
         ways.into_iter().filter_map(|(possible, exit)| possible.then_some(exit))
     }
 
@@ -63,35 +133,45 @@ impl<'s> ContainerBounds<'s> {
         }
     }
 
-    /// Whether, without a fix, no run can succeed as an init container or else stay up and ready.
+    /// Whether no run can succeed as an init container, or else stay up and ready.
     pub(super) fn is_never_sound(self) -> bool {
-        let Container { role, run, exit, healthy_after, .. } = self.container;
+        let Self { container, scenario, .. } = self;
+        let Container { role, run, exit, healthy_after, healthy_until, .. } = container;
+        // What has ended before the cause begins is not struck by it.
+        let breaks = scenario.broken_at.is_some();
+        if self.may_be_spared() || (breaks && self.process.is_meant_to_end()) {
+            return false;
+        }
         if *role == Role::Init {
             return *exit != Exit::SUCCESS || run.shortest() == Span::FOREVER;
         }
-        let last_chance = match self.container.first_killing_probe() {
-            Some(probe) => {
+        let last_chance = match container.first_killing_probe() {
+            // A new kubelet counts the failures afresh.
+            Some(probe) if scenario.kubelet_restarted_at.is_none() => {
                 let seen = self.longest_hold_up() + Span::SECOND;
                 let passes = probe.longest_stride() * probe.failure_threshold.into();
                 (probe.initial_delay.max(seen) + passes).min(Span::LONGEST)
             }
-            None if self.container.readiness.is_some() => Span::LONGEST,
-            None => Span::FOREVER,
+            None if container.readiness.is_none() => Span::FOREVER,
+            _ => Span::LONGEST,
         };
+        let watched = container.liveness.or(container.readiness).is_some();
         run.longest() < Span::FOREVER
             || *exit == Exit::StartError
-            || healthy_after.shortest() > last_chance
+            || (healthy_after.shortest() > last_chance && (watched || !breaks))
+            || (healthy_until.longest() < Span::FOREVER && watched)
     }
 
     /// No run is shorter.
     pub(super) fn shortest_run(self) -> Span {
         let Self { scenario, container, .. } = self;
         let final_exit = |c: &Container| c.policy(scenario.restart_policy) != RestartPolicy::Always;
-        let cut_short = match container.role {
-            Role::Init => scenario.may_be_fixed(),
-            Role::Sidecar => scenario.containers.iter().any(final_exit),
-            Role::App => false,
-        };
+        let with_pod =
+            container.role == Role::Sidecar && scenario.containers.iter().any(final_exit);
+        let cut_short = with_pod
+            || self.may_complete()
+            || scenario.broken_at.is_some()
+            || scenario.has_restart_all_rule;
         if cut_short || container.exit == Exit::StartError || container.may_be_probe_killed() {
             Span::ZERO
         } else {
@@ -99,20 +179,25 @@ impl<'s> ContainerBounds<'s> {
         }
     }
 
-    /// No two restarts are closer together. A probe kill can skip the wait.
+    /// No two restarts are closer together. A probe kill or a new kubelet can skip the wait.
     pub(super) fn shortest_lap(self) -> Span {
-        if self.container.may_be_probe_killed() { Span::ZERO } else { self.scenario.curve().first }
+        let skips = self.container.may_be_probe_killed()
+            || self.scenario.kubelet_restarted_at.is_some()
+            || self.scenario.has_restart_all_rule;
+        if skips { Span::ZERO } else { self.scenario.curve().first }
     }
 
     /// The longest that one sync can spend on starts, and on killing other containers.
     pub(super) fn longest_hold_up(self) -> Span {
         let Self { scenario, index, .. } = self;
         let mut others = scenario.container_bounds().filter(|other| other.index != index);
-        if others.any(|other| other.container.may_be_probe_killed()) {
+        if scenario.has_restart_all_rule
+            || others.any(|other| other.container.may_be_probe_killed())
+        {
             return Span::FOREVER;
         }
-        let starts = scenario.containers.len() as u64;
-        scenario.first_start.longest() + scenario.start_lag.longest() * starts
+        let start = |c: &Container| scenario.start_lag.longest() + c.post_start.longest();
+        scenario.containers.iter().map(start).fold(scenario.first_start.longest(), |a, b| a + b)
     }
 
     pub(super) fn may_restart(self, times: u32) -> bool {
@@ -121,9 +206,9 @@ impl<'s> ContainerBounds<'s> {
 
     /// The most times that it restarts in one pod, if there is a limit.
     pub(super) fn most_restarts(self) -> Option<u32> {
-        // In a Job a fix makes a regular container succeed, which its policy may answer for ever.
-        let completes = self.scenario.job().is_some() && self.container.role == Role::App;
-        if completes && self.scenario.may_be_fixed() && self.restarts_after(Exit::SUCCESS) {
+        // A sound run can succeed, which a policy or a rule may answer for ever.
+        let repeats = self.may_complete() && self.restarts_after(Exit::SUCCESS);
+        if repeats || self.scenario.may_restart_whole_pod() {
             return None;
         }
         // After a probe kill, a policy other than Never restarts it whatever the exit code.
@@ -137,14 +222,21 @@ impl<'s> ContainerBounds<'s> {
 
     /// The limit when its lists of times end in a run that stays up.
     fn restarts_until_steady(self) -> Option<u32> {
-        let Container { run, healthy_after, exit, .. } = self.container;
+        let Container { run, healthy_after, healthy_until, exit, startup, liveness, .. } =
+            self.container;
         let killed = self.container.may_be_probe_killed();
+        // After a liveness kill, that probe can look at the next run before its startup probe does.
+        let hangs = healthy_until.shortest() < Span::FOREVER || self.scenario.broken_at.is_some();
+        let unguarded = hangs && startup.and(*liveness).is_some();
         let stays_up = *exit != Exit::StartError
             && run.steady_range().0 == Span::FOREVER
-            && !(killed && healthy_after.steady_range().1 > self.container.allowed_warm_up());
+            && !(killed
+                && (healthy_after.steady_range().1 > self.container.allowed_warm_up()
+                    || healthy_until.steady_range().0 < Span::FOREVER
+                    || unguarded));
         // The first such run may still fall to the failures that it inherits.
         stays_up.then(|| match killed {
-            true => run.lead_in().max(healthy_after.lead_in()),
+            true => run.lead_in().max(healthy_after.lead_in()).max(healthy_until.lead_in()),
             false => run.lead_in().saturating_sub(1),
         })
     }
@@ -153,18 +245,22 @@ impl<'s> ContainerBounds<'s> {
     fn restarts_until_fixed(self) -> Option<u32> {
         let fix = self.scenario.fixed_at.as_ref().map(Distribution::longest);
         let fix = fix.filter(|&fix| fix < Span::FOREVER)?;
-        if self.container.obstruction.is_some() {
+        if self.container.obstruction.is_some() && self.scenario.broken_at.is_none() {
             return Some(0);
         }
         let (curve, run) = (self.scenario.curve(), self.shortest_run());
         let killed = self.container.may_be_probe_killed();
-        let last = if killed || self.may_be_reset() { curve.first } else { curve.cap };
+        let new_kubelet = self.scenario.kubelet_restarted_at.is_some();
+        let last =
+            if killed || new_kubelet || self.may_be_reset() { curve.first } else { curve.cap };
         let (mut runs, mut start) = (0, Span::ZERO);
         for wait in [Span::ZERO].into_iter().chain(curve.delays().filter(|&wait| wait < last)) {
             runs += u64::from(start < fix);
             start = start + run + wait;
         }
         runs += (fix - start).as_millis().div_ceil((run + last).as_millis());
+        // A new kubelet ends one wait, and starts the back-off afresh.
+        runs += 2 * u64::from(new_kubelet);
         // After probe kills a wait counts from the exit before, so two restarts can share it.
         u32::try_from(if killed { 2 * runs } else { runs }).ok()
     }
@@ -172,6 +268,8 @@ impl<'s> ContainerBounds<'s> {
     /// Whether its back-off record can grow old enough to be forgotten.
     fn may_be_reset(self) -> bool {
         let waiting = self.scenario.curve().cap + RESYNC_PERIOD + self.longest_hold_up() * 3;
-        self.container.run.longest() + waiting >= RESET_AFTER
+        // A sidecar that is down holds the regular containers back.
+        let held_back = self.scenario.containers.iter().any(|c| c.role == Role::Sidecar);
+        held_back || self.container.run.longest() + waiting >= RESET_AFTER
     }
 }

@@ -4,40 +4,16 @@
 //! on the side of "may happen", and property tests hold each of them against simulated trials.
 
 mod container;
+mod reason;
 
 use container::ContainerBounds;
+pub use reason::NeverReason;
 
 use crate::backoff::RESET_AFTER;
-use crate::{BackOffModel, CreateFailure, Job, RestartPolicy, Role, Scenario, Span, Workload};
-
-/// Why something can never happen. `container` is an index into the scenario's containers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each variant describes its fields")]
-pub enum NeverReason {
-    /// The container is never created.
-    #[non_exhaustive]
-    NeverCreated { container: usize, obstruction: CreateFailure },
-    /// Its restart policy does not restart it after the way in which it exits.
-    #[non_exhaustive]
-    NotRestarted { container: usize },
-    /// The containers stay up, after at most `restarts` restarts.
-    #[non_exhaustive]
-    StaysUp { restarts: u32 },
-    /// The Job fails, and deletes its pod, at `restarts` restarts.
-    #[non_exhaustive]
-    JobLimit { restarts: u32 },
-    /// Runs of over `longest` are reset before the delay can double to the cap.
-    #[non_exhaustive]
-    ResetFirst { container: usize, longest: Span },
-    /// The container never stays up, or never passes its probes.
-    #[non_exhaustive]
-    NeverSound { container: usize },
-    /// The kubelet restarts whatever fails, and no controller has a limit.
-    NothingGivesUp,
-    /// No container fails.
-    NothingFails,
-}
+use crate::{
+    BackOffModel, Container, CreateFailure, Job, RestartPolicy, Role, Scenario, Setup, Span,
+    Workload,
+};
 
 /// Housekeeping may be this late in deleting a record.
 const HOUSEKEEPING_LAG: Span = Span::from_secs(2);
@@ -87,11 +63,42 @@ impl Scenario {
             (BackOffModel::Kubelet, None) => RESET_AFTER,
             (BackOffModel::Kubelet, Some(&delay)) => RESET_AFTER + HOUSEKEEPING_LAG - delay,
         };
-        let mut looping = self.runnable().filter(|bounds| bounds.may_restart(needed));
-        let first = looping.next()?;
-        let resets = |bounds: ContainerBounds<'_>| bounds.shortest_run() > longest;
-        (resets(first) && looping.all(resets))
-            .then_some(NeverReason::ResetFirst { container: first.index, longest })
+        self.always_resets(needed, longest)
+    }
+
+    /// Why STATUS can never read CrashLoopBackOff or ImagePullBackOff, if that can be proved.
+    pub fn why_never_backs_off(&self) -> Option<NeverReason> {
+        if self.containers.iter().any(|c| c.obstruction == Some(CreateFailure::Pull)) {
+            return None;
+        }
+        // The kubelet does not wait before a container's first restart.
+        let needed = if self.rules == BackOffModel::Docs { 1 } else { 2 };
+        if !self.runnable().any(|bounds| bounds.may_restart(needed)) {
+            return self.most_restarts().map(|restarts| self.why_no_more_than(restarts));
+        }
+        self.always_resets(needed, RESET_AFTER).filter(|_| self.rules == BackOffModel::Kubelet)
+    }
+
+    /// Whether the reset comes during the wait at the cap in some loop, so that the delays begin again.
+    pub fn reset_cuts_wait(&self) -> bool {
+        let cut_short = |bounds: ContainerBounds<'_>| {
+            let Container { run, .. } = bounds.container;
+            bounds.may_restart(u32::MAX)
+                && !bounds.container.may_be_probe_killed()
+                && run.longest() < Span::FOREVER
+                && run.steady_range().0 + self.curve().cap >= RESET_AFTER
+        };
+        self.rules == BackOffModel::Kubelet && self.runnable().any(cut_short)
+    }
+
+    /// Why the pod or its Job can never succeed, if that can be proved.
+    pub fn why_never_succeeds(&self) -> Option<NeverReason> {
+        self.never_created().or_else(|| {
+            let fails = |bounds: ContainerBounds<'_>| {
+                bounds.container.role != Role::Sidecar && !bounds.may_succeed()
+            };
+            Some(NeverReason::NeverSucceeds { container: self.container_bounds().position(fails)? })
+        })
     }
 
     /// Why the pod or its Job can never fail, if that can be proved. For a Deployment with a
@@ -113,14 +120,12 @@ impl Scenario {
             Some(restarts) => NeverReason::StaysUp { restarts },
             None => NeverReason::NothingGivesUp,
         };
-        (!pod_may_fail && !controller_may_fail).then(|| never_created.unwrap_or(otherwise))
+        (!pod_may_fail && !controller_may_fail && self.active_deadline.is_none())
+            .then(|| never_created.unwrap_or(otherwise))
     }
 
     /// Why the pod can never be Ready for good, if that can be proved.
     pub fn why_never_ready(&self) -> Option<NeverReason> {
-        if self.may_be_fixed() {
-            return None;
-        }
         self.never_created().or_else(|| {
             let container = self.container_bounds().position(ContainerBounds::is_never_sound)?;
             Some(NeverReason::NeverSound { container })
@@ -128,6 +133,28 @@ impl Scenario {
     }
 
     fn container_bounds(&self) -> impl Iterator<Item = ContainerBounds<'_>> {
+        // No `..` here, so that a new field must be judged.
+        let Setup {
+            // The bounds read these.
+            containers: _,
+            restart_policy: _,
+            active_deadline: _,
+            workload: _,
+            version: _,
+            kubelet: _,
+            rules: _,
+            first_start: _,
+            start_lag: _,
+            broken_at: _,
+            fixed_at: _,
+            deleted_at: _,
+            node_lost_at: _,
+            kubelet_restarted_at: _,
+            // These only make a kill or a replacement slower, which no bound limits.
+            grace: _,
+            unreachable_toleration: _,
+            parallel_pod_management: _,
+        } = &**self;
         (0..self.containers.len()).map(|index| ContainerBounds::new(self, index))
     }
 
@@ -137,6 +164,25 @@ impl Scenario {
         self.container_bounds()
             .take_while(move |bounds| bounds.container.role == Role::App || created(bounds))
             .filter(created)
+    }
+
+    /// The reason, if each container that restarts `needed` times has only runs of over `longest`.
+    fn always_resets(&self, needed: u32, longest: Span) -> Option<NeverReason> {
+        let mut looping = self.runnable().filter(|bounds| bounds.may_restart(needed));
+        let first = looping.next()?;
+        let resets = |bounds: ContainerBounds<'_>| bounds.shortest_run() > longest;
+        // A container that cannot be created moves its back-off on with no run at all.
+        let all_run =
+            self.containers.iter().all(|c| c.obstruction.is_none()) || self.broken_at.is_none();
+        (all_run && resets(first) && looping.all(resets))
+            .then_some(NeverReason::ResetFirst { container: first.index, longest })
+    }
+
+    /// Whether containers can be restarted that have not failed themselves.
+    fn may_restart_whole_pod(&self) -> bool {
+        // A probe kill can stop the whole pod, and a rule can then bring it back.
+        let revives = |c: &Container| !c.restart_rules.is_empty() && c.may_be_probe_killed();
+        self.has_restart_all_rule || self.containers.iter().any(revives)
     }
 
     fn may_be_fixed(&self) -> bool {

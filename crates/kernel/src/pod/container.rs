@@ -1,31 +1,36 @@
 //! What the kubelet and the runtime hold about one of a pod's containers.
 
 use super::prober::{ProbeResult, Prober};
-use super::run::Run;
 use crate::backoff::{CrashBackOff, PullBackOff};
+use crate::run::Run;
 use crate::{Container, Instant, ProbeKind, Termination, WaitReason};
 
 /// How far the newest run has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Life {
+pub(super) enum RuntimeState {
     Running,
-    /// It has exited, but no relist has noticed, so a sync still takes it to be running.
-    Unnoticed,
-    Exited,
+    /// No relist has seen the exit yet, so a sync still takes it to be running.
+    ExitedUnseen,
+    /// It has exited, or has never run.
+    Stopped,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct KubeletContainer {
     /// The newest run.
     pub run: Option<Run>,
-    pub life: Life,
-    /// The run before it.
+    pub state: RuntimeState,
+    /// Whether its policy restarts it after the newest exit.
+    pub restartable: bool,
+    /// The run before the newest.
     pub previous: Option<Termination>,
     pub restarts: u32,
     /// Its runs in earlier pods too, so that a list of times carries on in a replacement.
     pub runs: u32,
     /// Whether a sync has published the newest run.
     pub published: bool,
+    /// Whether its published status may be out of date.
+    pub stale: bool,
     /// Why the last attempt to start it failed: the kubelet's reason cache.
     pub reason: Option<WaitReason>,
     pub crash: CrashBackOff,
@@ -37,38 +42,58 @@ pub(super) struct KubeletContainer {
 }
 
 impl KubeletContainer {
-    pub(super) fn new(container: &Container, created: Instant, runs: u32) -> Self {
-        let prober = |(kind, &probe)| Prober::new(kind, probe, container.probe_hangs, created);
+    pub(super) fn new(spec: &Container, created: Instant, runs: u32) -> Self {
+        let prober = |(kind, &probe)| Prober::new(kind, probe, spec.probe_hangs, created);
         Self {
             run: None,
-            life: Life::Exited,
+            state: RuntimeState::Stopped,
+            restartable: true,
             previous: None,
             restarts: 0,
             runs,
             published: true,
+            stale: true,
             reason: None,
             crash: CrashBackOff::default(),
             pull: PullBackOff::default(),
-            probers: container.probes().map(prober).collect(),
+            probers: spec.probes().map(prober).collect(),
             to_kill: false,
             to_start: false,
         }
     }
 
-    pub(super) fn running(&self) -> Option<&Run> {
-        self.run.as_ref().filter(|_| self.life == Life::Running)
+    /// When its running process exits.
+    #[inline]
+    pub(super) fn ends(&self) -> Instant {
+        match &self.run {
+            Some(run) if self.state == RuntimeState::Running => run.ends,
+            _ => Instant::NEVER,
+        }
+    }
+
+    /// Whether it was running at the last relist.
+    #[inline]
+    pub(super) fn seems_running(&self) -> bool {
+        self.state != RuntimeState::Stopped
     }
 
     /// Whether its probe of this kind has passed, or it has none.
+    #[inline]
     pub(super) fn passes(&self, kind: ProbeKind) -> bool {
         self.probers
             .iter()
-            .all(|prober| prober.kind != kind || prober.result == ProbeResult::Passed)
+            .all(|prober| prober.kind != kind || prober.result == ProbeResult::Success)
     }
 
-    /// The probe whose failure calls for a kill.
-    pub(super) fn condemned_by(&self) -> Option<&Prober> {
-        let kills = |prober: &&Prober| prober.kind != ProbeKind::Readiness;
-        self.probers.iter().filter(kills).find(|prober| prober.result == ProbeResult::Failed)
+    /// The liveness or startup probe whose failure calls for a kill.
+    #[inline]
+    pub(super) fn failed_probe(&self) -> Option<&Prober> {
+        self.probers.iter().find(|prober| prober.kills() && prober.result == ProbeResult::Failure)
+    }
+
+    #[inline]
+    pub(super) fn set_reason(&mut self, reason: Option<WaitReason>) {
+        self.stale |= reason != self.reason;
+        self.reason = reason;
     }
 }

@@ -1,10 +1,13 @@
 //! All that decides a nominal pod's future, with each time taken relative to now.
+//!
+//! Each struct is taken apart with no `..`, so that a new field must be judged here.
 
 use super::Pod;
-use super::container::{KubeletContainer, Life};
-use super::prober::ProbeResult;
-use super::sync::Worker;
-use crate::{Container, Instant, ProbeKind, Role, Scenario};
+use super::container::{KubeletContainer, RuntimeState};
+use super::prober::Prober;
+use super::worker::{PodWorker, SyncResult, Work};
+use crate::run::{Health, Run};
+use crate::{ContainerStatus, Instant, Role, Scenario};
 
 /// Two moments with equal fingerprints have equal futures, shifted in time.
 #[derive(Debug, PartialEq, Eq)]
@@ -12,77 +15,162 @@ pub(crate) struct Fingerprint(Vec<u64>);
 
 impl Pod {
     pub(crate) fn fingerprint(&self, now: Instant, scenario: &Scenario) -> Fingerprint {
-        let millis = |at: Instant| at.elapsed().as_millis();
-        let relative = |at: Instant| match at {
-            Instant::NEVER => 1 << 63,
-            at => millis(at).wrapping_sub(millis(now)),
-        };
-        let upcoming = |at: Instant| relative(at.max(now));
-
-        let mut words = vec![match self.worker {
-            Worker::Idle => 0,
-            Worker::Killing => 1,
-            Worker::Starting(index) => 2 + index as u64,
-        }];
-        words.extend([self.worker_done, self.relist, self.wanted, self.retry.useful].map(upcoming));
-
-        for (index, member) in self.members.iter().enumerate() {
-            let status = &self.status.containers[index];
-            let flags =
-                [member.published, member.to_kill, member.to_start, member.reason.is_some()];
-            let shown = [status.is_running(), status.started, status.ready, status.has_succeeded()];
-            words.extend(flags.into_iter().chain(shown).map(u64::from));
-            words.extend([member.life as u64, member.runs.min(scenario.lead_in() + 1).into()]);
-            words.extend(member.pull.record.map(|record| record.delay.as_millis()));
-            words.push(upcoming(member.pull.deadline()));
-            for prober in &member.probers {
-                words.extend([prober.result as u64, upcoming(prober.due)]);
-            }
-
-            // The times of a container at rest only recede, and no longer matter.
-            let container = &scenario.containers[index];
-            let Some(run) = member.run.filter(|_| !at_rest(member, container, scenario)) else {
-                continue;
-            };
-            let seen_exit = status.newest_exit().map_or(Instant::NEVER, |run| run.finished);
-            let exit_before = member.previous.map_or(Instant::NEVER, |run| run.finished);
-            let times = [run.started, run.ends, run.healthy_at, seen_exit, exit_before];
-            words.extend(times.map(relative));
-            words.push(run.exit.code().into());
-            let record = member.crash.record;
-            words.extend(record.map_or([0; 2], |r| [r.delay.as_millis(), relative(r.last_update)]));
-            for prober in &member.probers {
-                let phase = (now - prober.origin).as_millis() % prober.probe.period.as_millis();
-                let pending = prober.pending.filter(|_| prober.due < Instant::NEVER);
-                words.extend([phase, prober.failures.into(), prober.successes.into()]);
-                words.push(relative(pending.unwrap_or(Instant::NEVER)));
-            }
+        let Self {
+            containers,
+            status,
+            worker,
+            timers,
+            lifecycle,
+            // These follow from the rest, are in the timers, or only count.
+            id: _,
+            phase: _,
+            restarts: _,
+            unready_since: _,
+            deadline: _,
+            has_sandbox: _,
+        } = self;
+        let mut words = Words { now, words: vec![*lifecycle as u64, status.initialized.into()] };
+        words.upcoming(timers.0);
+        words.worker(worker);
+        for (container, status) in containers.iter().zip(&status.containers) {
+            words.container(container, status, scenario);
         }
-        Fingerprint(words)
+        Fingerprint(words.words)
     }
 
-    /// Whether RESTARTS leaves out a sidecar's count, as it does behind one that is down.
+    /// Whether RESTARTS leaves out a count that can grow, as it does behind a sidecar that is down.
     pub(crate) fn hides_restarts(&self, scenario: &Scenario) -> bool {
         let summary = self.status.summary(scenario);
-        self.members.iter().zip(&scenario.containers).enumerate().any(|(index, (member, c))| {
-            c.role == Role::Sidecar && member.restarts > 0 && !summary.includes(index, c.role)
+        self.containers.iter().zip(&scenario.containers).enumerate().any(|(index, (c, spec))| {
+            spec.role != Role::Init && c.restarts > 0 && !summary.includes(index, spec.role)
         })
     }
 }
 
-/// Whether a container will neither exit nor start again.
-fn at_rest(member: &KubeletContainer, container: &Container, scenario: &Scenario) -> bool {
-    member.run.is_some_and(|run| match member.life {
-        Life::Running => {
-            let harmless =
-                |kind, result| kind == ProbeKind::Readiness || result == ProbeResult::Passed;
+struct Words {
+    now: Instant,
+    words: Vec<u64>,
+}
+
+impl Words {
+    fn flags(&mut self, flags: impl IntoIterator<Item = bool>) {
+        self.words.extend(flags.into_iter().map(u64::from));
+    }
+
+    fn times(&mut self, times: impl IntoIterator<Item = Instant>) {
+        let millis = |at: Instant| at.elapsed().as_millis();
+        self.words.extend(times.into_iter().map(|at| match at {
+            Instant::NEVER => 1 << 63,
+            at => millis(at).wrapping_sub(millis(self.now)),
+        }));
+    }
+
+    /// Times that no longer matter once they have passed.
+    fn upcoming(&mut self, times: impl IntoIterator<Item = Instant>) {
+        let now = self.now;
+        self.times(times.into_iter().map(|at| at.max(now)));
+    }
+
+    fn worker(&mut self, worker: &PodWorker) {
+        let PodWorker {
+            work,
+            update_at,
+            relisted_at,
+            pending,
+            changed,
+            result: SyncResult { acted, failed, deadline, retry_at },
+            kills_pod,
+            restarts_all,
+            may_restart_all_at,
+        } = *worker;
+        self.words.push(match work {
+            Work::Idle => 0,
+            Work::Killing => 1,
+            Work::PostStart => 3,
+            Work::Terminating => 2,
+            Work::Starting(index) => 4 + index as u64,
+        });
+        self.flags([pending, changed, acted, failed, kills_pod, restarts_all]);
+        self.upcoming([update_at, relisted_at, deadline, retry_at, may_restart_all_at]);
+    }
+
+    fn container(&mut self, c: &KubeletContainer, status: &ContainerStatus, scenario: &Scenario) {
+        let &KubeletContainer {
+            run,
+            state,
+            restartable,
+            previous,
+            restarts: _,
+            runs,
+            published,
+            stale,
+            reason,
+            crash,
+            pull,
+            ref probers,
+            to_kill,
+            to_start,
+        } = c;
+        self.flags([run.is_some(), restartable, published, stale, reason.is_some()]);
+        self.flags([to_kill, to_start, status.is_running(), status.has_succeeded()]);
+        self.flags([status.started, status.ready]);
+        self.words.extend([state as u64, runs.min(scenario.lead_in() + 1).into()]);
+        self.words.extend(pull.entry.map(|entry| entry.delay.as_millis()));
+        self.upcoming([pull.deadline()]);
+        self.words.extend(probers.iter().map(|prober| prober.result as u64));
+        self.upcoming(probers.iter().map(|prober| prober.due));
+
+        // The times of a container at rest only recede, and no longer matter.
+        if is_at_rest(c) {
+            return;
+        }
+        if let Some(Run { started, ends, exit, health, killed_by: _, sound: _ }) = run {
+            let Health { from, until, recovers } = health;
+            self.times([started, ends, from, until, recovers]);
+            self.words.push(exit.code().into());
+        }
+        self.times(
+            [status.newest_exit(), previous]
+                .map(|run| run.map_or(Instant::NEVER, |run| run.finished)),
+        );
+        self.words.push(crash.entry.map_or(0, |entry| entry.delay.as_millis()));
+        self.times(crash.entry.map(|entry| entry.last_update));
+        probers.iter().for_each(|prober| self.prober(prober));
+    }
+
+    fn prober(&mut self, prober: &Prober) {
+        let Prober {
+            probe,
+            origin,
+            failures,
+            successes,
+            knows_run,
+            on_hold,
+            begins,
+            due,
+            // These never change, or are taken for a container at rest too.
+            kind: _,
+            failure_takes: _,
+            result: _,
+        } = *prober;
+        let phase = (self.now - origin).as_millis() % probe.period.as_millis();
+        self.words.extend([phase, failures.into(), successes.into()]);
+        self.flags([knows_run, on_hold]);
+        self.times([if due < Instant::NEVER { begins } else { due }]);
+    }
+}
+
+/// Whether a container will neither exit nor start again by itself.
+fn is_at_rest(container: &KubeletContainer) -> bool {
+    container.run.is_some_and(|run| match container.state {
+        RuntimeState::Running => {
+            let harmless = |prober: &Prober| !prober.kills() || prober.due == Instant::NEVER;
             run.ends == Instant::NEVER
-                && member.published
-                && member.probers.iter().all(|prober| harmless(prober.kind, prober.result))
+                && container.published
+                && container.failed_probe().is_none()
+                && container.probers.iter().all(harmless)
         }
-        Life::Unnoticed => false,
-        Life::Exited => {
-            !member.to_start && !container.restarts_after(run.exit, scenario.restart_policy)
-        }
+        RuntimeState::ExitedUnseen => false,
+        RuntimeState::Stopped => !container.to_start && !container.restartable,
     })
 }

@@ -1,49 +1,61 @@
 //! One probe's worker (pkg/kubelet/prober/worker.go).
 //!
-//! Within a run, probes fail until the app is healthy and pass from then on. So a worker sets its
-//! timer only for a pass that can change something, and a healthy one sets none.
+//! A run's health is known from its start. So a worker sets its timer only for a tick that can
+//! change something, and that of a healthy container sets none.
 
-use super::run::Run;
+use crate::run::Run;
 use crate::{Instant, Probe, ProbeKind, Span};
 
 /// What a worker has published about the current run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum ProbeResult {
-    /// The worker has not looked at this run yet.
-    Waiting,
-    Probing,
-    Passed,
-    Failed,
+    Unknown,
+    Success,
+    Failure,
 }
 
-/// What one firing of a worker's timer amounts to.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Pass {
-    pub failed: bool,
-    pub wants_sync: bool,
+/// The container as the worker sees it, in the published status.
+#[derive(Clone, Copy)]
+pub(super) struct Target<'r> {
+    pub run: &'r Run,
+    pub running: bool,
+    pub started: bool,
+    /// The run's start, cut to a whole second. The initial delay counts from it.
+    pub started_at: Instant,
+}
+
+/// What came of one tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Update {
+    None,
+    /// The worker filed a first result for a run that it had not seen.
+    Initial,
+    Changed,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Prober {
     pub kind: ProbeKind,
     pub probe: Probe,
-    /// How long a failing pass takes.
-    failure_takes: Span,
+    /// How long a failing probe takes.
+    pub failure_takes: Span,
     /// Ticks fall at whole periods from here, whatever the container does.
     pub origin: Instant,
     /// The streaks outlive a run: its successor inherits them.
     pub failures: u32,
     pub successes: u32,
     pub result: ProbeResult,
-    /// When the pending pass begins, or `None` if it will find the container stopped.
-    pub pending: Option<Instant>,
-    /// When the pending pass has its result.
+    /// Whether it has looked at the current run.
+    pub knows_run: bool,
+    /// Whether it has stopped probing until there is a new run.
+    pub on_hold: bool,
+    /// When its next probe begins, and when that has its result.
+    pub begins: Instant,
     pub due: Instant,
 }
 
 impl Prober {
     pub(super) fn new(kind: ProbeKind, probe: Probe, hangs: bool, origin: Instant) -> Self {
-        let hangs = hangs && kind != ProbeKind::Readiness;
         Self {
             kind,
             probe,
@@ -51,108 +63,179 @@ impl Prober {
             origin,
             failures: 0,
             successes: 0,
-            result: ProbeResult::Waiting,
-            pending: None,
+            result: ProbeResult::Unknown,
+            knows_run: false,
+            on_hold: false,
+            begins: Instant::NEVER,
             due: Instant::NEVER,
         }
     }
 
+    #[inline]
+    pub(super) fn kills(&self) -> bool {
+        self.kind != ProbeKind::Readiness
+    }
+
     /// Forgets the last run, when a sync publishes a new one.
+    #[inline]
     pub(super) fn reset(&mut self) {
-        (self.result, self.due) = (ProbeResult::Waiting, Instant::NEVER);
+        self.result = match self.kind {
+            ProbeKind::Startup => ProbeResult::Unknown,
+            ProbeKind::Liveness => ProbeResult::Success,
+            ProbeKind::Readiness => ProbeResult::Failure,
+        };
+        // Nothing reacts to a liveness worker's first result, so its first look needs no timer.
+        (self.knows_run, self.on_hold) = (self.kind == ProbeKind::Liveness, false);
     }
 
-    /// Begins probing at the first tick after `now` that is not before `eligible`.
-    pub(super) fn arm(&mut self, now: Instant, eligible: Instant, run: &Run) {
-        self.result = ProbeResult::Probing;
-        if run.mended {
-            self.failures = 0;
+    pub(super) fn forget_streaks(&mut self) {
+        (self.failures, self.successes, self.due) = (0, 0, Instant::NEVER);
+    }
+
+    /// Becomes a new kubelet's worker, which may take over a success.
+    pub(super) fn restart(&mut self, first_tick: Instant, keeps_success: bool) {
+        self.origin = first_tick;
+        self.forget_streaks();
+        if !(keeps_success && self.result == ProbeResult::Success) {
+            self.reset();
         }
-        self.schedule(self.tick_after(now.max(eligible - Span::from_millis(1))), run);
     }
 
-    /// Makes the extra pass that a sync asks of a readiness probe. One that comes before `eligible`
-    /// probes nothing, but still resets the ticker.
-    pub(super) fn trigger(&mut self, now: Instant, eligible: Instant, resets: bool, run: &Run) {
-        if resets {
+    /// Sets the timer for the first tick after `now` that matters.
+    #[inline]
+    pub(super) fn schedule(&mut self, now: Instant, target: &Target<'_>) {
+        self.schedule_from(self.tick_after(now), target);
+    }
+
+    /// Makes the extra probe that a sync asks of a readiness worker.
+    pub(super) fn trigger(&mut self, now: Instant, resets_ticker: bool, target: &Target<'_>) {
+        // A new kubelet's worker is still asleep.
+        if now < self.origin {
+            return;
+        }
+        if resets_ticker {
             self.origin = now;
         }
-        if now < eligible { self.arm(now, eligible, run) } else { self.schedule(now, run) }
+        self.schedule_from(now, target);
     }
 
-    /// Lets the next tick find the container stopped, unless that would change no result.
-    pub(super) fn see_stopped(&mut self, now: Instant) {
-        let unchanged = matches!(
-            (self.kind, self.result),
-            (_, ProbeResult::Failed)
-                | (ProbeKind::Startup, ProbeResult::Passed)
-                | (ProbeKind::Readiness, ProbeResult::Probing)
-        );
-        self.pending = None;
-        self.due = if unchanged { Instant::NEVER } else { self.tick_after(now) };
-    }
-
-    /// Takes the pending pass. Unless `each_failure` is wanted, skips those that only count.
-    pub(super) fn fire(&mut self, now: Instant, run: &Run, each_failure: bool) -> Pass {
-        self.due = Instant::NEVER;
-        match self.pending {
-            None => self.publish(ProbeResult::Failed),
-            Some(_) if now >= run.ends => Pass::default(),
-            Some(began) if began >= run.healthy_at => self.succeed(now, run),
-            Some(began) => Pass { failed: true, ..self.fail(began, run, each_failure) },
+    fn schedule_from(&mut self, tick: Instant, target: &Target<'_>) {
+        let idle = self.on_hold
+            || if target.running {
+                (self.kind == ProbeKind::Startup) == target.started
+            } else {
+                self.result == ProbeResult::Failure
+            };
+        if !self.knows_run || !(idle || target.running) {
+            (self.begins, self.due) = (tick, tick);
+        } else if idle {
+            self.due = Instant::NEVER;
+        } else {
+            let allowed = target.started_at + self.probe.initial_delay;
+            self.begin_at(if tick < allowed { self.tick_from(allowed) } else { tick }, target.run);
         }
     }
 
-    fn succeed(&mut self, now: Instant, run: &Run) -> Pass {
+    /// Takes the tick that is due, and says whether a probe failed. Unless `each_failure` is
+    /// wanted, it then skips the failures that only count.
+    #[inline]
+    pub(super) fn do_probe(
+        &mut self,
+        now: Instant,
+        target: &Target<'_>,
+        each_failure: bool,
+    ) -> (Update, bool) {
+        self.due = Instant::NEVER;
+        let first_look = !std::mem::replace(&mut self.knows_run, true);
+        if !target.running {
+            let update = self.set(ProbeResult::Failure);
+            return (if first_look { Update::Initial } else { update }, false);
+        }
+        if first_look {
+            self.schedule_from(now, target);
+            return (Update::Initial, false);
+        }
+        // A probe of a process that is gone is an error, and counts for nothing.
+        if now >= target.run.ends {
+            return (Update::None, false);
+        }
+        match target.run.health.at(self.begins) {
+            (true, until) => (self.succeed(now, until, target.run), false),
+            (false, until) => (self.fail(until, target.run, each_failure), true),
+        }
+    }
+
+    fn succeed(&mut self, now: Instant, healthy_until: Instant, run: &Run) -> Update {
         self.failures = 0;
         self.successes = (self.successes + 1).min(self.probe.success_threshold);
-        if self.successes == self.probe.success_threshold {
-            return self.publish(ProbeResult::Passed);
+        if self.successes < self.probe.success_threshold && self.result != ProbeResult::Success {
+            self.begin_at(self.tick_after(now), run);
+            return Update::None;
         }
-        self.schedule(self.tick_after(now), run);
-        Pass::default()
+        self.on_hold = self.kind == ProbeKind::Startup;
+        if !self.on_hold && healthy_until < run.ends {
+            self.begin_at(self.tick_from(healthy_until), run);
+        }
+        self.set(ProbeResult::Success)
     }
 
-    fn fail(&mut self, began: Instant, run: &Run, each_failure: bool) -> Pass {
+    fn fail(&mut self, unhealthy_until: Instant, run: &Run, each_failure: bool) -> Update {
         self.successes = 0;
-        let kills = self.kind != ProbeKind::Readiness;
-        self.failures += u32::from(kills);
-        if self.failures == self.probe.failure_threshold {
-            self.failures = 0;
-            return self.publish(ProbeResult::Failed);
+        let mut update = Update::None;
+        if self.result != ProbeResult::Failure {
+            self.failures += 1;
+            if self.failures >= self.probe.failure_threshold {
+                (self.failures, self.on_hold) = (0, self.kills());
+                update = self.set(ProbeResult::Failure);
+            }
+        }
+        if self.on_hold {
+            return update;
         }
 
-        // A pass that outlasts the period is followed at once by the tick that it missed.
+        // A probe that outlasts the period is followed at once by the tick that it missed.
         let stride = self.probe.period.max(self.failure_takes);
-        let mut next =
-            if stride == self.failure_takes { began + stride } else { self.tick_after(began) };
-        let last_failure = run.healthy_at.min(run.ends - self.failure_takes);
-        if !each_failure && next < last_failure {
+        let overruns = stride == self.failure_takes;
+        let mut next = if overruns { self.begins + stride } else { self.tick_after(self.begins) };
+        let last_failure = unhealthy_until.min(run.ends - self.failure_takes);
+        // A kill can cut a run short, and readiness failures counted ahead would then be wrong.
+        let counts = self.result != ProbeResult::Failure;
+        if !each_failure && next < last_failure && (self.kills() || !counts) {
             let mut skipped = (last_failure - next).as_millis().div_ceil(stride.as_millis());
-            if kills {
-                let spare = self.probe.failure_threshold - self.failures - 1;
-                skipped = skipped.min(spare.into());
+            if counts {
+                skipped = skipped.min((self.probe.failure_threshold - self.failures - 1).into());
                 self.failures += skipped as u32;
             }
             next = next + stride * skipped;
         }
-        self.schedule(next, run);
-        Pass::default()
+        self.begin_at(next, run);
+        update
     }
 
-    fn publish(&mut self, result: ProbeResult) -> Pass {
-        self.result = result;
-        // Liveness starts out as a success, so passing is no news.
-        let wants_sync = (self.kind, result) != (ProbeKind::Liveness, ProbeResult::Passed);
-        Pass { failed: false, wants_sync }
+    #[inline]
+    fn set(&mut self, result: ProbeResult) -> Update {
+        if std::mem::replace(&mut self.result, result) == result {
+            Update::None
+        } else {
+            Update::Changed
+        }
     }
 
-    fn schedule(&mut self, begins: Instant, run: &Run) {
-        self.pending = Some(begins);
-        self.due = if begins < run.healthy_at { begins + self.failure_takes } else { begins };
+    #[inline]
+    fn begin_at(&mut self, at: Instant, run: &Run) {
+        let hangs = self.failure_takes > Span::ZERO && !run.health.at(at).0;
+        (self.begins, self.due) = (at, if hangs { at + self.failure_takes } else { at });
     }
 
+    #[inline]
     fn tick_after(&self, now: Instant) -> Instant {
+        if now < self.origin {
+            return self.origin;
+        }
         self.origin + self.probe.period * ((now - self.origin).count(self.probe.period) + 1)
+    }
+
+    fn tick_from(&self, at: Instant) -> Instant {
+        self.tick_after(at - Span::from_millis(1))
     }
 }

@@ -1,125 +1,142 @@
-//! The status that a sync publishes before it acts (pkg/kubelet/kubelet_pods.go).
+//! The status that a sync publishes before it acts (generateAPIPodStatus in kubelet_pods.go).
 
-use super::container::{KubeletContainer, Life};
-use super::prober::{ProbeResult, Prober};
-use super::{Context, Pod};
+use super::container::KubeletContainer;
+use super::prober::Prober;
+use super::{Context, Lifecycle, Pod};
 use crate::{
-    Container, ContainerState, ContainerStatus, EventKind, Exit, Instant, Phase, ProbeKind, Role,
-    Scenario, WaitReason,
+    ContainerState, ContainerStatus, EventKind, Exit, Instant, Phase, ProbeKind, Role, Scenario,
+    Termination, WaitReason,
 };
 
 impl Pod {
-    /// Publishes the pod's status, and returns the phase that its containers call for. A terminal
-    /// phase is shown only once the pod has been stopped.
-    pub(super) fn publish(&mut self, now: Instant, cx: &mut Context<'_, '_>) -> Phase {
-        let scenario = cx.scenario;
-        let mut changed = false;
-        for index in 0..self.members.len() {
-            let member = &mut self.members[index];
-            let is_new = !std::mem::replace(&mut member.published, true);
-            if is_new {
-                member.probers.iter_mut().for_each(Prober::reset);
-            }
-            let status = self.container_status(index, scenario);
-            let before = self.status.containers.get(index).copied();
-            if before != Some(status) {
-                changed = true;
-                match self.status.containers.get_mut(index) {
-                    Some(slot) => *slot = status,
-                    None => self.status.containers.push(status),
-                }
-                let was_running = is_new || before.is_some_and(|before| before.is_running());
-                self.brief_probers(now, index, was_running);
-                // A readiness worker files a new run as failing, and that news calls another sync.
-                if is_new && status.started && !status.ready && !cx.sampler.is_nominal() {
-                    self.wanted = now;
-                }
+    pub(super) fn update_status(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        let mut changed = self.status.containers.is_empty();
+        if changed {
+            let waiting = ContainerStatus::waiting(first_wait_reason(cx.scenario));
+            self.status.containers.resize(self.containers.len(), waiting);
+        }
+        // A new reason for a wait is the commonest change, and without init containers nothing
+        // else follows from it.
+        let mut state_changed = changed;
+        for index in 0..self.containers.len() {
+            if std::mem::take(&mut self.containers[index].stale) {
+                let change = self.update_container_status(now, index, cx.scenario);
+                changed |= change != Change::None;
+                state_changed |= change == Change::State;
             }
         }
-
-        let phase = self.phase(scenario);
-        let stopped = self.stop_by.is_some();
-        let shown = if phase.is_terminal() && !stopped { self.stopping_phase() } else { phase };
-        let has_sandbox = self.attempted && !stopped;
-        if changed || (shown, has_sandbox) != (self.status.phase, self.status.has_sandbox) {
-            (self.status.phase, self.status.has_sandbox) = (shown, has_sandbox);
-            self.update_conditions(now, cx);
-            self.count_restarts(now, cx);
-            cx.sink.emit(now, self.id, EventKind::Status(&self.status));
+        if state_changed && self.lifecycle == Lifecycle::Syncing {
+            self.phase = self.get_phase(cx.scenario);
         }
-        phase
-    }
-
-    fn container_status(&self, index: usize, scenario: &Scenario) -> ContainerStatus {
-        let (member, container) = (&self.members[index], &scenario.containers[index]);
-        let (state, last) = match (member.run, member.reason) {
-            (None, Some(reason)) => (ContainerState::Waiting(reason), None),
-            (None, None) if scenario.init_count() > 0 => {
-                (ContainerState::Waiting(WaitReason::PodInitializing), None)
-            }
-            (None, None) => (ContainerState::Waiting(WaitReason::ContainerCreating), None),
-            (Some(run), _) if member.life != Life::Exited => {
-                (ContainerState::Running(run.started), member.previous)
-            }
-            (Some(run), Some(reason)) if self.will_restart(container, run.exit, scenario) => {
-                (ContainerState::Waiting(reason), Some(run.termination()))
-            }
-            (Some(run), _) => (ContainerState::Terminated(run.termination()), member.previous),
-        };
-        let mut status = ContainerStatus {
-            state,
-            last,
-            restarts: member.restarts,
-            started: false,
-            ready: false,
-        };
-        status.started = status.is_running() && member.passes(ProbeKind::Startup);
-        status.ready = match container.role {
-            Role::Init => status.has_succeeded(),
-            Role::Sidecar | Role::App => status.started && member.passes(ProbeKind::Readiness),
-        };
-        status
-    }
-
-    pub(super) fn will_restart(
-        &self,
-        container: &Container,
-        exit: Exit,
-        scenario: &Scenario,
-    ) -> bool {
-        self.stop_by.is_none() && container.restarts_after(exit, scenario.restart_policy)
-    }
-
-    /// Probe workers read the published status, so this is when they learn of a change.
-    fn brief_probers(&mut self, now: Instant, index: usize, was_running: bool) {
-        let status = &self.status.containers[index];
-        let KubeletContainer { run: Some(run), probers, .. } = &mut self.members[index] else {
+        let held_back = self.phase.is_terminal() && self.lifecycle != Lifecycle::Terminated;
+        let phase = if held_back { self.status.phase } else { self.phase };
+        if !changed && (phase, self.has_sandbox) == (self.status.phase, self.status.has_sandbox) {
             return;
-        };
-        for prober in probers {
-            let its_turn = (prober.kind == ProbeKind::Startup) != status.started;
-            if !status.is_running() {
-                if was_running {
-                    prober.see_stopped(now);
-                }
-            } else if its_turn && prober.result == ProbeResult::Waiting {
-                prober.arm(now, run.probeable_at(&prober.probe, &self.status.node), run);
-            }
         }
+        (self.status.phase, self.status.has_sandbox) = (phase, self.has_sandbox);
+        if state_changed || cx.scenario.init_count() > 0 {
+            self.update_initialized_condition(cx.scenario);
+            self.update_ready_condition(now, cx);
+            self.count_restarts(now, cx);
+        }
+        cx.sink.emit(now, self.id, EventKind::Status(&self.status));
     }
 
-    fn phase(&self, scenario: &Scenario) -> Phase {
+    #[inline]
+    fn update_container_status(
+        &mut self,
+        now: Instant,
+        index: usize,
+        scenario: &Scenario,
+    ) -> Change {
+        let container = &mut self.containers[index];
+        let is_new = !std::mem::replace(&mut container.published, true);
+        let sound = container.run.as_ref().is_some_and(|run| run.sound);
+        if is_new {
+            container.probers.iter_mut().for_each(Prober::reset);
+            if sound {
+                container.probers.iter_mut().for_each(|prober| prober.failures = 0);
+            }
+        }
+        let (state, last) = self.container_state(now, index, scenario);
+        let container = &mut self.containers[index];
+        if container.reason == Some(WaitReason::RestartingAllContainers) {
+            container.set_reason(None);
+        }
+
+        let status = &mut self.status.containers[index];
+        let before = (status.is_running(), status.started, status.ready, status.restarts);
+        let same_state = !is_new && status.state == state;
+        (status.state, status.last, status.restarts) = (state, last, container.restarts);
+        // From 1.35 a run that replaces a started one in a single sync counts as started too, until
+        // its startup probe's next tick (kubernetes/kubernetes#141155).
+        let carried = status.started
+            && !sound
+            && scenario.version_rules.keeps_status_on_kubelet_restart
+            && container.probers.iter().any(|p| p.kind == ProbeKind::Startup && !p.knows_run);
+        status.started = status.is_running() && (carried || container.passes(ProbeKind::Startup));
+        status.ready = match scenario.containers[index].role {
+            Role::Init => status.has_succeeded(),
+            Role::Sidecar | Role::App => status.started && container.passes(ProbeKind::Readiness),
+        };
+
+        let after = (status.is_running(), status.started, status.ready, status.restarts);
+        if is_new || (before.0, before.1) != (after.0, after.1) {
+            self.schedule_probes(now, index);
+        } else if before == after {
+            return if same_state { Change::None } else { Change::Reason };
+        }
+        Change::State
+    }
+
+    /// `state` and `lastState`
+    #[inline]
+    fn container_state(
+        &self,
+        now: Instant,
+        index: usize,
+        scenario: &Scenario,
+    ) -> (ContainerState, Option<Termination>) {
+        let container = &self.containers[index];
+        let KubeletContainer { run, reason, previous, .. } = container;
+        let (reason, last) = match (run, *reason) {
+            (Some(run), _) if container.seems_running() => {
+                return (ContainerState::Running(run.started), *previous);
+            }
+            // An init container's exit code 0 is final in the status, even that of a sidecar.
+            (Some(run), Some(reason))
+                if container.restartable
+                    && !self.status.terminating
+                    && (index >= scenario.init_count() || run.exit != Exit::SUCCESS) =>
+            {
+                (reason, Some(run.termination()))
+            }
+            (Some(run), _) => return (ContainerState::Terminated(run.termination()), *previous),
+            (None, reason) => (reason.unwrap_or(first_wait_reason(scenario)), None),
+        };
+        // TerminatePod leaves no container waiting whose turn had come.
+        let had_its_turn = last.is_some() || self.status.initialized;
+        if self.lifecycle == Lifecycle::Terminated && had_its_turn {
+            let unknown = Termination { started: now, finished: now, exit: Exit::StatusUnknown };
+            return (ContainerState::Terminated(unknown), last);
+        }
+        (ContainerState::Waiting(reason), last)
+    }
+
+    fn get_phase(&self, scenario: &Scenario) -> Phase {
         let (mut pending, mut alive, mut failed) = (false, false, false);
-        for (status, container) in self.status.containers.iter().zip(&scenario.containers) {
-            let exit = status.newest_exit().filter(|_| !status.is_running()).map(|run| run.exit);
-            let last_exit =
-                exit.filter(|&exit| !container.restarts_after(exit, scenario.restart_policy));
-            match (container.role, last_exit) {
-                (Role::Init, Some(exit)) if exit != Exit::SUCCESS => return Phase::Failed,
-                (Role::Init | Role::Sidecar, _) => {}
-                (Role::App, Some(exit)) => failed |= exit != Exit::SUCCESS,
-                (Role::App, None) if status.has_run() => alive = true,
-                (Role::App, None) => pending = true,
+        for (container, spec) in self.containers.iter().zip(&scenario.containers) {
+            let run = container.run.as_ref();
+            let has_failed = run.is_some_and(|run| run.exit != Exit::SUCCESS);
+            match spec.role {
+                // A container that RestartAllContainers has removed counts as stopped.
+                _ if run.is_none() && container.restarts == 0 => pending = true,
+                Role::Init if container.seems_running() => pending = true,
+                Role::Init if has_failed && !container.restartable => return Phase::Failed,
+                Role::Init => {}
+                Role::Sidecar => alive |= container.seems_running(),
+                Role::App if container.seems_running() || container.restartable => alive = true,
+                Role::App => failed |= has_failed,
             }
         }
         match (pending, alive, failed) {
@@ -130,26 +147,80 @@ impl Pod {
         }
     }
 
-    /// The phase of a finished pod until it has been stopped. A running sidecar still counts.
-    fn stopping_phase(&self) -> Phase {
-        let containers = || self.status.containers.iter();
-        let running = containers().all(ContainerStatus::has_run)
-            && containers().any(ContainerStatus::is_running);
-        if running { Phase::Running } else { self.status.phase }
+    #[inline]
+    fn update_initialized_condition(&mut self, scenario: &Scenario) {
+        if self.status.initialized && (scenario.init_count() == 0 || scenario.may_restart_all) {
+            return;
+        }
+        let (inits, regular) = self.status.containers.split_at(scenario.init_count());
+        let done = inits.iter().zip(&scenario.containers).all(|(status, spec)| {
+            if spec.role == Role::Sidecar { status.started } else { status.has_succeeded() }
+        });
+        // A regular container in CrashLoopBackOff does not count as started.
+        self.status.initialized = done || regular.iter().any(|status| !status.is_waiting());
     }
 
-    fn update_conditions(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
-        let (mut inits_done, mut app_has_run, mut ready) = (true, false, true);
-        for (status, container) in self.status.containers.iter().zip(&cx.scenario.containers) {
-            match container.role {
-                Role::Init => inits_done &= status.has_succeeded(),
-                Role::Sidecar => inits_done &= status.started,
-                Role::App => app_has_run |= status.has_run(),
+    #[inline]
+    pub(super) fn update_ready_condition(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        self.status.containers_ready = self.status.containers.iter().all(|status| status.ready);
+        self.set_ready(now, self.status.containers_ready, cx);
+    }
+
+    #[inline]
+    pub(super) fn set_ready(&mut self, now: Instant, ready: bool, cx: &mut Context<'_, '_>) {
+        // A deleted pod gets no traffic, whatever its condition says.
+        if std::mem::replace(&mut self.status.ready, ready) != ready && !self.status.terminating {
+            if !ready {
+                self.unready_since = now;
             }
-            ready &= status.ready;
+            cx.sink.emit(now, self.id, EventKind::Ready(ready));
         }
-        self.status.initialized = inits_done || app_has_run;
-        self.status.containers_ready = ready;
-        self.set_ready(now, ready, cx);
+    }
+
+    #[inline]
+    pub(super) fn count_restarts(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        let counts = self.containers.iter().map(|container| container.restarts);
+        let restarts = if cx.scenario.init_count() == 0 {
+            counts.fold(0, u32::saturating_add)
+        } else {
+            let summary = self.status.summary(cx.scenario);
+            let shown = (counts.zip(&cx.scenario.containers).enumerate())
+                .filter(|(index, (_, spec))| summary.includes(*index, spec.role));
+            shown.fold(0_u32, |sum, (_, (count, _))| sum.saturating_add(count))
+        };
+        if std::mem::replace(&mut self.restarts, restarts) != restarts {
+            cx.sink.emit(now, self.id, EventKind::Restarts(restarts));
+        }
+    }
+
+    /// The moment from which the Job controller counts this pod's replacement delay.
+    pub(crate) fn finish_time(&self, scenario: &Scenario) -> Instant {
+        let finishes = (self.status.containers.iter().zip(&scenario.containers))
+            .filter(|(_, container)| container.role != Role::Init)
+            .map(|(status, _)| match status.state {
+                ContainerState::Terminated(run) if run.exit != Exit::StatusUnknown => {
+                    Some(run.finished)
+                }
+                _ => None,
+            });
+        let latest = finishes.reduce(|a, b| Some(a?.max(b?)));
+        let at = latest.flatten().unwrap_or(self.unready_since);
+        at - self.status.node.truncation(at)
+    }
+}
+
+/// How much of a container's status has changed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Change {
+    None,
+    Reason,
+    State,
+}
+
+fn first_wait_reason(scenario: &Scenario) -> WaitReason {
+    if scenario.init_count() > 0 {
+        WaitReason::PodInitializing
+    } else {
+        WaitReason::ContainerCreating
     }
 }

@@ -1,229 +1,209 @@
-//! A pod's sync: publish, kill, start, requeue. Each kill and each start blocks it in turn.
+//! A pod's sync (SyncPod in kubelet.go and kuberuntime_manager.go): publish the status, then kill,
+//! then start. Each kill, start and hook blocks the sync in turn.
 
-use super::container::{KubeletContainer, Life};
-use super::prober::ProbeResult;
-use super::{Context, Pod, Run};
-use crate::backoff::{RESYNC_PERIOD, RETRY_PERIOD, requeue_after_refusal};
-use crate::{CreateFailure, EventKind, Exit, Instant, ProbeKind, Role, Scenario, Span, WaitReason};
-
-/// What the pod's worker is blocked on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Worker {
-    Idle,
-    Killing,
-    Starting(usize),
-}
-
-/// What a sync left undone.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Retry {
-    /// The earliest deadline of a refused restart.
-    pub deadline: Instant,
-    /// The earliest moment at which another sync would get further.
-    pub useful: Instant,
-}
-
-impl Retry {
-    pub(super) const NONE: Self = Self { deadline: Instant::NEVER, useful: Instant::NEVER };
-}
+use super::container::RuntimeState;
+use super::timers::Timer;
+use super::worker::{SyncResult, Work};
+use super::{Context, Lifecycle, Pod};
+use crate::backoff::RETRY_PERIOD;
+use crate::{CreateFailure, Detail, EventKind, Exit, Instant, Phase, Scenario, Span, WaitReason};
 
 impl Pod {
     pub(super) fn sync(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
-        self.wanted = Instant::NEVER;
-        self.retry = Retry::NONE;
-        let phase = self.publish(now, cx);
-        if self.status.phase.is_terminal() {
-            self.members.iter_mut().for_each(|member| member.probers.clear());
-            return cx.sink.emit(now, self.id, EventKind::Finished(phase));
+        self.worker.update_at = Instant::NEVER;
+        match self.lifecycle {
+            Lifecycle::Syncing => self.sync_pod(now, cx),
+            Lifecycle::Terminating => self.sync_terminating_pod(now, cx),
+            Lifecycle::Terminated | Lifecycle::Unreachable => {}
         }
-        if phase.is_terminal() {
-            self.stop_by = Some(now + cx.scenario.grace);
-            self.wanted = now;
-            self.plan_stop();
-        } else {
-            self.trigger_readiness(now, cx);
-            self.plan(cx.scenario);
-        }
-        self.advance(now, cx);
     }
 
-    /// Carries on with the sync when a kill or a start is done.
-    pub(super) fn resume(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
-        if let Worker::Starting(index) = self.worker {
-            self.finish_start(now, index, cx);
-        }
-        self.advance(now, cx);
-    }
-
-    fn advance(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
-        let mut doomed = (0..self.members.len()).filter(|&index| self.members[index].to_kill);
-        // Sidecars stop in reverse order.
-        if let Some(index) = if self.stop_by.is_some() { doomed.next_back() } else { doomed.next() }
-        {
-            (self.worker, self.worker_done) = (Worker::Killing, self.kill(now, index, cx));
-            return;
-        }
-        for index in 0..self.members.len() {
-            if std::mem::take(&mut self.members[index].to_start) && self.admit(now, index, cx) {
-                let done = now + self.start_lag(index, cx);
-                (self.worker, self.worker_done) = (Worker::Starting(index), done);
-                return;
+    fn sync_pod(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        let changed = std::mem::take(&mut self.worker.changed);
+        if changed {
+            self.update_status(now, cx);
+            if self.phase.is_terminal() || now >= self.deadline {
+                if now >= self.deadline {
+                    self.phase = Phase::Failed;
+                }
+                self.lifecycle = Lifecycle::Terminating;
+                (self.worker.result, self.worker.pending) = (SyncResult::NONE, true);
+                return self.complete_work(now, cx);
             }
         }
-        (self.worker, self.worker_done) = (Worker::Idle, Instant::NEVER);
-        self.fresh = self.status.node.relist(now);
-        self.wanted = self.wanted.min(self.requeue(now, cx));
-        // Nominally a refusal shows at once. If a sync is due anyway, that one shows it.
-        if cx.sampler.is_nominal() && self.wanted.min(self.relist) > now {
-            self.publish(now, cx);
+        self.trigger_readiness(now, cx);
+        // Most syncs of a long wait only repeat the last one's refusal.
+        let repeats = !changed && now < self.worker.result.retry_at;
+        if repeats && cx.sink.detail < Detail::Everything {
+            return self.complete_work(now, cx);
         }
+        self.worker.result = SyncResult::NONE;
+        self.compute_pod_actions(cx.scenario);
+        if self.worker.kills_pod {
+            self.worker.result.acted = true;
+            let stopped = self.kill_pod(now, cx);
+            return self.block(Work::Killing, stopped);
+        }
+        self.act(now, cx);
     }
 
-    /// Begins to stop a container, and returns when it has stopped.
-    fn kill(&mut self, now: Instant, index: usize, cx: &mut Context<'_, '_>) -> Instant {
-        let container = &cx.scenario.containers[index];
-        let prober = self.members[index].condemned_by().filter(|_| self.stop_by.is_none());
-        let probe = prober.map(|prober| prober.kind);
-        let grace = prober
-            .and_then(|prober| prober.probe.grace)
-            .filter(|_| {
-                cx.scenario.version_rules.probe_grace && !self.kill_ends_pod(index, cx.scenario)
-            })
-            .unwrap_or(self.grace_left(now, cx.scenario));
-        cx.sink.emit(now, self.id, EventKind::Killing { container: index, probe });
-
-        let member = &mut self.members[index];
-        member.to_kill = false;
-        let KubeletContainer { run: Some(run), life: Life::Running, .. } = member else {
-            return now;
-        };
-        let shutdown = cx.sampler.draw(&container.shutdown, member.runs - 1);
-        run.kill(now, shutdown, grace, container.shutdown_exit);
-        run.killed_by = probe;
-        run.ends
+    /// Carries on when what blocked the worker is done.
+    pub(super) fn resume(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        match self.worker.work {
+            Work::Terminating => return self.finish_terminating(now, cx),
+            Work::Starting(index) => {
+                let hook = self.start_container(now, index, cx);
+                if hook > Span::ZERO {
+                    return self.block(Work::PostStart, now + hook);
+                }
+            }
+            Work::Idle | Work::Killing | Work::PostStart => self.worker.kills_pod = false,
+        }
+        self.act(now, cx);
     }
 
-    /// With no regular container left to keep, the kubelet kills the pod, with the pod's grace.
-    fn kill_ends_pod(&self, killed: usize, scenario: &Scenario) -> bool {
-        scenario.containers[killed].role == Role::App
-            && scenario.name_order.iter().all(|&index| {
-                let member = &self.members[index];
-                !member.to_start && (index == killed || member.running().is_none())
-            })
+    /// Takes the sync's next action, or completes it.
+    fn act(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        if let Some(index) = self.containers.iter().position(|container| container.to_kill) {
+            self.worker.result.acted = true;
+            let stopped = self.kill_one(now, index, cx);
+            return self.block(Work::Killing, stopped);
+        }
+        if self.worker.restarts_all {
+            // Only the relist's period slows such a loop, so nominally too it takes that long.
+            let allowed = self.worker.may_restart_all_at;
+            if now < allowed {
+                return self.block(Work::Killing, allowed);
+            }
+            self.remove_containers(now, cx);
+        }
+        for index in 0..self.containers.len() {
+            if std::mem::take(&mut self.containers[index].to_start)
+                && self.may_start(now, index, cx)
+            {
+                self.worker.result.acted = true;
+                let started = self.start_time(now, index, cx);
+                return self.block(Work::Starting(index), started);
+            }
+        }
+        self.complete_work(now, cx);
     }
 
-    /// Checks a container's two back-offs, and says whether it may be started now.
-    fn admit(&mut self, now: Instant, container: usize, cx: &mut Context<'_, '_>) -> bool {
+    /// Checks a container's crash back-off, and that of its image.
+    fn may_start(&mut self, now: Instant, index: usize, cx: &mut Context<'_, '_>) -> bool {
         // The status dates from before any kill, so after one this is the previous run's exit.
-        let finished = self.status.containers[container].newest_exit().map(|run| run.finished);
-        let member = &mut self.members[container];
-        if let Err(refusal) = member.crash.admit(now, finished, cx.scenario, &self.status.node) {
-            member.reason = Some(WaitReason::CrashLoopBackOff(refusal.delay));
-            self.retry.deadline = self.retry.deadline.min(refusal.deadline);
-            self.retry_at(refusal.ends());
-            cx.sink.emit(now, self.id, EventKind::Refused { container });
+        let finished = self.status.containers[index].newest_exit().map(|run| run.finished);
+        let crash = &mut self.containers[index].crash;
+        if let Err(refusal) = crash.do_back_off(now, finished, cx.scenario, &self.status.node) {
+            self.worker.result.deadline = self.worker.result.deadline.min(refusal.deadline);
+            self.fail_start(index, WaitReason::CrashLoopBackOff(refusal.delay), refusal.ends);
+            cx.sink.emit(now, self.id, EventKind::Refused { container: index });
             return false;
         }
-        if cx.scenario.containers[container].obstruction == Some(CreateFailure::Pull) {
-            let deadline = self.members[pull_holder(container, cx.scenario)].pull.deadline();
+        if cx.scenario.containers[index].obstruction == Some(CreateFailure::Pull) {
+            let deadline = self.containers[pull_holder(index, cx.scenario)].pull.deadline();
             if now < deadline {
-                self.members[container].reason = Some(WaitReason::ImagePullBackOff);
-                self.retry_at(deadline);
-                cx.sink.emit(now, self.id, EventKind::PullRefused { container });
+                // A crash back-off has just moved on, so the next sync cannot repeat this one.
+                self.worker.changed |= finished.is_some();
+                self.fail_start(index, WaitReason::ImagePullBackOff, deadline);
+                cx.sink.emit(now, self.id, EventKind::PullRefused { container: index });
                 return false;
             }
         }
         true
     }
 
-    fn start_lag(&mut self, index: usize, cx: &mut Context<'_, '_>) -> Span {
-        if std::mem::replace(&mut self.attempted, true) {
-            cx.sampler.lag(&cx.scenario.start_lag, self.members[index].runs.saturating_sub(1))
-        } else {
-            cx.sampler.lag(&cx.scenario.first_start, self.id.serial)
-        }
+    #[inline]
+    fn fail_start(&mut self, index: usize, reason: WaitReason, retry_at: Instant) {
+        let container = &mut self.containers[index];
+        container.set_reason(Some(reason));
+        self.worker.changed |= container.stale;
+        self.worker.result.fail(retry_at);
     }
 
-    fn finish_start(&mut self, now: Instant, container: usize, cx: &mut Context<'_, '_>) {
-        // The relist notices a new sandbox too, so a first attempt that fails shows soon.
-        if !self.status.has_sandbox && !cx.sampler.is_nominal() {
-            self.await_relist(now);
+    /// When a start that begins now is done.
+    fn start_time(&mut self, now: Instant, index: usize, cx: &mut Context<'_, '_>) -> Instant {
+        if std::mem::replace(&mut self.has_sandbox, true) {
+            let run = self.containers[index].runs.saturating_sub(1);
+            return now + cx.sampler.lag(&cx.scenario.start_lag, run);
         }
-        match cx.scenario.containers[container].obstruction.filter(|_| now < cx.fixed_at) {
-            None => self.start(now, container, cx),
-            Some(CreateFailure::Pull) => {
-                let delay = self.members[pull_holder(container, cx.scenario)].pull.failed(now);
-                self.members[container].reason = Some(WaitReason::ErrImagePull);
-                self.retry_at(now);
-                cx.sink.emit(now, self.id, EventKind::PullFailed { container, delay });
-            }
-            Some(CreateFailure::Config) => {
-                self.members[container].reason = Some(WaitReason::CreateContainerConfigError);
-                self.retry_at(now + RETRY_PERIOD);
-                cx.sink.emit(now, self.id, EventKind::ConfigFailed { container });
-            }
-        }
+        let (started, sandbox_seen) =
+            cx.sampler.first_start(now, self.id.serial, cx.scenario, &self.status.node);
+        self.worker.pending |= sandbox_seen;
+        started
     }
 
-    fn start(&mut self, now: Instant, container: usize, cx: &mut Context<'_, '_>) {
-        let member = &mut self.members[container];
-        let spec = &cx.scenario.containers[container];
-        let run = Run::begin(now, member.runs, spec, cx.scenario, cx.fixed_at, &mut cx.sampler);
-        member.previous = member.run.replace(run).map(|run| run.termination());
-        member.restarts += u32::from(member.previous.is_some());
-        member.runs += 1;
-        (member.life, member.published) = (Life::Running, false);
-        member.reason = (run.exit == Exit::StartError).then_some(WaitReason::RunContainerError);
+    /// Starts a container or fails to, and returns how long its `postStart` hook takes.
+    fn start_container(&mut self, now: Instant, index: usize, cx: &mut Context<'_, '_>) -> Span {
+        let spec = &cx.scenario.containers[index];
+        if let Some(failure) = spec.obstruction.filter(|_| cx.outage.covers(now)) {
+            self.fail_to_create(now, index, failure, cx);
+            return Span::ZERO;
+        }
+        let container = &mut self.containers[index];
+        let number = container.runs;
+        let run = cx.scenario.processes[index].start(now, number, &cx.outage, &mut cx.sampler);
+        container.previous = container.run.replace(run).map(|run| run.termination());
+        container.restarts = container.restarts.saturating_add(container.previous.is_some().into());
+        container.runs += 1;
+        (container.state, container.reason) = (RuntimeState::Running, None);
+        (container.published, container.stale) = (false, true);
 
-        let (restart, waited) = (member.restarts, member.previous.map(|run| now - run.finished));
-        cx.sink.emit(now, self.id, EventKind::Started { container, restart, waited });
+        let (restart, waited) =
+            (container.restarts, container.previous.map(|run| now - run.finished));
+        cx.sink.emit(now, self.id, EventKind::Started { container: index, restart, waited });
         self.count_restarts(now, cx);
+        self.timers[Timer::Exit] = self.timers[Timer::Exit].min(run.ends);
         self.await_relist(now);
-    }
-
-    fn retry_at(&mut self, useful: Instant) {
-        self.retry.useful = self.retry.useful.min(useful);
-    }
-
-    fn requeue(&self, now: Instant, cx: &mut Context<'_, '_>) -> Instant {
-        let Retry { deadline, useful } = self.retry;
-        let node = &self.status.node;
-        if cx.sampler.is_nominal() {
-            useful
-        } else if deadline < Instant::NEVER {
-            requeue_after_refusal(now, deadline, cx.scenario, node, &mut cx.sampler)
-        } else if useful < Instant::NEVER {
-            node.dequeue(now + cx.sampler.jitter(RETRY_PERIOD))
-        } else if self.members.iter().any(awaits_readiness) {
-            node.dequeue(now + cx.sampler.jitter(RESYNC_PERIOD))
-        } else {
-            // The periodic sync of a pod with nothing pending changes nothing, so none is queued.
-            Instant::NEVER
+        if run.exit == Exit::StartError {
+            self.fail_start(index, WaitReason::RunContainerError, Instant::NEVER);
+            return Span::ZERO;
         }
+        cx.sampler.draw(&spec.post_start, number)
     }
 
-    /// Each sync asks for an extra readiness pass of a container that is started but not ready.
-    fn trigger_readiness(&mut self, now: Instant, cx: &Context<'_, '_>) {
-        let resets =
-            cx.scenario.version_rules.manual_probe_resets_ticker && !cx.sampler.is_nominal();
-        for member in &mut self.members {
-            let KubeletContainer { run: Some(run), life: Life::Running, probers, .. } = member
-            else {
-                continue;
-            };
-            for prober in probers {
-                if (prober.kind, prober.result) == (ProbeKind::Readiness, ProbeResult::Probing) {
-                    let eligible = run.probeable_at(&prober.probe, &self.status.node);
-                    prober.trigger(now, eligible, resets, run);
-                }
+    fn fail_to_create(
+        &mut self,
+        now: Instant,
+        container: usize,
+        failure: CreateFailure,
+        cx: &mut Context<'_, '_>,
+    ) {
+        // The relist notices a new sandbox too, so a first attempt that fails shows soon.
+        self.worker.pending |= !self.status.has_sandbox && !cx.sampler.is_nominal();
+        let event = match failure {
+            CreateFailure::Pull => {
+                let delay = self.containers[pull_holder(container, cx.scenario)].pull.failed(now);
+                self.fail_start(container, WaitReason::ErrImagePull, now);
+                EventKind::PullFailed { container, delay }
+            }
+            CreateFailure::Config => {
+                let reason = WaitReason::CreateContainerConfigError;
+                self.fail_start(container, reason, now + RETRY_PERIOD);
+                EventKind::ConfigFailed { container }
+            }
+        };
+        cx.sink.emit(now, self.id, event);
+    }
+
+    /// RestartAllContainers: with no exited container left to look at, nothing backs off.
+    fn remove_containers(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        for container in &mut self.containers {
+            if container.run.take().is_some() {
+                container.restarts = container.restarts.saturating_add(1);
+                (container.state, container.restartable) = (RuntimeState::Stopped, true);
+                (container.previous, container.stale) = (None, true);
+                container.reason = Some(WaitReason::RestartingAllContainers);
+                container.probers.iter_mut().for_each(|prober| prober.forget_streaks());
             }
         }
+        let worker = &mut self.worker;
+        (worker.restarts_all, worker.may_restart_all_at) = (false, now + Span::SECOND);
+        (worker.result.acted, worker.pending) = (true, true);
+        self.timers[Timer::Relist] = Instant::NEVER;
+        self.set_probe_timer();
+        self.count_restarts(now, cx);
     }
-}
-
-fn awaits_readiness(member: &KubeletContainer) -> bool {
-    !member.passes(ProbeKind::Readiness)
-        && member.running().is_some_and(|run| run.healthy_at < run.ends)
 }
 
 /// The container that holds the pull back-off for this one's image: the first with that image.

@@ -24,6 +24,8 @@ pub enum Exit {
     OutOfMemory,
     /// The runtime cannot start it, as when the binary is missing.
     StartError,
+    /// The pod ended while the container was waiting, so the kubelet made an exit up for it.
+    StatusUnknown,
 }
 
 impl Exit {
@@ -35,7 +37,7 @@ impl Exit {
     pub fn code(self) -> u8 {
         match self {
             Self::Code(code) => code,
-            Self::OutOfMemory => Self::SIGKILL.code(),
+            Self::OutOfMemory | Self::StatusUnknown => Self::SIGKILL.code(),
             Self::StartError => 128,
         }
     }
@@ -47,6 +49,7 @@ impl Exit {
             Self::Code(_) => "Error",
             Self::OutOfMemory => "OOMKilled",
             Self::StartError => "StartError",
+            Self::StatusUnknown => "ContainerStatusUnknown",
         }
     }
 }
@@ -168,24 +171,38 @@ impl Container {
         ProbeKind::ALL.iter().filter_map(|&kind| Some((kind, self.probe(kind)?)))
     }
 
-    /// The probe that decides whether a run comes up. After a startup probe, liveness passes too.
+    /// The probe that decides whether a run comes up. Liveness waits for a startup probe.
     pub(crate) fn first_killing_probe(&self) -> Option<&Probe> {
         self.startup.as_ref().or(self.liveness.as_ref())
+    }
+
+    /// No probe comes sooner after a start. The worker counts from a start cut to whole seconds,
+    /// and learns of a run only once its `postStart` hook has ended.
+    pub(crate) fn earliest_probe(&self, probe: &Probe) -> Span {
+        (probe.initial_delay - Span::SECOND).max(self.post_start.shortest())
     }
 
     /// A run that is healthy after this long is not killed, unless it inherits failures.
     pub(crate) fn allowed_warm_up(&self) -> Span {
         self.first_killing_probe().map_or(Span::LONGEST, |probe| {
-            probe.earliest_pass() + probe.period * probe.failure_threshold.saturating_sub(1).into()
+            self.earliest_probe(probe)
+                + probe.period * probe.failure_threshold.saturating_sub(1).into()
         })
     }
 
-    pub(crate) fn specs(&self) -> [&Distribution; 3] {
-        [&self.run, &self.healthy_after, &self.shutdown]
+    /// Each of its times.
+    pub(crate) fn times(&self) -> impl Iterator<Item = &Distribution> {
+        let Self { run, healthy_after, healthy_until, post_start, pre_stop, shutdown, .. } = self;
+        [run, healthy_after, healthy_until, post_start, pre_stop, shutdown]
+            .into_iter()
+            .chain(&self.run_when_fixed)
     }
 
-    pub(crate) fn specs_mut(&mut self) -> [&mut Distribution; 3] {
-        [&mut self.run, &mut self.healthy_after, &mut self.shutdown]
+    pub(crate) fn times_mut(&mut self) -> impl Iterator<Item = &mut Distribution> {
+        let Self { run, healthy_after, healthy_until, post_start, pre_stop, shutdown, .. } = self;
+        [run, healthy_after, healthy_until, post_start, pre_stop, shutdown]
+            .into_iter()
+            .chain(&mut self.run_when_fixed)
     }
 
     /// The policy in force for this container, in a pod whose policy is `pod`.
@@ -197,6 +214,7 @@ impl Container {
     }
 
     /// Whether the kubelet restarts it after `exit`, in a pod whose policy is `pod`.
+    #[inline]
     pub fn restarts_after(&self, exit: Exit, pod: RestartPolicy) -> bool {
         let failed = exit != Exit::SUCCESS;
         let by_policy = match self.policy(pod) {
@@ -204,7 +222,15 @@ impl Container {
             RestartPolicy::OnFailure => failed,
             RestartPolicy::Never => false,
         };
-        (failed || self.role != Role::Init)
-            && (by_policy || self.restart_rules.iter().any(|rule| rule.matches(exit)))
+        let by_rule = self.restart_rules.iter().any(|rule| rule.matches(exit));
+        ((failed || self.role != Role::Init) && (by_policy || by_rule))
+            || self.restarts_all_after(exit)
+    }
+
+    /// Whether the first of its rules to match `exit` is a RestartAllContainers.
+    #[inline]
+    pub(crate) fn restarts_all_after(&self, exit: Exit) -> bool {
+        let rule = self.restart_rules.iter().find(|rule| rule.matches(exit));
+        rule.is_some_and(RestartRule::restarts_all)
     }
 }

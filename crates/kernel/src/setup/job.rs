@@ -39,6 +39,12 @@ impl Job {
         self.parallelism.min(self.completions.unwrap_or(u32::MAX))
     }
 
+    /// Whether a pod that is being deleted counts, and is replaced, only once it has stopped.
+    pub(crate) fn only_replaces_failed_pods(&self) -> bool {
+        self.pod_replacement_policy == Some(PodReplacementPolicy::Failed)
+            || !self.pod_failure_policy.is_empty()
+    }
+
     /// Under OnFailure, the restart count at which it fails. A limit of 0 acts like 1.
     pub(crate) fn restart_limit(&self) -> u32 {
         self.backoff_limit.max(1)

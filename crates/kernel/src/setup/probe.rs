@@ -50,11 +50,6 @@ pub struct Probe {
 }
 
 impl Probe {
-    /// No pass comes sooner after a start. The worker counts from a start cut to whole seconds.
-    pub(crate) fn earliest_pass(&self) -> Span {
-        self.initial_delay - Span::SECOND
-    }
-
     /// No two passes begin further apart.
     pub(crate) fn longest_stride(&self) -> Span {
         self.period.max(self.timeout)

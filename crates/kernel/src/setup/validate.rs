@@ -1,6 +1,7 @@
 //! What the API server refuses (pkg/apis/core/validation, and its twins for apps and batch).
 
-use super::{Container, Job, Probe, ProbeKind, RestartPolicy, Role, Setup, Workload};
+use super::{Container, Job, Probe, ProbeKind, RestartPolicy, RestartRule, Role, Setup, Workload};
+use super::{PodFailure, PodFailureAction, PodFailureRule, PodReplacementPolicy};
 use crate::{Distribution, DistributionError, Gate, KubeletError, Span, Version};
 
 const MOST_CONTAINERS: usize = 200;
@@ -66,10 +67,14 @@ pub enum ScenarioError {
 
 pub(crate) fn check(setup: &Setup) -> Result<(), ScenarioError> {
     check_policy(setup)?;
-    for spec in [&setup.first_start, &setup.start_lag].into_iter().chain(&setup.fixed_at) {
+    for spec in [&setup.first_start, &setup.start_lag]
+        .into_iter()
+        .chain(&setup.broken_at)
+        .chain(&setup.fixed_at)
+    {
         spec.check()?;
     }
-    if let Some(problem) = pod_problem(setup).or_else(|| controller_problem(&setup.workload)) {
+    if let Some(problem) = pod_problem(setup).or_else(|| controller_problem(setup)) {
         return Err(ScenarioError::Workload(problem));
     }
     for (index, container) in setup.containers.iter().enumerate() {
@@ -90,29 +95,58 @@ fn check_policy(setup: &Setup) -> Result<(), ScenarioError> {
 }
 
 fn pod_problem(setup: &Setup) -> Option<&'static str> {
+    // No `..` here, so that a new field must be judged.
+    let Setup {
+        containers,
+        grace,
+        active_deadline,
+        workload,
+        first_start,
+        start_lag,
+        broken_at,
+        fixed_at,
+        // These are checked apart.
+        restart_policy: _,
+        version: _,
+        kubelet: _,
+        // Any value of these will do.
+        unreachable_toleration: _,
+        parallel_pod_management: _,
+        rules: _,
+        deleted_at: _,
+        node_lost_at: _,
+        kubelet_restarted_at: _,
+    } = setup;
     let is_app = |container: &Container| container.role == Role::App;
+    let is_list = |at: &Option<Distribution>| matches!(at, Some(Distribution::List(_)));
+    let outage = broken_at.as_ref().zip(fixed_at.as_ref());
+    let keeps_pods_running = !matches!(workload, Workload::Pod | Workload::Job(_));
     first_problem([
-        (!setup.containers.iter().any(is_app), "a pod needs at least one regular container"),
-        (setup.containers.len() > MOST_CONTAINERS, "the model takes at most 200 containers"),
-        (!setup.containers.is_sorted_by_key(is_app), "init containers must come first"),
+        (!containers.iter().any(is_app), "a pod needs at least one regular container"),
+        (containers.len() > MOST_CONTAINERS, "the model takes at most 200 containers"),
+        (!containers.is_sorted_by_key(is_app), "init containers must come first"),
         (
-            setup.first_start.longest().max(setup.start_lag.longest()) == Span::FOREVER,
+            first_start.longest().max(start_lag.longest()) == Span::FOREVER,
             "a start lag cannot be forever",
         ),
+        (is_list(fixed_at), "a fix comes at one time, not a list"),
+        (is_list(broken_at), "the cause begins at one time, not a list"),
         (
-            matches!(setup.fixed_at, Some(Distribution::List(_))),
-            "a fix comes at one time, not a list",
+            outage.is_some_and(|(begins, ends)| ends.longest() <= begins.shortest()),
+            "the fix must come after the cause begins",
         ),
-        (setup.grace > Span::LONGEST, "the grace period cannot exceed 100 years"),
+        (*grace > Span::LONGEST, "the grace period cannot exceed 100 years"),
+        (*active_deadline == Some(Span::ZERO), "a pod's activeDeadlineSeconds must be at least 1"),
+        (
+            active_deadline.is_some() && keeps_pods_running,
+            "only a bare pod or a Job's pod may have activeDeadlineSeconds",
+        ),
     ])
 }
 
-fn controller_problem(workload: &Workload) -> Option<&'static str> {
-    match workload {
-        Workload::Job(job) => first_problem([
-            (job.width() == 0, "a Job with parallelism or completions 0 runs no pod"),
-            (job.width() > Job::MOST_PODS, "the model takes a parallelism of at most 1000"),
-        ]),
+fn controller_problem(setup: &Setup) -> Option<&'static str> {
+    match &setup.workload {
+        Workload::Job(job) => job_problem(job, setup),
         Workload::Deployment(deployment) => first_problem([(
             deployment.progress_deadline <= deployment.min_ready,
             "progressDeadlineSeconds must be greater than minReadySeconds",
@@ -121,38 +155,159 @@ fn controller_problem(workload: &Workload) -> Option<&'static str> {
     }
 }
 
-fn check_container(
-    container: &Container,
-    earlier: &[Container],
-    setup: &Setup,
-) -> Result<(), ScenarioError> {
-    let name = || container.name.clone();
-    container.specs().into_iter().try_for_each(Distribution::check)?;
-
-    let rules = &container.restart_rules;
-    let sidecar = container.role == Role::Sidecar;
+fn job_problem(job: &Job, setup: &Setup) -> Option<&'static str> {
+    let (per_index, rules) = (job.backoff_limit_per_index.is_some(), &job.pod_failure_policy);
+    let replaces_early =
+        job.pod_replacement_policy == Some(PodReplacementPolicy::TerminatingOrFailed);
     let problem = first_problem([
-        (earlier.iter().any(|other| other.name == container.name), "two containers have this name"),
+        (job.width() == 0, "a Job with parallelism or completions 0 runs no pod"),
+        (job.width() > Job::MOST_PODS, "the model takes a parallelism of at most 1000"),
+        (job.indexed && job.completions.is_none(), "an Indexed Job needs completions"),
+        (per_index && !job.indexed, "backoffLimitPerIndex needs completionMode Indexed"),
         (
-            container.role == Role::Init && container.probes().next().is_some(),
+            job.max_failed_indexes.is_some() && !per_index,
+            "maxFailedIndexes needs backoffLimitPerIndex",
+        ),
+        (
+            job.max_failed_indexes > job.completions,
+            "maxFailedIndexes cannot be more than completions",
+        ),
+        (rules.len() > MOST_RULES, "a podFailurePolicy may have at most 20 rules"),
+        (
+            !rules.is_empty() && setup.restart_policy != RestartPolicy::Never,
+            "a podFailurePolicy needs restartPolicy Never",
+        ),
+        (
+            !rules.is_empty() && replaces_early,
+            "a podFailurePolicy needs podReplacementPolicy Failed",
+        ),
+        (
+            !rules.is_empty() && !setup.version.has_pod_failure_policy(),
+            "podFailurePolicy is on by default only from Kubernetes 1.26",
+        ),
+        (
+            (per_index
+                || job.pod_replacement_policy == Some(PodReplacementPolicy::Failed)
+                    && rules.is_empty())
+                && !setup.version.has_job_index_and_replacement_policies(),
+            "backoffLimitPerIndex and podReplacementPolicy are on by default only from Kubernetes 1.29",
+        ),
+    ]);
+    problem
+        .or_else(|| rules.iter().find_map(|rule| pod_failure_rule_problem(rule, per_index, setup)))
+}
+
+fn pod_failure_rule_problem(
+    rule: &PodFailureRule,
+    per_index: bool,
+    setup: &Setup,
+) -> Option<&'static str> {
+    if rule.action == PodFailureAction::FailIndex && !per_index {
+        return Some("the action FailIndex needs backoffLimitPerIndex");
+    }
+    let (PodFailure::ExitCodeIn { container, codes }
+    | PodFailure::ExitCodeNotIn { container, codes }) = &rule.on
+    else {
+        return None;
+    };
+    let is_unknown = |name: &String| setup.containers.iter().all(|other| other.name != *name);
+    first_problem([
+        (
+            container.as_ref().is_some_and(is_unknown),
+            "the containerName of a podFailurePolicy rule is not a container of the pod",
+        ),
+        (codes.is_empty() || codes.len() > MOST_RULE_CODES, "onExitCodes needs 1 to 255 values"),
+        (
+            !codes.is_sorted_by(|a, b| a < b),
+            "the values of onExitCodes must rise, with none repeated",
+        ),
+        (
+            matches!(rule.on, PodFailure::ExitCodeIn { .. }) && codes.contains(&0),
+            "onExitCodes cannot list 0 with the operator In",
+        ),
+    ])
+}
+
+fn container_problem(container: &Container, setup: &Setup) -> Option<&'static str> {
+    // No `..` here, so that a new field must be judged.
+    let Container {
+        role,
+        restart_policy,
+        restart_rules: rules,
+        failure_rate,
+        run_when_fixed,
+        post_start,
+        pre_stop,
+        // These are checked apart.
+        name: _,
+        startup: _,
+        liveness: _,
+        readiness: _,
+        run: _,
+        healthy_after: _,
+        healthy_until: _,
+        shutdown: _,
+        // Any value of these will do.
+        image: _,
+        exit: _,
+        probe_hangs: _,
+        shutdown_exit: _,
+        obstruction: _,
+    } = container;
+    let is_on = |gate| setup.kubelet.gates.is_on(gate, setup.version);
+    let (init, sidecar) = (*role == Role::Init, *role == Role::Sidecar);
+    let never_finishes = !init && container.policy(setup.restart_policy) == RestartPolicy::Always;
+    first_problem([
+        (
+            init && container.probes().next().is_some(),
             "an init container may have a probe only with restartPolicy Always",
         ),
         (
-            !rules.is_empty() && container.restart_policy.is_none() && !sidecar,
+            init && post_start.longest().max(pre_stop.longest()) > Span::ZERO,
+            "an init container may have a hook only with restartPolicy Always",
+        ),
+        (
+            !rules.is_empty() && restart_policy.is_none() && !sidecar,
             "restartPolicyRules need a restartPolicy on the container",
+        ),
+        (
+            !rules.is_empty() && sidecar && !is_on(Gate::RestartAllContainers),
+            "a sidecar may have restartPolicyRules only with the feature gate RestartAllContainersOnContainerExits, which is on from Kubernetes 1.36",
         ),
         (rules.len() > MOST_RULES, "there may be at most 20 restartPolicyRules"),
         (
             rules.iter().any(|rule| rule.codes().len() > MOST_RULE_CODES),
             "a restart rule may list at most 255 exit codes",
         ),
-    ]);
-    if let Some(problem) = problem {
+        (!(0.0..=1.0).contains(failure_rate), "the failure rate must be from 0 to 1"),
+        (
+            run_when_fixed.is_some() && never_finishes,
+            "it is always restarted, so a sound run stays up and has no run time",
+        ),
+        (post_start.longest() == Span::FOREVER, "a postStart hook must end"),
+    ])
+}
+
+fn check_container(
+    container: &Container,
+    earlier: &[Container],
+    setup: &Setup,
+) -> Result<(), ScenarioError> {
+    let name = || container.name.clone();
+    container.times().try_for_each(Distribution::check)?;
+    let repeated = earlier.iter().any(|other| other.name == container.name);
+    let problem = repeated.then_some("two containers have this name");
+    if let Some(problem) = problem.or_else(|| container_problem(container, setup)) {
         return Err(ScenarioError::Container { container: name(), problem });
     }
 
+    let (rules, sidecar) = (&container.restart_rules, container.role == Role::Sidecar);
     let own_policy = !rules.is_empty() || (container.restart_policy.is_some() && !sidecar);
-    for (gate, needed) in [(Gate::Sidecars, sidecar), (Gate::RestartRules, own_policy)] {
+    for (gate, needed) in [
+        (Gate::Sidecars, sidecar),
+        (Gate::RestartRules, own_policy),
+        (Gate::RestartAllContainers, rules.iter().any(RestartRule::restarts_all)),
+    ] {
         if needed && !setup.kubelet.gates.is_on(gate, setup.version) {
             return Err(ScenarioError::Gated { container: name(), gate, version: setup.version });
         }

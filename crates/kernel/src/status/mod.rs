@@ -9,7 +9,7 @@ pub use row::Row;
 pub use summary::{PrintedState, Summary};
 
 use crate::sampler::NodeClocks;
-use crate::{Exit, Instant, Span};
+use crate::{Exit, Instant, Span, Termination};
 
 /// A pod's phase.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -60,6 +60,8 @@ pub enum WaitReason {
     CreateContainerConfigError,
     /// The runtime could not start it.
     RunContainerError,
+    /// It was removed, to start again with all the others.
+    RestartingAllContainers,
 }
 
 impl WaitReason {
@@ -73,20 +75,9 @@ impl WaitReason {
             Self::ImagePullBackOff => "ImagePullBackOff",
             Self::CreateContainerConfigError => "CreateContainerConfigError",
             Self::RunContainerError => "RunContainerError",
+            Self::RestartingAllContainers => "RestartingAllContainers",
         }
     }
-}
-
-/// A run that has ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Termination {
-    /// When it started.
-    pub started: Instant,
-    /// When it ended.
-    pub finished: Instant,
-    /// How it ended.
-    pub exit: Exit,
 }
 
 /// A container's state. Kubernetes has these three and no more.
@@ -117,7 +108,13 @@ pub struct ContainerStatus {
 }
 
 impl ContainerStatus {
+    pub(crate) fn waiting(reason: WaitReason) -> Self {
+        let state = ContainerState::Waiting(reason);
+        Self { state, last: None, restarts: 0, started: false, ready: false }
+    }
+
     /// The newest run that the status shows as ended.
+    #[inline]
     pub fn newest_exit(&self) -> Option<Termination> {
         match self.state {
             ContainerState::Terminated(run) => Some(run),
@@ -129,8 +126,8 @@ impl ContainerStatus {
         matches!(self.state, ContainerState::Running(_))
     }
 
-    pub(crate) fn has_run(&self) -> bool {
-        self.is_running() || self.newest_exit().is_some()
+    pub(crate) fn is_waiting(&self) -> bool {
+        matches!(self.state, ContainerState::Waiting(_))
     }
 
     pub(crate) fn has_succeeded(&self) -> bool {
@@ -160,6 +157,21 @@ pub struct PodStatus {
 }
 
 impl PodStatus {
+    /// The status of a pod that no kubelet has seen yet.
+    pub(crate) fn pending(created: Instant, node: NodeClocks) -> Self {
+        Self {
+            created,
+            phase: Phase::Pending,
+            containers: Vec::new(),
+            initialized: false,
+            ready: false,
+            terminating: false,
+            containers_ready: false,
+            has_sandbox: false,
+            node,
+        }
+    }
+
     /// The time from `then` to `now` as kubectl reckons it: the API stores `then` in whole seconds.
     pub fn since(&self, then: Instant, now: Instant) -> Span {
         (now - then) + self.node.truncation(then)

@@ -78,6 +78,8 @@ impl Instant {
     /// A moment that never comes. Arithmetic saturates here.
     pub const NEVER: Self = Self(u64::MAX);
 
+    pub(crate) const LAST: Self = Self(u64::MAX - 1);
+
     /// The moment at which the first pod is this old.
     pub const fn at(age: Span) -> Self {
         Self(age.0)

@@ -154,7 +154,15 @@ fn a_container_needs_the_gate_of_what_it_uses() {
         let policy = needs(minor, |s| s.containers[0].restart_policy = Some(RestartPolicy::Never));
         assert_eq!(policy, (minor < 35).then_some(Gate::RestartRules));
     }
-    assert_refused("locked on", |s| s.kubelet.gates.set(Gate::Sidecars, false));
+    assert_refused("locked on", |s| {
+        s.version = "1.34".parse().unwrap();
+        s.kubelet.gates.set(Gate::Sidecars, false);
+    });
+    assert_refused("no longer has", |s| s.kubelet.gates.set(Gate::Sidecars, true));
+    assert_refused("locked on", |s| s.kubelet.gates.set(Gate::ExecProbeTimeout, false));
+    assert_refused("needs ContainerRestartRules", |s| {
+        s.kubelet.gates.set(Gate::RestartRules, false)
+    });
 }
 
 #[test]

@@ -160,18 +160,8 @@ impl Sample {
         self.0.iter().sum::<f64>() / self.0.len() as f64
     }
 
-    pub(crate) fn standard_error(&self) -> f64 {
-        let (mean, count) = (self.mean(), self.0.len() as f64);
-        let squares: f64 = self.0.iter().map(|value| (value - mean).powi(2)).sum();
-        (squares / (count - 1.0) / count).sqrt()
-    }
-
     pub(crate) fn share(&self, wanted: impl Fn(f64) -> bool) -> f64 {
         self.0.iter().filter(|&&value| wanted(value)).count() as f64 / self.0.len() as f64
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.0.len()
     }
 
     /// Asserts that all of it is in `low..=high`, and that it comes within `slack` of both ends.

@@ -1,8 +1,9 @@
 //! Generated scenarios. Times cluster round the kubelet's own constants, where the ties are.
 
 use crashloop_kernel::{
-    BackOffModel, Container, CreateFailure, Deployment, Distribution, Exit, Gate, Job, Probe,
-    RestartPolicy, RestartRule, Role, Setup, Span, Timing, Version, Workload,
+    BackOffModel, Container, CreateFailure, Deployment, Distribution, Exit, Gate, Job, PodFailure,
+    PodFailureAction, PodFailureRule, PodReplacementPolicy, Probe, RestartPolicy, RestartRule,
+    Role, Setup, Span, Timing, Version, Workload,
 };
 use proptest::collection::vec;
 use proptest::option::weighted;
@@ -82,11 +83,17 @@ fn readiness_probe() -> impl Strategy<Value = Probe> {
 }
 
 fn plain_container() -> impl Strategy<Value = Container> {
-    (spec(), exit(), spec()).prop_map(|(run, exit, healthy_after)| {
-        with(Container::new("app"), |c| {
-            (c.run, c.exit, c.healthy_after) = (run, exit, healthy_after)
-        })
-    })
+    let rate = select(&[1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 0.9, 0.5, 0.0][..]);
+    (spec(), exit(), spec(), weighted(0.2, spec()), rate).prop_map(
+        |(run, exit, after, until, rate)| {
+            Container::new("app")
+                .with_run(run)
+                .with_exit(exit)
+                .with_healthy_after(after)
+                .with_healthy_until(until.unwrap_or(Distribution::FOREVER))
+                .with_failure_rate(rate)
+        },
+    )
 }
 
 fn container() -> impl Strategy<Value = Container> {
@@ -94,16 +101,29 @@ fn container() -> impl Strategy<Value = Container> {
     let probes = (weighted(0.2, probe()), weighted(0.3, probe()), weighted(0.3, readiness_probe()));
     let stopping = (any::<bool>(), spec(), select(&[Exit::Code(143), Exit::SUCCESS][..]));
     let codes = || vec(select(&[0, 1, 42, 137, 143][..]), 0..3);
-    let rule = prop_oneof![codes().prop_map(RestartRule::In), codes().prop_map(RestartRule::NotIn)];
+    let rule = prop_oneof![3 => codes().prop_map(RestartRule::In), 3 => codes().prop_map(RestartRule::NotIn), 1 => codes().prop_map(RestartRule::RestartAllIn), 1 => codes().prop_map(RestartRule::RestartAllNotIn)];
     let own_policy = weighted(0.15, (policy(), vec(rule, 0..2)));
     let obstruction = weighted(0.08, select(&[CreateFailure::Pull, CreateFailure::Config][..]));
     let sound = prop::bool::weighted(0.35);
-    (plain_container(), role, probes, stopping, own_policy, obstruction, sound).prop_map(
-        |(mut c, role, probes, stopping, own_policy, obstruction, sound)| {
+    let more = (lag(), lag(), weighted(0.2, spec()));
+    (plain_container(), role, probes, stopping, own_policy, obstruction, sound, more).prop_map(
+        |(
+            mut c,
+            role,
+            probes,
+            stopping,
+            own_policy,
+            obstruction,
+            sound,
+            (post_start, pre_stop, run_when_fixed),
+        )| {
+            c.run_when_fixed = run_when_fixed;
             (c.role, c.obstruction) = (role, obstruction);
             (c.probe_hangs, c.shutdown, c.shutdown_exit) = stopping;
             if role != Role::Init {
                 (c.startup, c.liveness, c.readiness) = probes;
+                c.post_start = post_start.unwrap_or(Distribution::ZERO);
+                c.pre_stop = pre_stop.unwrap_or(Distribution::ZERO);
             }
             if let Some((policy, rules)) = own_policy.filter(|_| role != Role::Sidecar) {
                 (c.restart_policy, c.restart_rules) = (Some(policy), rules);
@@ -118,32 +138,60 @@ fn container() -> impl Strategy<Value = Container> {
     )
 }
 
+fn pod_failure_rule() -> impl Strategy<Value = PodFailureRule> {
+    use PodFailureAction::{Count, FailIndex, FailJob, Ignore};
+    let failures = vec![
+        PodFailure::ExitCodeIn { container: None, codes: vec![1, 137] },
+        PodFailure::ExitCodeNotIn { container: None, codes: vec![1] },
+        PodFailure::Conditions(vec![("Initialized".to_owned(), false)]),
+    ];
+    (select(&[Count, FailIndex, FailJob, Ignore][..]), select(failures))
+        .prop_map(|(action, on)| PodFailureRule::new(action, on))
+}
+
 fn workload() -> impl Strategy<Value = (Workload, RestartPolicy)> {
     let limits = (select(&[0, 1, 2, 6, 9, u32::MAX][..]), weighted(0.2, span()));
     let size = (select(&[1, 1, 2, 3][..]), weighted(0.3, 1..5_u32));
-    let job = (limits, size).prop_map(|(limits, size)| {
-        Workload::Job(with(Job::default(), |job| {
+    let per_index = weighted(0.2, (0..3_u32, weighted(0.5, 0..2_u32)));
+    let replaces_failed = weighted(0.2, Just(PodReplacementPolicy::Failed));
+    let rules = prop_oneof![3 => Just(Vec::new()), 1 => vec(pod_failure_rule(), 1..3)];
+    let policy_of_job = select(&[RestartPolicy::OnFailure, RestartPolicy::Never][..]);
+    let job = (limits, size, per_index, replaces_failed, rules, policy_of_job).prop_map(
+        |(limits, size, per_index, replacement, mut rules, policy)| {
+            let mut job = Job::default();
             ((job.backoff_limit, job.active_deadline), (job.parallelism, job.completions)) =
                 (limits, size);
-        }))
-    });
+            job.pod_replacement_policy = replacement;
+            if let Some((limit, most)) = per_index.filter(|_| job.completions.is_some()) {
+                (job.indexed, job.backoff_limit_per_index, job.max_failed_indexes) =
+                    (true, Some(limit), most);
+            }
+            rules.retain(|rule| {
+                policy == RestartPolicy::Never
+                    && (job.indexed || rule.action != PodFailureAction::FailIndex)
+            });
+            job.pod_failure_policy = rules;
+            (Workload::Job(job), policy)
+        },
+    );
     let deployment = Workload::Deployment(Deployment::default());
     let others = vec![deployment, Workload::ReplicaSet, Workload::StatefulSet, Workload::DaemonSet];
     prop_oneof![
         2 => (Just(Workload::Pod), policy()),
         1 => (select(others), Just(RestartPolicy::Always)),
-        1 => (job, select(&[RestartPolicy::OnFailure, RestartPolicy::Never][..])),
+        2 => job,
     ]
 }
 
-/// A cluster, and when the fix comes: a setup that lacks only its containers.
+/// A cluster, and when the cause comes and goes: a setup that lacks only its containers.
 fn cluster() -> impl Strategy<Value = Setup> {
     let minor = prop_oneof![22..=37_u16, 34..=37_u16];
     let kubelet = (weighted(0.3, seconds(&[1, 2, 10, 15, 30, 100])), prop::bool::weighted(0.2));
-    let fix = prop_oneof![span_or_forever().prop_map(Distribution::Fixed), range()];
+    let moment = || prop_oneof![span_or_forever().prop_map(Distribution::Fixed), range()];
+    let outage = (weighted(0.2, moment()), weighted(0.3, moment()));
     let docs = prop::bool::weighted(0.15);
-    (minor, kubelet, docs, (lag(), lag()), weighted(0.3, fix), seconds(&[0, 30, 30, 700])).prop_map(
-        |(minor, (period, decay), docs, lags, fixed_at, grace)| {
+    (minor, kubelet, docs, (lag(), lag()), outage, seconds(&[0, 30, 30, 700])).prop_map(
+        |(minor, (period, decay), docs, lags, (broken_at, fixed_at), grace)| {
             let mut setup = Setup::new(Vec::new());
             setup.version = format!("1.{minor}").parse().unwrap();
             if let Some(period) = period.filter(|_| setup.version >= Gate::BackOffMax.since()) {
@@ -155,6 +203,10 @@ fn cluster() -> impl Strategy<Value = Setup> {
             setup.rules = if docs { BackOffModel::Docs } else { BackOffModel::Kubelet };
             setup.first_start = lags.0.unwrap_or(setup.first_start);
             setup.start_lag = lags.1.unwrap_or(setup.start_lag);
+            let is_in_time = |begins: &Distribution| {
+                fixed_at.as_ref().is_none_or(|ends| begins.shortest() < ends.longest())
+            };
+            setup.broken_at = broken_at.filter(is_in_time);
             (setup.fixed_at, setup.grace) = (fixed_at, grace);
             setup
         },
@@ -166,10 +218,42 @@ pub(super) fn lone_setup() -> impl Strategy<Value = Setup> {
     (cluster(), plain_container()).prop_map(|(setup, c)| with(setup, |s| s.containers = vec![c]))
 }
 
+/// Drops what the workload does not allow, and moves to a version that has the rest.
+fn make_valid(setup: &mut Setup) {
+    match &setup.workload {
+        Workload::Pod => {}
+        Workload::Job(job)
+            if job.indexed
+                || job.pod_replacement_policy.is_some()
+                || !job.pod_failure_policy.is_empty() =>
+        {
+            setup.version = setup.version.max("1.29".parse().unwrap())
+        }
+        Workload::Job(_) => {}
+        _ => setup.active_deadline = None,
+    }
+    for c in &mut setup.containers {
+        if c.role != Role::Init && c.policy(setup.restart_policy) == RestartPolicy::Always {
+            c.run_when_fixed = None;
+        }
+        let restarts_all = |rule: &RestartRule| {
+            matches!(rule, RestartRule::RestartAllIn(_) | RestartRule::RestartAllNotIn(_))
+        };
+        if c.restart_rules.iter().any(restarts_all) {
+            setup.version = setup.version.max("1.36".parse().unwrap());
+        }
+    }
+}
+
 /// Any valid setup.
 pub(super) fn setup() -> impl Strategy<Value = Setup> {
     let containers = prop_oneof![vec(container(), 1), vec(container(), 2..5)];
-    let incidents = (weighted(0.15, span()), weighted(0.15, span()));
+    let incidents = (
+        weighted(0.15, span()),
+        weighted(0.15, span()),
+        weighted(0.15, span()),
+        weighted(0.1, seconds(&[1, 30, 600])),
+    );
     (cluster(), containers, workload(), incidents).prop_map(
         |(mut setup, mut containers, workload, incidents)| {
             containers.sort_by_key(|c| c.role == Role::App);
@@ -182,9 +266,15 @@ pub(super) fn setup() -> impl Strategy<Value = Setup> {
                     setup.kubelet.gates.set(Gate::RestartRules, true);
                 }
             }
-            setup.containers = containers;
             (setup.workload, setup.restart_policy) = workload;
-            (setup.deleted_at, setup.node_lost_at) = incidents;
+            (
+                setup.deleted_at,
+                setup.node_lost_at,
+                setup.kubelet_restarted_at,
+                setup.active_deadline,
+            ) = incidents;
+            setup.containers = containers;
+            make_valid(&mut setup);
             setup
         },
     )

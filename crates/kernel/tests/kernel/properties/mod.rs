@@ -41,6 +41,8 @@ struct Reached {
     restarts: u32,
     capped: bool,
     failed: bool,
+    succeeded: bool,
+    backed_off: bool,
     ready: bool,
     probe_killed: Vec<usize>,
 }
@@ -50,17 +52,21 @@ fn reached(scenario: &Scenario) -> Reached {
     let is_job = scenario.workload.kind() == "Job";
     for timing in trials(5).chain([Timing::Nominal]) {
         let mut ready = false;
-        let report = scenario.simulate(timing, at(2 * HORIZON), Detail::Runs, |event| {
+        let report = scenario.simulate(timing, at(2 * HORIZON), Detail::Statuses, |event| {
             match event.kind {
                 EventKind::Restarts(count) => reached.restarts = reached.restarts.max(count),
-                EventKind::Exited { container, delay, killed_by, .. } => {
-                    reached.capped |= delay == Some(scenario.curve().cap);
+                EventKind::Exited { container, capped, killed_by, .. } => {
+                    reached.capped |= capped;
                     reached.probe_killed.extend(killed_by.map(|_| container));
                 }
                 EventKind::PullFailed { delay, .. } => {
                     reached.capped |= delay == Curve::DEFAULT.cap
                 }
-                EventKind::Finished(phase) => reached.failed |= phase == Phase::Failed && !is_job,
+                EventKind::Finished(Phase::Failed) => reached.failed |= !is_job,
+                EventKind::Finished(_) | EventKind::JobComplete => reached.succeeded = true,
+                EventKind::Status(status) => {
+                    reached.backed_off |= status.row(scenario, event.at).status.ends_with("BackOff")
+                }
                 EventKind::JobFailed(_) => reached.failed = true,
                 EventKind::Ready(now) => ready = now,
                 _ => {}
@@ -87,8 +93,6 @@ proptest! {
             assert!(at_once < 2000, "time stands still at {now}");
             now = event.at;
             let pod = event.pod.serial;
-            let of_pod = !matches!(event.kind, EventKind::JobFailed(_) | EventKind::JobComplete);
-            assert!(!(of_pod && deleted.contains(&pod)), "{event:?} after the deletion");
             match event.kind {
                 EventKind::Status(status) => {
                     for (index, container) in status.containers.iter().enumerate() {
@@ -99,7 +103,7 @@ proptest! {
                     assert!(row.ready <= row.total && (!status.ready || row.ready == row.total));
                 }
                 EventKind::Started { container, .. } => {
-                    assert!(!finished.contains(&pod));
+                    assert!(!finished.contains(&pod) && !deleted.contains(&pod));
                     assert_ne!(running.insert((pod, container), true), Some(true));
                 }
                 EventKind::Exited { container, .. } => {
@@ -186,6 +190,8 @@ proptest! {
         prop_assert_eq!(scenario.why_never_capped().filter(|_| reached.capped), None);
         prop_assert_eq!(scenario.why_never_fails().filter(|_| reached.failed), None);
         prop_assert_eq!(scenario.why_never_ready().filter(|_| reached.ready), None);
+        prop_assert_eq!(scenario.why_never_succeeds().filter(|_| reached.succeeded), None);
+        prop_assert_eq!(scenario.why_never_backs_off().filter(|_| reached.backed_off), None);
         for index in reached.probe_killed {
             prop_assert!(scenario.containers[index].may_be_probe_killed());
         }

@@ -1,0 +1,80 @@
+//! What is done to a pod from outside: a deletion, a lost node and a restart of the kubelet.
+
+use super::timers::{Timer, Timers};
+use super::worker::{PodWorker, Work};
+use super::{Context, Lifecycle, Pod};
+use crate::backoff::{CrashBackOff, PullBackOff};
+use crate::{EventKind, Instant, Span};
+
+/// A new kubelet trusts the published results of a container that is at least this old.
+const KUBELET_RESTART_GRACE: Span = Span::from_secs(10);
+
+impl Pod {
+    /// Stops all change: the kubelet is out of reach.
+    pub(crate) fn lose_node(&mut self) {
+        (self.lifecycle, self.timers) = (Lifecycle::Unreachable, Timers::NONE);
+    }
+
+    pub(crate) fn is_unreachable(&self) -> bool {
+        self.lifecycle == Lifecycle::Unreachable
+    }
+
+    /// Turns Ready off from outside, as the node controller does.
+    pub(crate) fn mark_not_ready(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        if self.status.ready {
+            self.set_ready(now, false, cx);
+            cx.sink.emit(now, self.id, EventKind::Status(&self.status));
+        }
+    }
+
+    /// Deletes the pod, and returns when it is gone. Without a kubelet to confirm, that is never.
+    pub(crate) fn delete(&mut self, now: Instant, cx: &mut Context<'_, '_>) -> Instant {
+        self.status.terminating = true;
+        if self.status.ready {
+            self.unready_since = now;
+            cx.sink.emit(now, self.id, EventKind::Ready(false));
+        }
+        cx.sink.emit(now, self.id, EventKind::Status(&self.status));
+        let to_stop = matches!(self.lifecycle, Lifecycle::Syncing | Lifecycle::Terminating);
+        if to_stop && self.worker.work != Work::Terminating {
+            (self.lifecycle, self.worker.restarts_all) = (Lifecycle::Terminating, false);
+            self.sync_terminating_pod(now, cx);
+        }
+        let gone_at = self.status.node.relist(self.stops_at().max(now));
+        cx.sink.emit(now, self.id, EventKind::Deleted { gone_at });
+        gone_at
+    }
+
+    /// When a deleted pod reaches a terminal phase.
+    pub(crate) fn stops_at(&self) -> Instant {
+        if self.status.phase.is_terminal() { Instant::ZERO } else { self.timers[Timer::Worker] }
+    }
+
+    /// Starts a new kubelet, which knows only what the runtime and the API server hold.
+    pub(crate) fn restart_kubelet(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        if self.lifecycle != Lifecycle::Syncing {
+            return;
+        }
+        self.see_exits();
+        // As with any kubelet, no probe comes before a `postStart` hook has ended.
+        let hooked = self.worker.work == Work::PostStart;
+        let probes_from = if hooked { self.timers[Timer::Worker] } else { now };
+        let trusts_status = cx.scenario.version_rules.keeps_status_on_kubelet_restart;
+        for container in &mut self.containers {
+            (container.crash, container.pull) = (CrashBackOff::default(), PullBackOff::default());
+            (container.to_kill, container.to_start) = (false, false);
+            (container.reason, container.stale) = (None, true);
+            let settled =
+                container.run.is_some_and(|run| now - run.started > KUBELET_RESTART_GRACE);
+            for prober in &mut container.probers {
+                // A new kubelet spreads its probes over their first period.
+                let first_tick = probes_from + cx.sampler.below(prober.probe.period);
+                prober.restart(first_tick, trusts_status && settled);
+            }
+        }
+        self.worker = PodWorker::new(now);
+        (self.timers[Timer::Worker], self.timers[Timer::Sync]) = (Instant::NEVER, now);
+        self.update_status(now, cx);
+        (0..self.containers.len()).for_each(|index| self.schedule_probes(now, index));
+    }
+}

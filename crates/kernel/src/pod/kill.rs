@@ -1,0 +1,106 @@
+//! Stopping containers (killContainer, killPod and SyncTerminatingPod).
+
+use super::container::RuntimeState;
+use super::timers::{Timer, Timers};
+use super::worker::Work;
+use super::{Context, Lifecycle, Pod};
+use crate::{EventKind, Exit, Instant, Phase, Role, Span};
+
+/// A process gets this long after SIGTERM, whatever is left of its grace period.
+const MINIMUM_GRACE: Span = Span::from_secs(2);
+
+impl Pod {
+    /// Begins to stop a container that the sync has marked, and returns when it has stopped.
+    pub(super) fn kill_one(
+        &mut self,
+        now: Instant,
+        index: usize,
+        cx: &mut Context<'_, '_>,
+    ) -> Instant {
+        let failed_probe = self.containers[index].failed_probe();
+        let grace = match failed_probe.and_then(|prober| prober.probe.grace) {
+            _ if self.worker.restarts_all => Span::ZERO,
+            Some(own) if cx.scenario.version_rules.probe_grace => own,
+            _ => cx.scenario.grace,
+        };
+        self.kill_container(now, index, grace, now, cx)
+    }
+
+    /// Begins to stop every container, and returns when all have stopped. They share one grace
+    /// period. Sidecars get SIGTERM in reverse order, once the others are gone.
+    pub(super) fn kill_pod(&mut self, now: Instant, cx: &mut Context<'_, '_>) -> Instant {
+        let mut stopped = now;
+        for sidecars in [false, true] {
+            for (index, spec) in cx.scenario.containers.iter().enumerate().rev() {
+                if (spec.role == Role::Sidecar) != sidecars {
+                    continue;
+                }
+                self.containers[index].to_start = false;
+                if self.containers[index].seems_running() {
+                    let turn = if sidecars { stopped } else { now };
+                    let grace = cx.scenario.grace;
+                    stopped = stopped.max(self.kill_container(now, index, grace, turn, cx));
+                }
+            }
+        }
+        stopped
+    }
+
+    /// Runs the `preStop` hook, waits for the container's `turn`, and then sends SIGTERM.
+    fn kill_container(
+        &mut self,
+        now: Instant,
+        index: usize,
+        grace: Span,
+        turn: Instant,
+        cx: &mut Context<'_, '_>,
+    ) -> Instant {
+        let (container, spec) = (&mut self.containers[index], &cx.scenario.containers[index]);
+        let by_probe = std::mem::take(&mut container.to_kill) && !self.worker.restarts_all;
+        let probe = container.failed_probe().filter(|_| by_probe).map(|prober| prober.kind);
+        cx.sink.emit(now, self.id, EventKind::Killing { container: index, probe });
+        let (Some(run), RuntimeState::Running) = (&mut container.run, container.state) else {
+            return now;
+        };
+
+        // The kubelet takes each wait off the grace period in whole seconds.
+        let (mut sigterm, mut grace) = (now, grace);
+        let hook_ends = now + cx.sampler.draw(&spec.pre_stop, container.runs - 1);
+        for until in [hook_ends, turn] {
+            if until > sigterm {
+                let wait = (until - sigterm).min(grace);
+                (sigterm, grace) = (sigterm + wait, grace - Span::from_secs(wait.as_secs()));
+            }
+        }
+        let shutdown = cx.sampler.draw(&spec.shutdown, container.runs - 1);
+        run.stop(sigterm, shutdown, grace.max(MINIMUM_GRACE), spec.shutdown_exit);
+        run.killed_by = run.killed_by.or(probe);
+        self.timers[Timer::Exit] = self.timers[Timer::Exit].min(run.ends);
+        run.ends.max(sigterm)
+    }
+
+    /// Stops a pod that is finished or deleted.
+    pub(super) fn sync_terminating_pod(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        self.containers.iter_mut().for_each(|container| container.to_kill = false);
+        (self.timers[Timer::Probe], self.timers[Timer::Sync]) = (Instant::NEVER, Instant::NEVER);
+        self.containers.iter_mut().for_each(|container| container.stale = true);
+        self.update_status(now, cx);
+        let stopped = self.kill_pod(now, cx);
+        self.block(Work::Terminating, stopped);
+    }
+
+    pub(super) fn finish_terminating(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        self.see_exits();
+        let mut regular = self.containers[cx.scenario.init_count()..].iter();
+        let succeeded = regular.all(|c| c.run.is_some_and(|run| run.exit == Exit::SUCCESS));
+        let failed = self.phase == Phase::Failed || !succeeded;
+        self.phase = if failed { Phase::Failed } else { Phase::Succeeded };
+        (self.lifecycle, self.has_sandbox) = (Lifecycle::Terminated, false);
+        self.containers.iter_mut().for_each(|container| container.stale = true);
+        self.update_status(now, cx);
+        self.timers = Timers::NONE;
+        if !self.status.terminating {
+            cx.sink.emit(now, self.id, EventKind::Finished(self.phase));
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! How the kubelet drives a pod's probe workers and reacts to them (prober_manager.go).
+
+use super::container::{KubeletContainer, RuntimeState};
+use super::prober::{ProbeResult, Target, Update};
+use super::timers::Timer;
+use super::{Context, Lifecycle, Pod};
+use crate::run::Run;
+use crate::{Detail, EventKind, Instant, PodStatus, ProbeKind, Scenario};
+
+impl Pod {
+    /// Takes the tick of the first worker that is due.
+    pub(super) fn probe(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        let due = self.containers.iter().enumerate().find_map(|(index, container)| {
+            Some((index, container.probers.iter().position(|prober| prober.due <= now)?))
+        });
+        if let Some((index, which)) = due {
+            self.do_probe(now, index, which, cx);
+        }
+        self.set_probe_timer();
+    }
+
+    fn do_probe(&mut self, now: Instant, index: usize, which: usize, cx: &mut Context<'_, '_>) {
+        let container = &mut self.containers[index];
+        let status = &self.status.containers[index];
+        // `started` was carried over from the last run, and will be taken back.
+        let carried = status.started && !container.passes(ProbeKind::Startup);
+        let prober = &mut container.probers[which];
+        // Until a new run is published, probes are aimed at the old one, which is gone.
+        let Some(run) =
+            container.run.as_ref().filter(|_| container.published || !status.is_running())
+        else {
+            prober.due = Instant::NEVER;
+            return;
+        };
+        let each_failure = carried || cx.sink.detail >= Detail::Everything;
+        let (update, failed) =
+            prober.do_probe(now, &target(run, &self.status, index), each_failure);
+        let (probe, success) = (prober.kind, prober.result == ProbeResult::Success);
+        if failed {
+            cx.sink.emit(now, self.id, EventKind::ProbeFailed { container: index, probe });
+        }
+        if update == Update::None {
+            return;
+        }
+        if status.is_running() {
+            match probe {
+                ProbeKind::Startup => self.set_container_startup(now, index, success, cx),
+                ProbeKind::Readiness => self.set_container_readiness(now, index, success, cx),
+                ProbeKind::Liveness => {}
+            }
+        }
+        // The sync that a first result calls for only makes other things late.
+        if update == Update::Changed || !cx.sampler.is_nominal() {
+            self.request_sync(now);
+        }
+    }
+
+    fn set_container_startup(
+        &mut self,
+        now: Instant,
+        index: usize,
+        started: bool,
+        cx: &mut Context<'_, '_>,
+    ) {
+        if std::mem::replace(&mut self.status.containers[index].started, started) != started {
+            self.containers[index].stale = true;
+            self.worker.changed = true;
+            self.schedule_probes(now, index);
+            cx.sink.emit(now, self.id, EventKind::Status(&self.status));
+            if cx.sampler.is_nominal() {
+                self.request_sync(now);
+            }
+        }
+    }
+
+    /// Readiness is published at once, even while a sync is blocked.
+    fn set_container_readiness(
+        &mut self,
+        now: Instant,
+        index: usize,
+        ready: bool,
+        cx: &mut Context<'_, '_>,
+    ) {
+        if std::mem::replace(&mut self.status.containers[index].ready, ready) != ready {
+            self.update_ready_condition(now, cx);
+            cx.sink.emit(now, self.id, EventKind::Status(&self.status));
+        }
+    }
+
+    /// Workers read the published status, so they learn of a change only when it is published.
+    pub(super) fn schedule_probes(&mut self, now: Instant, index: usize) {
+        let KubeletContainer { run: Some(run), probers, .. } = &mut self.containers[index] else {
+            return;
+        };
+        if probers.is_empty() || self.lifecycle != Lifecycle::Syncing {
+            return;
+        }
+        let target = target(run, &self.status, index);
+        probers.iter_mut().for_each(|prober| prober.schedule(now, &target));
+        self.set_probe_timer();
+    }
+
+    /// Each sync asks for an extra readiness probe of a container that is started but not ready.
+    #[inline]
+    pub(super) fn trigger_readiness(&mut self, now: Instant, cx: &Context<'_, '_>) {
+        if !cx.scenario.has_readiness_probe {
+            return;
+        }
+        let resets =
+            cx.scenario.version_rules.manual_probe_resets_ticker && !cx.sampler.is_nominal();
+        for (index, container) in self.containers.iter_mut().enumerate() {
+            let KubeletContainer { run: Some(run), probers, .. } = container else { continue };
+            let status = &self.status.containers[index];
+            let unready = probers.iter_mut().find(|prober| !prober.kills() && !status.ready);
+            if let Some(prober) = unready.filter(|_| status.started) {
+                prober.trigger(now, resets, &target(run, &self.status, index));
+            }
+        }
+        self.set_probe_timer();
+    }
+
+    /// Whether a periodic sync's extra probe could make a container ready.
+    #[inline]
+    pub(super) fn awaits_readiness(&self, now: Instant, scenario: &Scenario) -> bool {
+        let will_pass = |run: &Run| {
+            let (healthy, until) = run.health.at(now);
+            healthy || until < run.ends
+        };
+        scenario.has_readiness_probe
+            && self.containers.iter().any(|container| {
+                container.state == RuntimeState::Running
+                    && !container.passes(ProbeKind::Readiness)
+                    && container.run.as_ref().is_some_and(will_pass)
+            })
+    }
+
+    pub(super) fn set_probe_timer(&mut self) {
+        let mut due = Instant::NEVER;
+        for container in &self.containers {
+            due = container.probers.iter().fold(due, |due, prober| due.min(prober.due));
+        }
+        self.timers[Timer::Probe] = due;
+    }
+}
+
+#[inline]
+fn target<'r>(run: &'r Run, status: &PodStatus, index: usize) -> Target<'r> {
+    let container = &status.containers[index];
+    let started_at = run.started - status.node.truncation(run.started);
+    Target { run, running: container.is_running(), started: container.started, started_at }
+}

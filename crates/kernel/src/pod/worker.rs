@@ -1,0 +1,159 @@
+//! When a pod is synced (pkg/kubelet/pod_workers.go, and the relist of pkg/kubelet/pleg).
+//!
+//! A worker takes one update at a time, and then waits for a relist that is newer than its last
+//! sync. An update that comes while it waits or works is held, and calls for one more sync.
+
+use super::container::RuntimeState;
+use super::timers::Timer;
+use super::{Context, Pod};
+use crate::Instant;
+use crate::backoff::{RESYNC_PERIOD, RETRY_PERIOD, requeue_after_refusal};
+
+/// What the worker is blocked on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Work {
+    Idle,
+    Killing,
+    Starting(usize),
+    PostStart,
+    /// The stop of every container, after which the pod is over.
+    Terminating,
+}
+
+/// What a sync has done, and what it has left undone.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct SyncResult {
+    /// Whether it killed or started anything.
+    pub acted: bool,
+    pub failed: bool,
+    /// The earliest end of a refused restart's delay.
+    pub deadline: Instant,
+    /// The earliest moment at which another sync would get further.
+    pub retry_at: Instant,
+}
+
+impl SyncResult {
+    pub(super) const NONE: Self =
+        Self { acted: false, failed: false, deadline: Instant::NEVER, retry_at: Instant::NEVER };
+
+    #[inline]
+    pub(super) fn fail(&mut self, retry_at: Instant) {
+        (self.failed, self.retry_at) = (true, self.retry_at.min(retry_at));
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PodWorker {
+    pub work: Work,
+    /// When it takes, or took, its next update.
+    pub update_at: Instant,
+    /// The first relist after its last sync.
+    pub relisted_at: Instant,
+    /// Whether a further update is held.
+    pub pending: bool,
+    /// Whether anything has happened that could change what the last sync decided.
+    pub changed: bool,
+    pub result: SyncResult,
+    /// Whether the current sync stops every container, or removes them all to start afresh.
+    pub kills_pod: bool,
+    pub restarts_all: bool,
+    pub may_restart_all_at: Instant,
+}
+
+impl PodWorker {
+    pub(super) fn new(now: Instant) -> Self {
+        Self {
+            work: Work::Idle,
+            update_at: now,
+            relisted_at: now,
+            pending: false,
+            changed: true,
+            result: SyncResult::NONE,
+            kills_pod: false,
+            restarts_all: false,
+            may_restart_all_at: now,
+        }
+    }
+}
+
+impl Pod {
+    /// Hands the worker an update: HandlePodSyncs.
+    pub(super) fn request_sync(&mut self, now: Instant) {
+        let worker = &mut self.worker;
+        worker.changed = true;
+        // Updates that reach a free worker at the same instant make one sync.
+        let waiting =
+            worker.update_at < now || (worker.update_at == now && worker.relisted_at > now);
+        if waiting || worker.work != Work::Idle {
+            worker.pending = true;
+        } else {
+            worker.update_at = now;
+            self.timers[Timer::Sync] = now.max(worker.relisted_at);
+        }
+    }
+
+    #[inline]
+    pub(super) fn block(&mut self, work: Work, until: Instant) {
+        (self.worker.work, self.timers[Timer::Worker]) = (work, until);
+    }
+
+    /// Has the next relist notice a start or an exit.
+    #[inline]
+    pub(super) fn await_relist(&mut self, now: Instant) {
+        self.timers[Timer::Relist] = self.timers[Timer::Relist].min(self.status.node.relist(now));
+    }
+
+    pub(super) fn relist(&mut self, now: Instant) {
+        self.see_exits();
+        self.request_sync(now);
+    }
+
+    pub(super) fn see_exits(&mut self) {
+        for container in &mut self.containers {
+            if container.state == RuntimeState::ExitedUnseen {
+                (container.state, container.stale) = (RuntimeState::Stopped, true);
+            }
+        }
+        self.timers[Timer::Relist] = Instant::NEVER;
+    }
+
+    /// Ends a sync, and queues the next.
+    pub(super) fn complete_work(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        let requeue = self.requeue(now, cx);
+        let worker = &mut self.worker;
+        (worker.work, worker.relisted_at) = (Work::Idle, self.status.node.relist(now));
+        worker.update_at = if std::mem::take(&mut worker.pending) { now } else { requeue };
+        let SyncResult { acted, failed, .. } = worker.result;
+        worker.changed |= acted;
+        if cx.sampler.is_nominal() {
+            // A refusal shows at once. If a sync is due anyway, that one shows it.
+            if failed && worker.update_at.min(self.timers[Timer::Relist]) > now {
+                self.update_status(now, cx);
+            }
+        } else if acted && !failed && cx.scenario.relists_on_demand {
+            if self.timers[Timer::Relist] < Instant::NEVER {
+                self.relist(now);
+            }
+            self.worker.relisted_at = now;
+        }
+        self.timers[Timer::Sync] = self.worker.update_at.max(self.worker.relisted_at);
+    }
+
+    #[inline]
+    fn requeue(&self, now: Instant, cx: &mut Context<'_, '_>) -> Instant {
+        let SyncResult { deadline, retry_at, .. } = self.worker.result;
+        let node = &self.status.node;
+        if cx.sampler.is_nominal() {
+            retry_at
+        } else if deadline < Instant::NEVER {
+            requeue_after_refusal(now, deadline, cx.scenario, node, &mut cx.sampler)
+        } else if retry_at < Instant::NEVER {
+            node.dequeue(now + cx.sampler.jitter(RETRY_PERIOD))
+        } else if self.awaits_readiness(now, cx.scenario) {
+            node.dequeue(now + cx.sampler.jitter(RESYNC_PERIOD))
+        } else {
+            // The periodic sync of a pod with nothing pending changes nothing, so none is queued.
+            Instant::NEVER
+        }
+    }
+}
