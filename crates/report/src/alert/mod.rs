@@ -1,1 +1,35 @@
-//! Whether an alert rule fires for a loop.
+//! Do these Prometheus rules catch this crash loop? This is `crashloop alert`.
+//!
+//! ```
+//! use crashloop_report::alert::{Alert, Expect, Expectation, Rules};
+//! use crashloop_report::{Case, Question, Sampling, Settings};
+//!
+//! let case = Case::from_settings(&Settings::new().with("run", "6m")?)?;
+//! let question = Alert::new(Rules::standard()).with_expectation(Expectation::new(Expect::Fires));
+//! let report = question.ask(&case, &Sampling::default().with_trials(100))?;
+//!
+//! assert!(report.sentences()[0].starts_with("KubePodCrashLooping does not fire"));
+//! assert_eq!(report.answer().failures().len(), 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod answer;
+mod ask;
+mod expect;
+mod figures;
+mod findings;
+mod question;
+mod reach;
+mod rules;
+mod sentences;
+mod sweep;
+mod sweep_range;
+
+pub use answer::AlertAnswer;
+pub use crashloop_analysis::alert::{
+    Finding, Monitoring, NotChecked, Prometheus, Rule, Sweep, UnitTest, Verdict,
+};
+pub use expect::{Expect, Expectation};
+pub use question::Alert;
+pub use rules::Rules;
+pub use sweep_range::SweepRange;

@@ -2,20 +2,76 @@
 
 use std::fmt;
 
+use crashloop_analysis::alert::Prometheus;
+use crashloop_kernel::Span;
+
+use crate::render::words::some_of;
+
 /// A note on a check of alert rules.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum AlertNote {}
+#[allow(missing_docs, reason = "each variant describes its fields")]
+pub enum AlertNote {
+    /// No rule was given, so the standard one was checked. This is its `yaml`.
+    #[non_exhaustive]
+    StandardRule { yaml: String },
+    /// The workload is taken to satisfy these `matchers`.
+    #[non_exhaustive]
+    AssumedScope { matchers: Vec<String> },
+    /// Pods that are not simulated would count in these `rules`.
+    #[non_exhaustive]
+    OtherPodsCount { rules: Vec<String> },
+    /// Each run time of a sweep is watched for this long.
+    #[non_exhaustive]
+    Swept { until: Span },
+    /// The unit test evaluates all groups at this `interval`.
+    #[non_exhaustive]
+    OneInterval { interval: Span },
+    /// The unit test at this `path` is for the promtool of this `prometheus`.
+    #[non_exhaustive]
+    RunPromtool { path: String, prometheus: Prometheus },
+    /// The chart and the unit test leave out the cases that are compared with the base.
+    FilesShowBase,
+}
 
 impl AlertNote {
     /// Lines to copy, shown under the sentence.
     pub(super) fn block(&self) -> Option<&str> {
-        None
+        match self {
+            Self::StandardRule { yaml } => Some(yaml),
+            _ => None,
+        }
     }
 }
 
 impl fmt::Display for AlertNote {
-    fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {}
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let list = |items: &[String]| some_of(items.iter().cloned());
+        match self {
+            Self::StandardRule { .. } => {
+                write!(f, "No rule was given, so this is the standard one:")
+            }
+            Self::AssumedScope { matchers } => {
+                write!(f, "The pod is taken to be in scope of {}.", list(matchers))
+            }
+            Self::OtherPodsCount { rules } => write!(
+                f,
+                "Only the failing pod is simulated, but other pods would count too in {}.",
+                list(rules)
+            ),
+            Self::Swept { until } => write!(
+                f,
+                "Each run time is watched for {until}. To learn why one is missed, give it as --run."
+            ),
+            Self::OneInterval { interval } => {
+                write!(f, "promtool has one interval for all groups, so its test uses {interval}.")
+            }
+            Self::RunPromtool { path, prometheus } => write!(
+                f,
+                "Run `promtool test rules {}` with the promtool of Prometheus {prometheus}.",
+                shlex::try_quote(path).unwrap_or_default()
+            ),
+            Self::FilesShowBase => write!(f, "The files show the base scenario only."),
+        }
     }
 }

@@ -4,12 +4,11 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crashloop_analysis::alert::{Export, UnitTest};
+use crashloop_report::alert::{Alert, UnitTest};
+use crashloop_report::{Case, Remarks, Sampling};
 
-use super::Question;
 use crate::error::{Error, Result};
-use crate::files;
-use crate::output::{self, Remarks};
+use crate::{files, output};
 
 const FLAG: &str = "--emit-promtool";
 /// The first line of the rule file, by which a later run knows that it may replace it.
@@ -26,8 +25,9 @@ impl Files {
     /// Prepares both files for the base scenario, and writes nothing.
     pub(super) fn new(
         path: &Path,
-        question: &Question,
-        inputs: &[PathBuf],
+        question: &Alert,
+        case: &Case,
+        sampling: &Sampling,
         remarks: &mut Remarks,
     ) -> Result<Self> {
         let is_special = path == Path::new("-") || path.exists() && !path.is_file();
@@ -35,38 +35,16 @@ impl Files {
         let Some(name) = rules_path.file_name().filter(|_| !is_special) else {
             return Err(Error::input(FLAG, "give the name of a file, like loop.test.yaml"));
         };
-        let is_input =
-            |real| inputs.iter().any(|input| input.canonicalize().is_ok_and(|i| i == real));
-        let precious = match path.canonicalize().is_ok_and(is_input) {
-            true => Some(path),
-            false => (rules_path.exists() && !is_ours(&rules_path)).then_some(&*rules_path),
-        };
-        if let Some(precious) = precious {
+        files::check_not_an_input(path)?;
+        files::check_not_an_input(&rules_path)?;
+        if rules_path.exists() && !is_ours(&rules_path) {
             let problem =
-                format!("this would overwrite {}; choose another name", precious.display());
+                format!("this would overwrite {}; choose another name", rules_path.display());
             return Err(Error::input(FLAG, problem));
         }
-
-        let Question { rules, monitoring, study, .. } = question;
-        let export = Export::new(name.to_string_lossy(), study.sampling.timing(0));
-        let contents = export.write(&study.cases[0].scenario, rules, monitoring)?;
-        if contents.checked == 0 {
-            return Err(Error::input(
-                FLAG,
-                "no rule can be checked; leave the flag out to see why",
-            ));
-        }
-        let interval = contents.interval;
-        if rules.iter().any(|rule| rule.interval.is_some_and(|own| own != interval)) {
-            remarks.note(format!(
-                "promtool has one interval for all groups, so its test uses {interval}."
-            ));
-        }
-        remarks.note(format!(
-            "Run `promtool test rules {}` with the promtool of Prometheus {}.",
-            shlex::try_quote(&path.to_string_lossy()).unwrap_or_default(),
-            monitoring.prometheus
-        ));
+        let (contents, notes) =
+            question.unit_test(case, sampling, &path.to_string_lossy(), &name.to_string_lossy())?;
+        remarks.append(&notes);
         Ok(Self { test_path: path.to_owned(), rules_path, contents })
     }
 

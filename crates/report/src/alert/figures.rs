@@ -3,8 +3,8 @@
 use crashloop_analysis::alert::{Firing, NotChecked};
 use crashloop_kernel::Span;
 
-use crate::output::words::range;
-use crate::output::{Cell, Table, Unit};
+use crate::render::words::range;
+use crate::render::{Cell, Table, Unit};
 
 /// One rule in one scenario.
 pub(super) struct Figures<'a> {

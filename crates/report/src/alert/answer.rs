@@ -1,0 +1,125 @@
+//! The figures of an answer, and their JSON.
+
+use crashloop_analysis::Spread;
+use crashloop_analysis::alert::{Finding, NotChecked, Rule, Suggestion, Sweep};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::expect::Outcome;
+use crate::render::Table;
+
+/// The figures of an [`Alert`](super::Alert).
+#[derive(Clone, Debug, Serialize)]
+pub struct AlertAnswer {
+    pub(super) rules: Vec<RuleFields>,
+    pub(super) until_seconds: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) expectation: Option<Outcome>,
+    #[serde(skip)]
+    pub(super) found: Found,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Found {
+    Findings(Vec<Result<Finding, NotChecked>>),
+    Sweep(Sweep),
+}
+
+impl AlertAnswer {
+    /// What each rule does, in order. A sweep has none.
+    pub fn findings(&self) -> &[Result<Finding, NotChecked>] {
+        match &self.found {
+            Found::Findings(findings) => findings,
+            Found::Sweep(_) => &[],
+        }
+    }
+
+    /// What each rule does at each run time, if that was asked.
+    pub fn sweep(&self) -> Option<&Sweep> {
+        match &self.found {
+            Found::Findings(_) => None,
+            Found::Sweep(sweep) => Some(sweep),
+        }
+    }
+
+    /// How the rules fall short of the expectation. There are none if it is met, or if none was set.
+    pub fn failures(&self) -> &[String] {
+        self.expectation.as_ref().map_or(&[], |outcome| &outcome.failures)
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub(super) enum RuleFields {
+    Single(Box<SingleFields>),
+    Swept(SweptFields),
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct SingleFields {
+    /// Its row of the CSV.
+    #[serde(flatten)]
+    pub figures: Map<String, Value>,
+    #[serde(flatten)]
+    pub rule: Definition,
+    pub assumed_scope: Option<Vec<String>>,
+    pub suggestion: Option<SuggestionFields>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Definition {
+    expr: String,
+    for_seconds: f64,
+    keep_firing_for_seconds: f64,
+}
+
+impl Definition {
+    pub(super) fn of(rule: &Rule) -> Self {
+        Self {
+            expr: rule.expr().to_owned(),
+            for_seconds: rule.hold.as_secs_f64(),
+            keep_firing_for_seconds: rule.keep_firing_for.as_secs_f64(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct SuggestionFields {
+    name: String,
+    change: String,
+    #[serde(flatten)]
+    rule: Definition,
+    probability: f64,
+    first_firing_seconds: Option<Spread>,
+    firings: Spread,
+}
+
+impl SuggestionFields {
+    pub(super) fn of(Suggestion { rule, change, firing, .. }: &Suggestion) -> Self {
+        Self {
+            name: rule.name.clone(),
+            change: change.clone(),
+            rule: Definition::of(rule),
+            probability: firing.probability,
+            first_firing_seconds: firing.first_seconds,
+            firings: firing.firings,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct SweptFields {
+    pub name: String,
+    pub not_checked: Option<String>,
+    pub assumed_scope: Option<Vec<String>>,
+    pub bands: Option<Vec<Band>>,
+    pub runs: Option<Table>,
+}
+
+/// Neighbouring run times that share a verdict.
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Band {
+    pub from_seconds: f64,
+    pub to_seconds: f64,
+    pub verdict: String,
+}
