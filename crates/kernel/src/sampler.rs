@@ -130,6 +130,11 @@ pub(crate) struct NodeClocks {
 }
 
 impl NodeClocks {
+    #[inline]
+    pub(crate) fn is_prompt(&self) -> bool {
+        self.prompt
+    }
+
     /// When the runtime relist notices what happened at `at`.
     #[inline]
     pub(crate) fn relist(&self, at: Instant) -> Instant {

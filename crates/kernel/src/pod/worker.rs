@@ -81,9 +81,8 @@ impl Pod {
     pub(super) fn request_sync(&mut self, now: Instant) {
         let worker = &mut self.worker;
         worker.changed = true;
-        // Updates that reach a free worker at the same instant make one sync.
-        let waiting =
-            worker.update_at < now || (worker.update_at == now && worker.relisted_at > now);
+        // Nominally a sync takes no time, so updates at one instant make one sync.
+        let waiting = worker.update_at <= now && !self.status.node.is_prompt();
         if waiting || worker.work != Work::Idle {
             worker.pending = true;
         } else {
