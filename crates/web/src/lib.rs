@@ -1,0 +1,1 @@
+//! Passes the questions of the web page to the library, and its answers back.
