@@ -1,1 +1,52 @@
-//! What a workload's probes and limits tolerate.
+//! What a workload's probes and limits allow at worst, and the least change that allows more.
+//!
+//! The other questions ask what is likely. These figures hold for every phase of a probe's ticks,
+//! and however early or late the kubelet acts. Each change is simulated before it is returned.
+//!
+//! ```
+//! use crashloop_analysis::check::{startup_probe_for, tolerated_start};
+//! use crashloop_kernel::{Container, Probe};
+//!
+//! let web = Container::new("web").with_liveness(Probe::default());
+//! assert_eq!(tolerated_start(&web), Some("20s".parse()?));
+//! let startup = startup_probe_for(&web, "45s".parse()?);
+//! assert_eq!(startup.map(|probe| probe.failure_threshold), Some(6));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod attempts;
+mod container;
+mod job;
+mod lateness;
+
+pub use container::{
+    TIME_TO_STOP, Window, failure_detected, grace_for, hang_detected, is_always_killed,
+    liveness_threshold_for, progress_deadline_for, startup_probe_for, tolerated_start,
+};
+pub use job::{JobNeeds, Jobs, Retries};
+
+use crashloop_kernel::Timing;
+
+/// The same trials for every review, so that its result never changes between runs.
+fn trials(count: usize) -> impl Iterator<Item = Timing> {
+    (0..count as u64).map(|trial| Timing::Sampled { seed: 0, trial })
+}
+
+/// The lowest number from `least` to `most` that `suffices`, given that every higher one does too.
+pub(crate) fn lowest(least: u32, most: u32, mut suffices: impl FnMut(u32) -> bool) -> Option<u32> {
+    let (mut low, mut high, mut step) = (least, least, 1_u32);
+    while !suffices(high) {
+        if high >= most {
+            return None;
+        }
+        (low, high, step) = (high + 1, high.saturating_add(step).min(most), step.saturating_mul(2));
+    }
+    while low < high {
+        let middle = low.midpoint(high);
+        if suffices(middle) { high = middle } else { low = middle + 1 }
+    }
+    Some(high)
+}
+
+/// The largest count, or number of seconds, that the API takes in most fields.
+const MOST: u32 = i32::MAX.unsigned_abs();

@@ -2,6 +2,7 @@
 
 mod alert;
 mod at;
+mod check;
 mod explain;
 mod fleet;
 mod man;
@@ -26,8 +27,9 @@ Examples:
   crashloop when ready --run 5s --fixed-at 20m
   kubectl get pods | crashloop explain
   crashloop alert --rules rules.yaml --run 5s
+  crashloop check k8s/ --start-time 45s
 
-Exit status: 0 answered (also when the answer is \"never\"), 1 an --expect failed, 2 bad input.";
+Exit status: 0 answered (also when the answer is \"never\"), 1 a check or an --expect failed, 2 bad input.";
 
 /// Predicts when Kubernetes restarts a container in CrashLoopBackOff.
 #[derive(Parser)]
@@ -53,6 +55,8 @@ pub(crate) enum Command {
     Explain(explain::Flags),
     /// Does a Prometheus rule fire for this loop, when, and does it flap?
     Alert(alert::Flags),
+    /// Do a release's probes and Jobs allow enough time? For CI
+    Check(check::Flags),
     /// What load do many looping pods make?
     Fleet(fleet::Flags),
     /// Shell completions
@@ -74,6 +78,7 @@ impl Command {
             Self::Watch(flags) => flags.run()?,
             Self::Explain(flags) => flags.run()?,
             Self::Alert(flags) => return flags.run(),
+            Self::Check(flags) => return flags.run(),
             Self::Fleet(flags) => flags.run()?,
             Self::Completions { shell } => {
                 let mut script = Vec::new();

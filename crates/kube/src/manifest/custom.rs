@@ -83,14 +83,16 @@ pub(super) fn read(
     let assumed = if like == "Pod" {
         "nothing is taken to replace its pod".to_owned()
     } else {
-        workload::controller(like, template.holder, manifest)?;
         format!("its controller is taken to act as a {like}'s does")
     };
+    let message = format!("{} is not a built-in kind, so {assumed}", manifest.kind.escape_debug());
+    manifest.tagged.push(object.warning(message));
+    if like != "Pod" {
+        workload::controller(like, template.holder, manifest)?;
+    }
     if like == "Job" {
         manifest.setup.restart_policy = RestartPolicy::OnFailure;
     }
-    let message = format!("{} is not a built-in kind, so {assumed}", manifest.kind.escape_debug());
-    manifest.tagged.push(object.warning(message));
     manifest.annotations.extend(source::annotations(object));
     pod::read(template.node, manifest)
 }

@@ -94,6 +94,11 @@ impl Manifest {
         self.lines.iter().find(|(key, _)| *key == field).map(|&(_, line)| line)
     }
 
+    /// For a custom resource, the one of its warnings that says what is assumed of its controller.
+    pub fn assumed_controller(&self) -> Option<&Warning> {
+        self.tagged.first().filter(|_| !self.is_built_in)
+    }
+
     /// What the model leaves out of this kind's controller, as a sentence. It belongs with an
     /// answer about the whole workload, such as when it fails, and not with one about a pod.
     pub fn left_out(&self) -> Option<&'static str> {

@@ -76,6 +76,10 @@ impl Warnings {
         }
     }
 
+    pub(super) fn first(&self) -> Option<&Warning> {
+        self.0.first().map(|tagged| &tagged.warning)
+    }
+
     pub(super) fn by_line(&self) -> Vec<Warning> {
         let mut all: Vec<_> = self.0.iter().map(|tagged| tagged.warning.clone()).collect();
         all.sort_by_key(|warning| warning.line);

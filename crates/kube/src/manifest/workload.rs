@@ -49,6 +49,7 @@ pub(super) fn controller(
     manifest.keep_lines(
         spec,
         &[
+            "replicas",
             "backoffLimit",
             "backoffLimitPerIndex",
             "activeDeadlineSeconds",
