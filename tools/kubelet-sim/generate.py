@@ -93,7 +93,7 @@ class Generator(random.Random):
             operator, policy = self.choice(["In", "NotIn"]), self.choice(["Never", "OnFailure"])
             apps[0]["spec"] |= restart_rule(42, action, operator, policy)
             gates[RULES] = True
-        return case(name, *apps, init=init, seconds=420, featureGates=gates, **more)
+        return case(name, *apps, init=init, seconds=360, featureGates=gates, **more)
 
 
 def generated(release: int, count: int, seed: int) -> list[Json]:

@@ -6,7 +6,7 @@ import cases
 from simulator import Simulator
 from workloads import Json, app, case, liveness
 
-MOMENTS = 8
+MOMENTS = 6
 LONGEST_CYCLE = 750
 TRUTHS = {
     "crash": """instant-exit run-0.3s run-5s run-60s-exit-0 run-400s start-error readiness-then-exit

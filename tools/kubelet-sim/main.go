@@ -43,7 +43,7 @@ func main() {
 	if err != nil {
 		check(json.NewEncoder(j.out).Encode(record{"kind": "refused", "message": err.Error()}))
 	} else if len(e.Cases) > 0 {
-		conduct(context.Background(), &e, settings, j)
+		conduct(withRelistDelay(context.Background()), &e, settings, j)
 	}
 }
 

@@ -31,6 +31,7 @@ def arguments() -> argparse.Namespace:
     add("sets", nargs="*", metavar="SET", help=f"{', '.join(RELEASES)}, or a JSON file of cases")
     add("--release", type=int, choices=ALL, action="append", help="only this one")
     add("--only", nargs="+", default=["*"], metavar="PATTERN", help="keep the other cases as they are")
+    add("--resume", action="store_true", help="only the cases that are new or changed")
     add("--copies", type=int, help=f"of each case, instead of {traces.COPIES}")
     add("--count", type=int, default=100, help="of generated cases for each release")
     add("--seed", type=int, default=1, help="of generated cases")
@@ -59,19 +60,28 @@ def cases_of(name: str, release: int, args: argparse.Namespace) -> list[Json]:
     return list(json.loads(Path(name).read_text()))
 
 
-def record(name: str, simulator: Simulator, earlier: list[Json], args: argparse.Namespace) -> list[Json]:
-    if name == "refusals":
-        return refusals.record(simulator)
+def save(file: Path, recording: list[Json]) -> None:
+    text = json.dumps(recording, separators=(",", ":"))
+    partly = file.with_name(f".{file.name}")
+    partly.write_bytes(gzip.compress(text.encode(), mtime=0))
+    partly.replace(file)
+
+
+def record_cases(listed: list[Json], simulator: Simulator, file: Path, args: argparse.Namespace) -> None:
+    """Saves after each case, so that --resume can go on from there."""
+    earlier = json.loads(gzip.decompress(file.read_bytes())) if file.exists() else []
+    latest = {one["name"]: one for one in earlier}
+
+    def is_wanted(one: Json) -> bool:
+        is_there = traces.definition(simulator, one).items() <= latest.get(one["name"], {}).items()
+        return any(fnmatch(one["name"], p) for p in args.only) and not (args.resume and is_there)
+
+    copies = {"copies": args.copies} if args.copies else {}
+    chosen = [one | copies for one in listed if is_wanted(one)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        if name == "looks":
-            found = pool.map(partial(looks.record, simulator), looks.subjects(simulator.release))
-            return [look for of_subject in found for look in of_subject]
-        listed = cases_of(name, simulator.release, args)
-        copies = {"copies": args.copies} if args.copies else {}
-        chosen = [one | copies for one in listed if any(fnmatch(one["name"], p) for p in args.only)]
-        recorded = earlier + list(pool.map(partial(traces.record, simulator), chosen))
-    latest = {one["name"]: one for one in recorded}
-    return [latest[one["name"]] for one in listed if one["name"] in latest]
+        for recorded in pool.map(partial(traces.record, simulator), chosen):
+            latest[recorded["name"]] = recorded
+            save(file, [latest[one["name"]] for one in listed if one["name"] in latest])
 
 
 def main() -> None:
@@ -82,9 +92,12 @@ def main() -> None:
         for release in args.release or RELEASES.get(name, ENDS):
             simulator = Simulator(binary(release, args.binary), release, latency)
             file = args.out / f"{Path(name).stem}-1.{release}.json.gz"
-            earlier = json.loads(gzip.decompress(file.read_bytes())) if file.exists() else []
-            text = json.dumps(record(name, simulator, earlier, args), separators=(",", ":"))
-            file.write_bytes(gzip.compress(text.encode(), mtime=0))
+            if name == "refusals":
+                save(file, refusals.record(simulator))
+            elif name == "looks":
+                save(file, [it for one in looks.subjects(release) for it in looks.record(simulator, one)])
+            else:
+                record_cases(cases_of(name, release, args), simulator, file, args)
             print(file, flush=True)
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from simulator import Simulator
 from workloads import Json
 
-COPIES = 30
+COPIES = 20
 UNITS = {"s": 1, "m": 60, "h": 3600}
 OUTCOMES = re.compile(r"(Complete)=True.*|(FailureTarget|Failed)=True(:.+)|Progressing=False:(.+)")
 
@@ -14,9 +14,11 @@ OUTCOMES = re.compile(r"(Complete)=True.*|(FailureTarget|Failed)=True(:.+)|Progr
 def record(simulator: Simulator, case: Json) -> Json:
     copies = case.get("copies", COPIES)
     # What strikes the whole node meets its timers at one phase, so it needs several processes.
-    at_once = 2 if "nodeLostAt" in case else 6 if "kubeletRestartedAt" in case else copies
-    traces, description = [], None
-    for _ in range(copies // at_once):
+    # Any other process is kept small too, since its cost grows faster than its pods.
+    most = 2 if "nodeLostAt" in case else 5 if "kubeletRestartedAt" in case else COPIES
+    traces: list[Json] = []
+    description = None
+    while (at_once := min(most, copies - len(traces))) > 0:
         looked_at = {"copies": at_once, "lookAt": [case["seconds"] - 0.5]}
         records = simulator.run(case, [case | looked_at])
         if refusal := next((r for r in records if r["kind"] == "refused"), None):
