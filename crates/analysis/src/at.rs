@@ -28,7 +28,7 @@ pub struct PodSnapshot {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct At {
-    /// The pod with nothing random and nothing late, if there is one.
+    /// The pod with exact timing, if there is one.
     pub nominal: Option<PodSnapshot>,
     /// RESTARTS.
     pub restarts: Spread,
@@ -40,6 +40,9 @@ pub struct At {
     pub typical: (Timing, PodSnapshot),
     /// How many trials the answer rests on.
     pub trials: u32,
+    /// RESTARTS with exact timing. Like `restarts` it counts a run from its start, which the pod's
+    /// row may show a moment later.
+    pub nominal_restarts: Option<u32>,
 }
 
 /// What the pod looks like at `time`, with all that happens exactly then.
@@ -49,8 +52,8 @@ pub struct At {
 pub fn at(scenario: &Scenario, time: Span, sampling: &Sampling) -> Result<At, Error> {
     let now = Instant::at(time);
     let looks = sampling.map(|timing| {
-        let (look, report) = look(scenario, timing, now);
-        (look.map(|(restarts, sight)| (restarts, timing, sight)), report)
+        let (look, summary) = look(scenario, timing, now);
+        (look.map(|(restarts, pod)| (restarts, timing, pod)), summary)
     })?;
     let looks: Vec<_> = looks.into_iter().flatten().collect();
     let no_trials = Error::Zero("the number of trials");
@@ -61,20 +64,21 @@ pub fn at(scenario: &Scenario, time: Span, sampling: &Sampling) -> Result<At, Er
     let commonest = ranked(shares(at_median().map(|look| (&*look.2.row.status, 1))));
     let typical =
         at_median().find(|look| commonest.first().is_some_and(|top| top.0 == look.2.row.status));
-    let (_, timing, sight) = typical.ok_or(no_trials)?.clone();
+    let (_, timing, pod) = typical.ok_or(no_trials)?.clone();
 
-    let mut nominal = None;
+    let (mut nominal_restarts, mut nominal) = (None, None);
     if scenario.has_nominal() {
-        let (look, report) = look(scenario, Timing::Nominal, now);
-        finished(report)?;
-        nominal = look.map(|(_, sight)| sight);
+        let (look, summary) = look(scenario, Timing::Nominal, now);
+        finished(summary)?;
+        (nominal_restarts, nominal) = look.unzip();
     }
     Ok(At {
         nominal,
+        nominal_restarts,
         restarts,
         probabilities: shares(looks.iter().map(|look| (look.0, 1))),
         statuses: ranked(shares(looks.iter().map(|look| (&*look.2.row.status, 1)))),
-        typical: (timing, sight),
+        typical: (timing, pod),
         trials: looks.len() as u32,
     })
 }
@@ -85,22 +89,17 @@ fn look(
     timing: Timing,
     now: Instant,
 ) -> (Option<(u32, PodSnapshot)>, TrialSummary) {
-    let (mut restarts, mut sight) = (0, None::<PodSnapshot>);
-    let report = scenario.simulate(timing, now, Detail::Statuses, |event| {
-        match (event.kind, &mut sight) {
-            _ if event.pod.slot != 0 => {}
-            (EventKind::Restarts(count), _) => restarts = count,
-            (EventKind::Status(status), _) => {
-                sight = Some(PodSnapshot { row: status.row(scenario, now), phase: status.phase });
-            }
-            (EventKind::Deleted { gone_at, .. }, Some(sight)) if gone_at <= now => {
-                (sight.row.status, sight.row.ready) = (GONE.into(), 0);
-            }
-            _ => {}
+    let mut pod = None;
+    let trial = scenario.track(timing, now, Detail::Statuses, |_, event| {
+        if let (0, EventKind::Status(status)) = (event.pod.slot, event.kind) {
+            pod = Some(PodSnapshot { row: status.row(scenario, now), phase: status.phase });
         }
         ControlFlow::Continue(())
     });
-    (sight.map(|sight| (restarts, sight)), report)
+    if let Some(pod) = pod.as_mut().filter(|_| !trial.tracker().is_listed(now)) {
+        (pod.row.status, pod.row.ready) = (GONE.into(), 0);
+    }
+    (pod.map(|pod| (trial.tracker().restarts(), pod)), trial.summary())
 }
 
 /// The share of the time up to `until` that pods spend with each STATUS, commonest first.
@@ -120,7 +119,7 @@ pub fn status_shares(
             let (before, since) = std::mem::replace(&mut showing, (status, at));
             *spent.entry(before).or_default() += (at - since).as_millis();
         };
-        let report = scenario.simulate(timing, until, Detail::Statuses, |event| {
+        let summary = scenario.simulate(timing, until, Detail::Statuses, |event| {
             match event.kind {
                 _ if event.pod.slot != 0 => {}
                 EventKind::Status(status) => show(status.row(scenario, event.at).status, event.at),
@@ -130,7 +129,7 @@ pub fn status_shares(
             ControlFlow::Continue(())
         });
         show(GONE.into(), until);
-        (spent, report)
+        (spent, summary)
     })?;
     let spells = pods.iter().flatten().filter(|&(_, &millis)| millis > 0);
     Ok(ranked(shares(spells.map(|(status, &millis)| (&**status, millis)))))

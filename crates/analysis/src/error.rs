@@ -30,11 +30,17 @@ pub enum Error {
     /// A length or a count that must be positive is zero.
     #[error("{0} must be above zero")]
     Zero(&'static str),
+    /// Even a small sample would take long, and no number of trials was asked for.
+    #[error(
+        "each simulated pod takes about {0} million steps, which is too slow for a sample; ask \
+         about an earlier time or a lower count, or give a number of trials (--trials) and wait"
+    )]
+    TooSlow(u64),
 }
 
-/// Passes on the report of a simulation that was not abandoned.
-pub(crate) fn finished(report: TrialSummary) -> Result<TrialSummary, Error> {
-    if report.end == End::TooLong { Err(Error::TooLong) } else { Ok(report) }
+/// Passes on the summary of a simulation that was not abandoned.
+pub(crate) fn finished(summary: TrialSummary) -> Result<TrialSummary, Error> {
+    if summary.end == End::TooLong { Err(Error::TooLong) } else { Ok(summary) }
 }
 
 pub(crate) fn row_count(rows: u64) -> Result<usize, Error> {

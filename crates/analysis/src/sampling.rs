@@ -10,10 +10,13 @@ use crate::error::finished;
 use crate::{Error, Spread, parallel};
 
 const DEFAULT_TRIALS: u32 = 10_000;
-/// The default is cut, but not below this, to keep a question within [`STEP_BUDGET`].
-const FEWEST_TRIALS: u32 = 60;
-/// About a second of work. Steps, unlike a clock, give the same cut on every machine.
+/// About a second of work, to which the default is cut. Steps, unlike a clock, give the same cut on
+/// every machine.
 const STEP_BUDGET: u64 = 40_000_000;
+/// Up to twice the budget is spent to get this many trials.
+const FEW_TRIALS: u64 = 60;
+/// With fewer than this there is no range to speak of.
+const FEWEST_TRIALS: u64 = 10;
 /// The cost of a trial is judged from this many.
 const PILOTS: u32 = 8;
 
@@ -87,6 +90,17 @@ impl Sampling {
         Progress { report: self.on_progress.as_deref(), done: AtomicU64::new(0), total }
     }
 
+    /// The default number of trials, given the `steps` that `pilots` of them took.
+    fn affordable(&self, pilots: u32, steps: u64) -> Result<u32, Error> {
+        let within = |budget: u64| budget * u64::from(pilots) / steps.max(1);
+        match within(STEP_BUDGET).max(within(2 * STEP_BUDGET).min(FEW_TRIALS)) {
+            ..FEWEST_TRIALS if pilots > 0 => {
+                Err(Error::TooSlow(steps / u64::from(pilots) / 1_000_000))
+            }
+            trials => Ok(one_digit(trials.min(self.full_size().into()) as u32)),
+        }
+    }
+
     /// Runs every trial, and returns their results in order.
     pub(crate) fn map<T: Send>(
         &self,
@@ -101,16 +115,17 @@ impl Sampling {
         trial: impl Fn(u32, Timing) -> (T, TrialSummary) + Sync,
     ) -> Result<Vec<T>, Error> {
         let run = |index: u32| {
-            let (result, report) = trial(index, self.timing(index.into()));
-            finished(report).map(|report| (result, report.steps))
+            let (result, summary) = trial(index, self.timing(index.into()));
+            finished(summary).map(|summary| (result, summary.steps))
         };
-        let pilots = self.full_size().min(PILOTS);
-        let (mut results, steps): (Vec<T>, Vec<u64>) =
-            (0..pilots).map(run).collect::<Result<_, _>>()?;
-        let affordable = STEP_BUDGET * u64::from(pilots) / steps.iter().sum::<u64>().max(1);
-        let trials = self.trials.unwrap_or_else(|| {
-            one_digit(affordable.max(FEWEST_TRIALS.into()).min(self.full_size().into()) as u32)
-        });
+        let (mut results, mut steps) = (Vec::new(), 0);
+        while results.len() < self.full_size().min(PILOTS) as usize && steps < STEP_BUDGET / 5 {
+            let (result, cost) = run(results.len() as u32)?;
+            results.push(result);
+            steps += cost;
+        }
+        let pilots = results.len() as u32;
+        let trials = self.trials.map_or_else(|| self.affordable(pilots, steps), Ok)?;
         if trials == 0 {
             return Err(Error::Zero("the number of trials"));
         }

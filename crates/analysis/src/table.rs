@@ -7,7 +7,7 @@ use crashloop_kernel::{
 };
 
 use crate::error::{MOST_ROWS, finished, row_count};
-use crate::when::default_horizon;
+use crate::horizon::default_horizon;
 use crate::{Error, Goal, Sampling, Spread};
 
 /// Every trial's value for every row is held at once, up to this many.
@@ -88,8 +88,8 @@ pub fn by_restart(
         }
         trials = sampling.map(|timing| {
             let mut times = Vec::new();
-            let report = climb(scenario, timing, count, until, |at, _| times.push(at));
-            (times, report)
+            let summary = climb(scenario, timing, count, until, |at, _| times.push(at));
+            (times, summary)
         })?;
     }
 
@@ -120,32 +120,29 @@ fn climb(
     mut reached: impl FnMut(Instant, Option<Span>),
 ) -> TrialSummary {
     let (mut highest, mut wait) = (0, None);
-    scenario.simulate(timing, until, Detail::Runs, |event| {
-        match event.kind {
-            _ if event.pod.slot != 0 => {}
-            EventKind::Started { waited, .. } => wait = waited,
-            EventKind::Restarts(now) => {
-                while highest < now.min(count) {
-                    highest += 1;
-                    reached(event.at, wait);
-                }
-            }
-            _ => {}
+    let trial = scenario.track(timing, until, Detail::Runs, |tracker, event| {
+        if let (0, EventKind::Started { waited, .. }) = (event.pod.slot, event.kind) {
+            wait = waited;
+        }
+        while highest < tracker.restarts().min(count) {
+            highest += 1;
+            reached(event.at, wait);
         }
         if highest == count { Break(()) } else { Continue(()) }
-    })
+    });
+    trial.summary()
 }
 
 fn restarts_by(scenario: &Scenario, until: Instant, sampling: &Sampling) -> Result<u32, Error> {
     let height = |timing| {
         let mut height = 0;
         let beyond_the_limit = MOST_ROWS as u32 + 1;
-        let report = climb(scenario, timing, beyond_the_limit, until, |_, _| height += 1);
-        (height, report)
+        let summary = climb(scenario, timing, beyond_the_limit, until, |_, _| height += 1);
+        (height, summary)
     };
     if scenario.has_nominal() {
-        let (height, report) = height(Timing::Nominal);
-        finished(report)?;
+        let (height, summary) = height(Timing::Nominal);
+        finished(summary)?;
         if height > 0 {
             return Ok(height);
         }
@@ -171,23 +168,23 @@ pub fn by_time(
     let steps = until.count(every) as usize;
     let counts = |timing| {
         let (mut counts, mut current) = (Vec::with_capacity(steps), 0);
-        let report = scenario.simulate(timing, Instant::at(until), Detail::Runs, |event| {
-            if let (0, EventKind::Restarts(count)) = (event.pod.slot, event.kind) {
+        let trial = scenario.track(timing, Instant::at(until), Detail::Runs, |tracker, event| {
+            if tracker.restarts() != current {
                 let earlier_rows = (event.at.elapsed() - Span::from_millis(1)).count(every);
                 counts.resize(steps.min(earlier_rows as usize), current);
-                current = count;
+                current = tracker.restarts();
             }
             Continue(())
         });
         counts.resize(steps, current);
-        (counts, report)
+        (counts, trial.summary())
     };
 
     let mut nominal = Vec::new();
     if scenario.has_nominal() {
-        let report;
-        (nominal, report) = counts(Timing::Nominal);
-        finished(report)?;
+        let summary;
+        (nominal, summary) = counts(Timing::Nominal);
+        finished(summary)?;
     }
     let trials = sampling.map(counts)?;
     let row = |index: usize| {

@@ -29,7 +29,7 @@ pub struct WatchLine {
 pub fn watch(scenario: &Scenario, timing: Timing, until: Span) -> Result<Vec<WatchLine>, Error> {
     let mut lines: Vec<WatchLine> = Vec::new();
     let mut latest = HashMap::<PodId, usize>::new();
-    let report = scenario.simulate(timing, Instant::at(until), Detail::Statuses, |event| {
+    let summary = scenario.simulate(timing, Instant::at(until), Detail::Statuses, |event| {
         if let EventKind::Status(status) = event.kind {
             let row = status.row(scenario, event.at);
             let repeats =
@@ -53,7 +53,7 @@ pub fn watch(scenario: &Scenario, timing: Timing, until: Span) -> Result<Vec<Wat
             ControlFlow::Continue(())
         }
     });
-    finished(report)?;
+    finished(summary)?;
     row_count(lines.len() as u64)?;
     Ok(lines)
 }

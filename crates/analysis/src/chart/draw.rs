@@ -1,11 +1,11 @@
 //! Laying a chart out and drawing it. Lengths are in the SVG's pixels.
 
 use plotters::coord::Shift;
-use plotters::element::DashedPathElement;
 use plotters::prelude::*;
-use plotters::style::text_anchor::{HPos, Pos, VPos};
-use plotters::style::{FontStyle, register_font};
+use plotters::style::text_anchor::HPos;
 
+use super::pen::{BLACKISH, Drawn, Pen};
+use super::text::{shorten, text_width, wrap};
 use super::{Axis, Chart, ChartError, Colour, GREY, Ink, Mark, Panel, Point};
 
 const WIDTH: f64 = 960.0;
@@ -17,14 +17,7 @@ const PANEL_HEADING: f64 = 36.0;
 const SWATCH: f64 = 24.0;
 const WIDEST_LABEL: f64 = 260.0;
 
-/// A browser falls back along this list; the PNG has the first embedded.
-const FONT: &str = "DejaVu Sans, Verdana, sans-serif";
-const TITLE_SIZE: f64 = 24.0;
-const TEXT_SIZE: f64 = 15.5;
-const BLACKISH: Colour = RGBColor(30, 30, 30);
-const GRID: Colour = RGBColor(230, 230, 230);
-
-type Drawn = Result<(), ChartError>;
+const GRID: Colour = Colour(230, 230, 230);
 
 /// Where each part of a chart goes.
 pub(super) struct Layout<'c> {
@@ -32,6 +25,8 @@ pub(super) struct Layout<'c> {
     subtitle: Vec<String>,
     /// The place of each legend entry.
     legend: Vec<Point>,
+    /// The place of each moment's name.
+    moments: Vec<Point>,
     /// The left and right edges of every panel.
     left: f64,
     right: f64,
@@ -42,12 +37,6 @@ pub(super) struct Layout<'c> {
 
 impl<'c> Layout<'c> {
     pub(super) fn of(chart: &'c Chart) -> Result<Self, ChartError> {
-        for (style, font) in
-            [(FontStyle::Normal, dejavu::sans::regular()), (FontStyle::Bold, dejavu::sans::bold())]
-        {
-            register_font(FONT, style, font)
-                .map_err(|_| ChartError::from("its font is damaged"))?;
-        }
         let subtitle = wrap(&chart.subtitle, WIDTH - 2.0 * MARGIN);
         let (mut x, mut y) = (MARGIN, MARGIN + 38.0 + LINE_HEIGHT * subtitle.len() as f64);
         let mut legend = Vec::new();
@@ -62,6 +51,11 @@ impl<'c> Layout<'c> {
 
         let labels = chart.panels.iter().flat_map(|panel| panel.y.ticks());
         let widest = labels.map(|(_, label)| text_width(&label)).fold(0.0, f64::max);
+        let (left, right) = (MARGIN + widest.min(WIDEST_LABEL) + 10.0, WIDTH - MARGIN - 14.0);
+        let first_line = y + if chart.legend.is_empty() { 4.0 } else { LINE_HEIGHT + 8.0 };
+        let moments = place_names(chart, (left, right), first_line);
+        y = moments.iter().map(|place| place.1).fold(y, f64::max);
+
         let mut panels = Vec::new();
         y += 12.0;
         for panel in &chart.panels {
@@ -78,8 +72,7 @@ impl<'c> Layout<'c> {
         if height > TALLEST {
             return Err(ChartError::from("it has too many rows; draw fewer at a time"));
         }
-        let left = MARGIN + widest.min(WIDEST_LABEL) + 10.0;
-        Ok(Self { chart, subtitle, legend, left, right: WIDTH - MARGIN - 14.0, panels, height })
+        Ok(Self { chart, subtitle, legend, moments, left, right, panels, height })
     }
 
     pub(super) fn size(&self, scale: u32) -> (u32, u32) {
@@ -98,6 +91,11 @@ impl<'c> Layout<'c> {
             self.draw_panel(&pen, panel, edges)?;
         }
         let bottom = self.panels.last().map_or(0.0, |&(_, bottom)| bottom);
+        for (moment, &(x, y)) in self.chart.moments.iter().zip(&self.moments) {
+            let at = self.x(moment.at.as_secs_f64());
+            pen.path(&[(at, y - 6.0), (at, bottom)], Ink::Dotted, moment.colour)?;
+            pen.text(&moment.text, (x, y), HPos::Left, moment.colour)?;
+        }
         let mut free_from = 0.0;
         for (value, label) in self.chart.x.ticks() {
             let half = text_width(&label) / 2.0 + 4.0;
@@ -120,9 +118,8 @@ impl<'c> Layout<'c> {
     }
 
     fn draw_heading<B: DrawingBackend>(&self, pen: &Pen<'_, B>) -> Drawn {
-        let font = (FONT, TITLE_SIZE * pen.scale, FontStyle::Bold).into_font().color(&BLACKISH);
         let title = shorten(&self.chart.title, (WIDTH - 2.0 * MARGIN) * 0.56);
-        pen.styled(&title, (MARGIN, MARGIN + 2.0), font.pos(Pos::new(HPos::Left, VPos::Center)))?;
+        pen.title(&title, (MARGIN, MARGIN + 2.0))?;
         for (line, index) in self.subtitle.iter().zip(0..) {
             pen.text(
                 line,
@@ -204,80 +201,21 @@ impl<'c> Layout<'c> {
     }
 }
 
-struct Pen<'a, B: DrawingBackend> {
-    area: &'a DrawingArea<B, Shift>,
-    scale: f64,
-}
-
-impl<B: DrawingBackend> Pen<'_, B> {
-    fn pixel(&self, (x, y): Point) -> (i32, i32) {
-        ((x * self.scale).round() as i32, (y * self.scale).round() as i32)
-    }
-
-    fn text(&self, text: &str, at: Point, anchor: HPos, colour: Colour) -> Drawn {
-        let font = (FONT, TEXT_SIZE * self.scale).into_font().color(&colour);
-        self.styled(text, at, font.pos(Pos::new(anchor, VPos::Center)))
-    }
-
-    fn styled(&self, text: &str, at: Point, style: TextStyle<'_>) -> Drawn {
-        // XML cannot hold these even when escaped.
-        let text = text
-            .replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}");
-        // The bitmap backend sets text a little higher than a browser does.
-        let drop = if self.scale > 1.0 { 1.8 } else { 0.0 };
-        self.area
-            .draw_text(&text, &style, self.pixel((at.0, at.1 + drop)))
-            .map_err(ChartError::from)
-    }
-
-    fn rectangle(&self, from: Point, to: Point, colour: Colour) -> Drawn {
-        let rectangle = Rectangle::new([self.pixel(from), self.pixel(to)], colour.filled());
-        self.area.draw(&rectangle).map_err(ChartError::from)
-    }
-
-    fn path(&self, points: &[Point], ink: Ink, colour: Colour) -> Drawn {
-        let mut points: Vec<_> = points.iter().map(|&point| self.pixel(point)).collect();
-        points.dedup();
-        let length = |length: f64| (length * self.scale).round() as u32;
-        match ink {
-            _ if points.len() < 2 => Ok(()),
-            Ink::Line => {
-                self.area.draw(&PathElement::new(points, colour.stroke_width(length(2.0))))
-            }
-            Ink::Dashed => {
-                let style = colour.stroke_width(length(1.2));
-                self.area.draw(&DashedPathElement::new(points, length(5.0), length(3.0), style))
-            }
-            Ink::Band => self.area.draw(&Polygon::new(points, colour.mix(0.22))),
-            Ink::Solid => self.area.draw(&Polygon::new(points, colour)),
+/// Puts each moment's name beside its line, on the first line of text that has room for it.
+fn place_names(chart: &Chart, (left, right): (f64, f64), first_line: f64) -> Vec<Point> {
+    let mut taken: Vec<(f64, f64, f64)> = Vec::new();
+    for moment in &chart.moments {
+        let at = left + (right - left) * chart.x.place(moment.at.as_secs_f64());
+        let width = text_width(&moment.text);
+        let from = if at + 5.0 + width < WIDTH - MARGIN { at + 5.0 } else { at - 5.0 - width };
+        let mut y = first_line;
+        while taken
+            .iter()
+            .any(|&(a, b, line)| line == y && from < b + 12.0 && a < from + width + 12.0)
+        {
+            y += LINE_HEIGHT;
         }
-        .map_err(ChartError::from)
+        taken.push((from, from + width, y));
     }
-}
-
-fn text_width(text: &str) -> f64 {
-    (FONT, TEXT_SIZE).into_font().box_size(text).map_or(0.0, |(width, _)| width.into())
-}
-
-/// Cuts `text` to `width`, with an ellipsis.
-fn shorten(text: &str, width: f64) -> String {
-    let mut short: String = text.chars().take(300).collect();
-    if text_width(&short) > width {
-        while text_width(&short) > width - TEXT_SIZE && short.pop().is_some() {}
-        short.push('…');
-    }
-    short
-}
-
-fn wrap(text: &str, width: f64) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace() {
-        match lines.last_mut() {
-            Some(line) if text_width(&format!("{line} {word}")) <= width => {
-                *line += &format!(" {word}")
-            }
-            _ => lines.push(shorten(word, width)),
-        }
-    }
-    lines
+    taken.into_iter().map(|(x, _, y)| (x, y)).collect()
 }

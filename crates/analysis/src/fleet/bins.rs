@@ -25,6 +25,10 @@ impl Bins {
         Self::new(unit * until.count(unit).div_ceil(MOST_BINS).max(1), until)
     }
 
+    pub(super) fn width(&self) -> Span {
+        self.width
+    }
+
     #[inline]
     pub(super) fn add(&mut self, at: Span, count: i64) {
         if at.as_millis().wrapping_sub(self.recent.1.as_millis()) >= self.width.as_millis() {

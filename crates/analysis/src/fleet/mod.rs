@@ -5,12 +5,12 @@ mod bins;
 
 use std::ops::ControlFlow;
 
-use crashloop_kernel::{Detail, End, EventKind, Instant, Scenario, Span};
+use crashloop_kernel::{Detail, EventKind, Instant, Scenario, Span};
 
 use crate::chart::round_step;
 use crate::error::{finished, row_count};
-use crate::steady::Steady;
-use crate::when::default_horizon;
+use crate::extrapolate::SteadyState;
+use crate::horizon::{default_horizon, settling_time};
 use crate::{Error, Goal, Sampling, parallel};
 use bins::Bins;
 
@@ -54,7 +54,7 @@ pub struct FleetRow {
     pub ready_fraction: f64,
 }
 
-/// By when a share of the pods is Ready for good, if that is within the time followed.
+/// By when a share of the pods is Ready and stays so, if that is within the time followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FleetRecovery {
@@ -108,32 +108,30 @@ impl Tally {
         if created > fleet.until {
             return Ok(());
         }
-        let mut ready_since = None;
         let until = Instant::at(fleet.until - created);
-        let report = scenario.simulate(
+        let trial = scenario.track(
             sampling.timing(pod),
             until,
             Detail::Runs,
             #[inline(always)]
-            |event| {
+            |_, event| {
                 let at = created + event.at.elapsed();
                 match event.kind {
                     EventKind::Started { restart: 1.., .. } => {
                         self.restarts.add(at, 1);
                         self.peaks.add(at, 1);
-                        ready_since = ready_since.map(|_| at);
                     }
                     EventKind::Ready(ready) if event.pod.slot == 0 => {
                         self.readiness.add(at, if ready { 1 } else { -1 });
-                        ready_since = ready.then_some(at);
                     }
                     _ => {}
                 }
                 ControlFlow::Continue(())
             },
         );
-        if let (End::Settled, Some(at)) = (finished(report)?.end, ready_since) {
-            self.recovered.add(at, 1);
+        finished(trial.summary())?;
+        if let Some(at) = trial.ready_for_good() {
+            self.recovered.add(created + at.elapsed(), 1);
         }
         Ok(())
     }
@@ -199,8 +197,11 @@ pub fn fleet(scenario: &Scenario, fleet: &Fleet, sampling: &Sampling) -> Result<
         }
     });
     let rows: Vec<_> = rows.collect();
-    let peak =
-        tally.peaks.iter(until).min_by_key(|&(.., count)| -count).unwrap_or((Span::ZERO, until, 0));
+    // The last window or row may be short, and rows may straddle windows. None outdoes the peak.
+    let wide_rows = tally.restarts.iter(until).filter(|_| every >= tally.peaks.width());
+    let windows = tally.peaks.iter(until).chain(wide_rows);
+    let peak = windows.reduce(|most, next| if rate(next) > rate(most) { next } else { most });
+    let peak = peak.unwrap_or((Span::ZERO, until, 0));
     Ok(FleetLoad {
         total_restarts: rows.iter().map(|row| row.restarts).sum(),
         rows,
@@ -216,13 +217,15 @@ pub fn fleet(scenario: &Scenario, fleet: &Fleet, sampling: &Sampling) -> Result<
 fn steady_gap(scenario: &Scenario, sampling: &Sampling) -> Option<f64> {
     let mut setup = scenario.to_setup();
     (setup.fixed_at, setup.deleted_at, setup.node_lost_at) = (None, None, None);
+    (setup.broken_at, setup.kubelet_restarted_at) = (None, None);
     let endless = setup.validate().ok()?;
-    let reach = Steady::reach(&endless);
+    let reach = SteadyState::reach(&endless);
     if endless.why_never_restarts(reach).is_some() {
         return None;
     }
-    let until = Instant::at(default_horizon(&endless, Goal::Restarts(reach)));
-    Steady::measure(&endless, sampling, until).map(|steady| steady.gap)
+    let until = settling_time(&endless)
+        + default_horizon(&endless, Goal::Restarts(reach.saturating_mul(8)));
+    SteadyState::measure(&endless, sampling, u32::MAX, Instant::at(until)).map(|steady| steady.gap)
 }
 
 fn recovery(recovered: &Bins, fleet: &Fleet) -> FleetRecovery {

@@ -1,6 +1,7 @@
 //! The charts of `plot` and `fleet`. Each takes labelled scenarios, to be shown side by side.
 
 mod fleet;
+mod moments;
 mod restarts;
 mod timeline;
 

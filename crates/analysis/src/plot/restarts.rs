@@ -46,13 +46,15 @@ pub fn restarts_chart(
     }
 
     let key = if scenarios.len() > 1 { GREY } else { colour(0) };
-    chart.legend.push(("median".to_owned(), Ink::Line, key));
+    chart.legend.push(("typical pod (median)".to_owned(), Ink::Line, key));
     chart.legend.push(("90% of pods".to_owned(), Ink::Band, key));
     if scenarios.iter().any(|(_, scenario)| scenario.has_nominal()) {
-        chart.legend.push(("back-off rule alone".to_owned(), Ink::Dashed, key));
+        chart.legend.push(("in theory, with exact timing".to_owned(), Ink::Dashed, key));
     }
     bands.append(&mut lines);
     let y = Axis::Number { highest, whole: true };
     chart.panels.push(Panel { title: "RESTARTS".to_owned(), y, marks: bands });
+    let scenarios: Vec<_> = scenarios.iter().map(|&(_, scenario)| scenario).collect();
+    chart.mark_moments(&scenarios, until, sampling);
     Ok(chart)
 }

@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use crashloop_kernel::{Detail, Event, EventKind, Exit, Instant, Scenario, Span, Timing, Workload};
 
-use super::POD_AGE;
-use crate::chart::{AMBER, Axis, BLUE, Colour, GREEN, Ink, Mark, PALE, Panel, RED};
+use super::{POD_AGE, moments};
+use crate::chart::{AMBER, Axis, BLUE, Colour, GREEN, Ink, Mark, Moment, PALE, Panel, RED};
 use crate::error::{MOST_ROWS, finished, row_count};
 use crate::{Chart, Error};
 
@@ -79,11 +79,10 @@ impl Timeline {
                 self.end(container, at, BLUE, true);
                 self.doing[container] = Doing::Running(at);
             }
-            EventKind::Exited { container, exit, killed_by, .. } => {
+            EventKind::Exited { container, exit, killed_by, will_restart, .. } => {
                 let by_itself = if exit == Exit::SUCCESS { GREEN } else { RED };
                 self.end(container, at, killed_by.map_or(by_itself, |_| AMBER), true);
-                let comes_back = scenario.containers[container]
-                    .restarts_after(exit, scenario.restart_policy)
+                let comes_back = will_restart
                     || (exit != Exit::SUCCESS && matches!(scenario.workload, Workload::Job(_)));
                 self.doing[container] =
                     if comes_back { Doing::Waiting(at) } else { Doing::Nothing };
@@ -143,8 +142,24 @@ pub fn timeline_chart(
     }
     let mut chart = Chart::new("Runs and waits of one pod", POD_AGE, Axis::Time(until));
     for &(label, scenario) in scenarios {
+        for mut moment in moments_of(scenario, timing, until) {
+            if scenarios.len() > 1
+                && !scenarios
+                    .iter()
+                    .all(|other| moments_of(other.1, timing, until).contains(&moment))
+            {
+                moment.text = format!("[{}] {}", chart.panels.len() + 1, moment.text);
+            }
+            if !chart.moments.contains(&moment) {
+                chart.moments.push(moment);
+            }
+        }
         chart.panels.push(Panel {
-            title: if scenarios.len() > 1 { label.to_owned() } else { String::new() },
+            title: if scenarios.len() > 1 {
+                format!("[{}] {label}", chart.panels.len() + 1)
+            } else {
+                String::new()
+            },
             y: Axis::Lanes(scenario.containers.iter().map(|c| c.name.clone()).collect()),
             marks: Timeline::marks(scenario, timing, until, 0)?,
         });
@@ -152,4 +167,18 @@ pub fn timeline_chart(
     let marks: Vec<_> = chart.panels.iter().flat_map(|panel| panel.marks.clone()).collect();
     chart.legend = Timeline::legend(&marks);
     Ok(chart)
+}
+
+/// What happens to the pod in this one trial, and its first wait at the cap.
+fn moments_of(scenario: &Scenario, timing: Timing, until: Span) -> Vec<Moment> {
+    let mut capped = None;
+    let summary = scenario.simulate(timing, Instant::at(until), Detail::Runs, |event| {
+        if let (0, EventKind::Exited { capped: true, .. }) = (event.pod.slot, event.kind) {
+            capped = Some(moments::capped(event.at.elapsed(), scenario.curve().cap));
+            return ControlFlow::Break(());
+        }
+        ControlFlow::Continue(())
+    });
+    let fixed_at = summary.fixed_at.map(|at| at.elapsed().into());
+    moments::scheduled(scenario, fixed_at.as_ref(), until).chain(capped).collect()
 }

@@ -3,23 +3,32 @@
 use std::ops::ControlFlow::{Break, Continue};
 
 use crashloop_kernel::{
-    Curve, Deployment, Detail, End, EventKind, Instant, Phase, Rollout, Scenario, Timing,
+    Curve, Deployment, Detail, End, EventKind, Instant, Phase, Rollout, Scenario, Span, Timing,
     TrialSummary, Workload,
 };
 
-use super::{Cause, Goal};
+use super::answer::Cause;
+use crate::Goal;
+
+const BACK_OFFS: [&str; 2] = ["CrashLoopBackOff", "ImagePullBackOff"];
 
 /// How one trial went.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Outcome {
     /// When it got to the goal.
     pub at: Option<Instant>,
-    /// For a failure: why, and after how many runs and pods.
-    pub cause: Option<Cause>,
+    /// When the pod, Job or rollout failed, why, and after how many runs and pods.
+    pub failed: Option<(Instant, Cause)>,
     pub runs: u32,
     pub pods: u32,
-    /// When the pod, Job or rollout succeeded instead of failing.
+    /// When a Job got its Failed condition.
+    pub failed_condition: Option<Instant>,
+    /// When the pod, Job or rollout succeeded.
     pub completed: Option<Instant>,
+    /// The cap that was reached: the one for restarts, or the one for pulls.
+    pub cap: Option<Span>,
+    /// Which back-off STATUS showed.
+    pub back_off: Option<&'static str>,
     pub fixed_at: Option<Instant>,
     /// Whether the horizon cut it short.
     pub open: bool,
@@ -31,108 +40,122 @@ pub(super) fn follow(
     timing: Timing,
     until: Instant,
 ) -> (Outcome, TrialSummary) {
-    let first = |arrived: &dyn Fn(EventKind<'_>) -> bool| first(scenario, timing, until, arrived);
-    let cap = scenario.curve().cap;
-    let (mut outcome, report) = match (goal, &scenario.workload) {
-        (Goal::Restarts(0), _) => first(&|kind| kind == EventKind::Created),
-        (Goal::Restarts(count), _) => restarts(scenario, count, timing, until),
-        (Goal::Capped, _) => first(&|kind| match kind {
-            EventKind::Exited { container, exit, delay, .. } => {
-                delay == Some(cap)
-                    && scenario.containers[container].restarts_after(exit, scenario.restart_policy)
-            }
-            EventKind::PullFailed { delay, .. } => delay == Curve::DEFAULT.cap,
-            _ => false,
-        }),
-        (Goal::Failed, Workload::Deployment(deployment)) => {
-            rollout(scenario, deployment, timing, until)
-        }
-        (Goal::Failed, _) => failure(scenario, timing, until),
-        (Goal::Ready, _) => ready(scenario, timing, until),
+    let pod = Pod { scenario, timing, until };
+    let (mut outcome, summary) = match (goal, &scenario.workload) {
+        (Goal::Restarts(count), _) => pod.restarts(count),
+        (Goal::Capped, _) => pod.capped(),
+        (Goal::BackOff, _) => pod.back_off(),
+        (Goal::Ready, _) => pod.ready(),
+        (Goal::Failed, Workload::Deployment(deployment)) => pod.rollout(deployment),
+        (Goal::Failed | Goal::Succeeded, _) => pod.end(),
     };
-    outcome.fixed_at = report.fixed_at;
-    outcome.open = report.end == End::Horizon && outcome.at.or(outcome.completed).is_none();
-    (outcome, report)
-}
-
-fn restarts(
-    scenario: &Scenario,
-    count: u32,
-    timing: Timing,
-    until: Instant,
-) -> (Outcome, TrialSummary) {
-    first(scenario, timing, until, |kind| matches!(kind, EventKind::Restarts(now) if now >= count))
-}
-
-/// The first event of the followed pod for which `arrived` holds.
-fn first(
-    scenario: &Scenario,
-    timing: Timing,
-    until: Instant,
-    arrived: impl Fn(EventKind<'_>) -> bool,
-) -> (Outcome, TrialSummary) {
-    let mut at = None;
-    let report = scenario.simulate(timing, until, Detail::Runs, |event| {
-        if event.pod.slot == 0 && arrived(event.kind) {
-            at = Some(event.at);
-            return Break(());
-        }
-        Continue(())
-    });
-    (Outcome { at, ..Outcome::default() }, report)
-}
-
-fn failure(scenario: &Scenario, timing: Timing, until: Instant) -> (Outcome, TrialSummary) {
-    let is_job = matches!(scenario.workload, Workload::Job(_));
-    let mut outcome = Outcome::default();
-    let mut runs = vec![0; scenario.containers.len()];
-    let report = scenario.simulate(timing, until, Detail::Runs, |event| {
-        match event.kind {
-            EventKind::Created => outcome.pods += 1,
-            EventKind::Started { container, .. } => runs[container] += 1,
-            EventKind::JobFailed(reason) => outcome.cause = Some(Cause::Job(reason)),
-            EventKind::JobComplete => outcome.completed = Some(event.at),
-            EventKind::Finished(Phase::Failed) if !is_job => outcome.cause = Some(Cause::Pod),
-            EventKind::Finished(_) if !is_job => outcome.completed = Some(event.at),
-            _ => {}
-        }
-        outcome.at = outcome.cause.map(|_| event.at);
-        if outcome.at.or(outcome.completed).is_some() { Break(()) } else { Continue(()) }
-    });
-    outcome.runs = runs.into_iter().max().unwrap_or(0);
-    (outcome, report)
-}
-
-fn rollout(
-    scenario: &Scenario,
-    deployment: &Deployment,
-    timing: Timing,
-    until: Instant,
-) -> (Outcome, TrialSummary) {
-    let (end, report) = scenario.roll_out(deployment, timing, until);
-    let mut outcome = Outcome::default();
-    match end {
-        Some(Rollout::Complete(at)) => outcome.completed = Some(at),
-        Some(Rollout::DeadlineExceeded(at)) => {
-            (outcome.at, outcome.cause) = (Some(at), Some(Cause::Rollout))
-        }
-        _ => {}
+    let failed = outcome.failed.map(|(at, _)| at);
+    match goal {
+        Goal::Failed => outcome.at = failed,
+        Goal::Succeeded => outcome.at = outcome.completed,
+        Goal::Restarts(_) | Goal::Capped | Goal::BackOff | Goal::Ready => {}
     }
-    (outcome, report)
+    outcome.fixed_at = summary.fixed_at;
+    outcome.open =
+        summary.end == End::Horizon && outcome.at.or(outcome.completed).or(failed).is_none();
+    (outcome, summary)
 }
 
-fn ready(scenario: &Scenario, timing: Timing, until: Instant) -> (Outcome, TrialSummary) {
-    let mut since = None;
-    let report = scenario.simulate(timing, until, Detail::Runs, |event| {
-        match event.kind {
-            _ if event.pod.slot != 0 => {}
-            EventKind::Ready(ready) => since = ready.then_some(event.at),
-            // A kill and a restart in one sync never show as unready, but the pod was not well.
-            EventKind::Started { .. } => since = since.map(|_| event.at),
+#[derive(Clone, Copy)]
+struct Pod<'s> {
+    scenario: &'s Scenario,
+    timing: Timing,
+    until: Instant,
+}
+
+impl Pod<'_> {
+    /// The first event of the followed pod in which `find` finds something.
+    fn first<T>(
+        self,
+        detail: Detail,
+        find: impl Fn(EventKind<'_>, Instant) -> Option<T>,
+    ) -> (Outcome, Option<T>, TrialSummary) {
+        let mut found = None;
+        let summary = self.scenario.simulate(self.timing, self.until, detail, |event| {
+            if event.pod.slot == 0
+                && let Some(what) = find(event.kind, event.at)
+            {
+                found = Some((event.at, what));
+                return Break(());
+            }
+            Continue(())
+        });
+        let (at, what) = found.unzip();
+        (Outcome { at, ..Outcome::default() }, what, summary)
+    }
+
+    fn restarts(self, count: u32) -> (Outcome, TrialSummary) {
+        let (outcome, _, summary) = self.first(Detail::Runs, |kind, _| match kind {
+            EventKind::Created => (count == 0).then_some(()),
+            EventKind::Restarts(restarts) => (restarts >= count).then_some(()),
+            _ => None,
+        });
+        (outcome, summary)
+    }
+
+    fn capped(self) -> (Outcome, TrialSummary) {
+        let (outcome, cap, summary) = self.first(Detail::Runs, |kind, _| match kind {
+            EventKind::Exited { capped: true, delay, .. } => delay,
+            EventKind::PullFailed { delay, .. } => (delay == Curve::DEFAULT.cap).then_some(delay),
+            _ => None,
+        });
+        (Outcome { cap, ..outcome }, summary)
+    }
+
+    fn back_off(self) -> (Outcome, TrialSummary) {
+        let (outcome, back_off, summary) = self.first(Detail::Statuses, |kind, at| {
+            let EventKind::Status(status) = kind else { return None };
+            let shown = status.row(self.scenario, at).status;
+            BACK_OFFS.into_iter().find(|&back_off| shown.trim_start_matches("Init:") == back_off)
+        });
+        (Outcome { back_off, ..outcome }, summary)
+    }
+
+    fn ready(self) -> (Outcome, TrialSummary) {
+        let trial = self.scenario.track(self.timing, self.until, Detail::Runs, |_, _| Continue(()));
+        (Outcome { at: trial.ready_for_good(), ..Outcome::default() }, trial.summary())
+    }
+
+    /// How the Job ends, or else the pod.
+    fn end(self) -> (Outcome, TrialSummary) {
+        let is_job = matches!(self.scenario.workload, Workload::Job(_));
+        let mut outcome = Outcome::default();
+        let mut runs = vec![0; self.scenario.containers.len()];
+        let summary = self.scenario.simulate(self.timing, self.until, Detail::Runs, |event| {
+            let at = event.at;
+            match event.kind {
+                EventKind::JobFailedCondition(_) => outcome.failed_condition = Some(at),
+                _ if outcome.failed.is_some() => {}
+                EventKind::Created => outcome.pods += 1,
+                EventKind::Started { container, .. } => runs[container] += 1,
+                EventKind::JobFailed(reason) => outcome.failed = Some((at, Cause::Job(reason))),
+                EventKind::JobComplete => outcome.completed = Some(at),
+                EventKind::Finished(_) if is_job => {}
+                EventKind::Finished(Phase::Failed) => outcome.failed = Some((at, Cause::Pod)),
+                EventKind::Finished(_) => outcome.completed = Some(at),
+                _ => {}
+            }
+            let has_failed =
+                outcome.failed.is_some() && (!is_job || outcome.failed_condition.is_some());
+            if has_failed || outcome.completed.is_some() { Break(()) } else { Continue(()) }
+        });
+        outcome.runs = runs.into_iter().max().unwrap_or(0);
+        (outcome, summary)
+    }
+
+    fn rollout(self, deployment: &Deployment) -> (Outcome, TrialSummary) {
+        let (end, summary) = self.scenario.roll_out(deployment, self.timing, self.until);
+        let mut outcome = Outcome::default();
+        match end {
+            Some(Rollout::Complete(at)) => outcome.completed = Some(at),
+            Some(Rollout::DeadlineExceeded(at)) => outcome.failed = Some((at, Cause::Rollout)),
             _ => {}
         }
-        Continue(())
-    });
-    let at = since.filter(|_| report.end == End::Settled);
-    (Outcome { at, ..Outcome::default() }, report)
+        (outcome, summary)
+    }
 }

@@ -14,7 +14,7 @@ fn axes_read_in_minutes_and_hours() {
     let scenario = plain("5s");
     let svg =
         restarts_chart(&[("base", &scenario)], time("4h"), &trials(20)).unwrap().svg().unwrap();
-    for label in ["30m", "1h", "1h30m", "4h", "median", "90% of pods"] {
+    for label in ["30m", "1h", "1h30m", "4h", "typical pod (median)", "90% of pods"] {
         assert!(texts(&svg).contains(&label), "{label}");
     }
 }

@@ -65,15 +65,18 @@ impl Sheet {
         let mut reader = ReaderBuilder::new();
         reader.has_headers(false).flexible(true).delimiter(delimiter);
         let (mut rows, mut start) = (Vec::new(), 0);
-        for record in reader.from_reader(text.as_bytes()).into_records() {
-            let record =
-                record.map_err(|e| ReadError::new(ErrorKind::Syntax, None, e.to_string()))?;
+        let (mut reader, mut record) = (reader.from_reader(text.as_bytes()), StringRecord::new());
+        let syntax = |error: csv::Error| ReadError::new(ErrorKind::Syntax, None, error.to_string());
+        while reader.read_record(&mut record).map_err(syntax)? {
             let (byte, line) = record.position().map_or((0, 1), |at| (at.byte(), at.line()));
             start = byte as usize;
             // The reader places a record before the blank lines that lead up to it.
             let blanks = text.bytes().skip(start).take_while(|&byte| matches!(byte, b'\n' | b'\r'));
             let line = line as usize + blanks.filter(|&byte| byte == b'\n').count();
-            rows.push(Row { line, record });
+            // A clone would be as large as the widest row so far.
+            let mut own = StringRecord::with_capacity(record.as_slice().len(), record.len());
+            own.extend(&record);
+            rows.push(Row { line, record: own });
         }
         if let (Some(last), Some(rest)) = (rows.last(), text.get(start..))
             && rest.trim().contains('\n')
