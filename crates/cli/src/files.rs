@@ -6,12 +6,11 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crashloop_analysis::Chart;
-use crashloop_kube::{ReadError, text};
-use crashloop_report::Source;
+use crashloop_kube::text;
+use crashloop_report::{Chart, Source};
 use same_file::Handle;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, cannot};
 use crate::{folder, output};
 
 /// The exit status after Ctrl-C, as shells give it.
@@ -27,28 +26,13 @@ pub(crate) fn name(path: &Path) -> String {
     if is_stdin(path) { "standard input".to_owned() } else { path.display().to_string() }
 }
 
-/// A file's name with a line of it, if one is known.
-#[allow(dead_code)]
-pub(crate) fn place(path: &Path, line: Option<usize>) -> String {
-    line.map_or_else(|| name(path), |line| format!("{}: line {line}", name(path)))
-}
-
 fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-/// Reads a file, or standard input for `-`, and hands its text to `reader`.
-#[allow(dead_code)]
-pub(crate) fn read<T>(
-    path: &Path,
-    reader: impl FnOnce(&str) -> std::result::Result<T, ReadError>,
-) -> Result<T> {
-    Ok(source(path)?.read(reader)?)
-}
-
 /// Reads a file, or standard input for `-`.
 pub(crate) fn source(path: &Path) -> Result<Source> {
-    let unreadable = |source| Error::Io { action: "read", path: name(path), source };
+    let unreadable = |cause| cannot("read", &name(path), &cause);
     if let Some(Some(source)) = lock(&INPUTS).get(path) {
         return Ok(source.clone());
     }
@@ -63,15 +47,11 @@ pub(crate) fn source(path: &Path) -> Result<Source> {
 }
 
 /// Reads the manifests in a folder and below it.
-pub(crate) fn sources_in(folder: &Path) -> Vec<crashloop_report::Result<Source>> {
+pub(crate) fn sources_in(folder: &Path) -> Vec<Result<Source>> {
     let listing = folder::list(folder);
-    let read = listing.files.iter().map(|path| {
-        source(path).map_err(|error| crashloop_report::Error::Usage(error.to_string()))
-    });
-    let unreadable = listing
-        .unreadable
-        .iter()
-        .map(|(path, cause)| Err(crashloop_report::Error::input(name(path), cause)));
+    let read = listing.files.iter().map(|path| source(path));
+    let unreadable =
+        listing.unreadable.iter().map(|(path, cause)| Err(cannot("read", &name(path), cause)));
     read.chain(unreadable).collect()
 }
 
@@ -130,11 +110,7 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         draft.persist(&target)?;
         Ok(())
     };
-    attempt().map_err(|source| Error::Io {
-        action: "write",
-        path: path.display().to_string(),
-        source,
-    })
+    attempt().map_err(|cause| cannot("write", &name(path), &cause))
 }
 
 /// Where a chart goes, with the format that its extension names.

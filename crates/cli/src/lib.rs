@@ -7,14 +7,12 @@ mod error;
 mod files;
 mod flags;
 mod folder;
-mod legacy;
 mod output;
 mod study;
 
 use std::process::ExitCode;
 
 use clap::Parser;
-use legacy::case;
 
 /// The exit status for bad input.
 const REFUSED: u8 = 2;

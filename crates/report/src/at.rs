@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Deref;
 
 use crashloop_analysis::{self as analysis, PodSnapshot, Sampling};
-use crashloop_kernel::{Instant, Span, Timing};
+use crashloop_kernel::{BackOffModel, Instant, Span, Timing};
 use crashloop_kube::describe::Description;
 use crashloop_kube::duration::human;
 use serde::Serialize;
@@ -87,17 +87,19 @@ impl Question for At {
 
     fn ask(&self, case: &Case, sampling: &Sampling) -> Result<Report<AtAnswer>> {
         let found = analysis::at(&case.scenario, self.time, sampling)?;
-        let (table, sentences) = (self.table(&found, sampling), self.sentences(&found));
+        // Whoever asks for the docs' rule wants the pod that the rule itself gives.
+        let by_the_docs =
+            found.nominal.as_ref().filter(|_| case.scenario.rules == BackOffModel::Docs);
+        let (table, sentences) =
+            (self.table(&found, sampling), self.sentences(&found, by_the_docs));
         let mut row = table.object(0);
         row.retain(|key, _| key == "nominal_restarts" || !key.starts_with("nominal_"));
 
-        let typical = found.typical.0;
-        let state = if found.nominal.is_some() { Timing::Nominal } else { typical };
+        let pod = by_the_docs.map_or(found.typical.0, |_| Timing::Nominal);
         let describe = self.describe.then(|| {
             let now = Instant::at(self.time);
-            Description::observe(&case.scenario, state, typical, now, &case.name, &case.namespace)
+            Description::observe(&case.scenario, pod, pod, now, &case.name, &case.namespace)
         });
-        let is_mixed = matches!(describe, Some(Some(_))) && state != typical;
         // The same pods have just been followed this far, so only a deletion leaves none.
         let listing = describe.as_ref().map(|description| match description {
             Some(description) => description.to_string(),
@@ -105,6 +107,12 @@ impl Question for At {
         });
         let statuses =
             found.statuses.iter().map(|(status, share)| (status.clone(), (*share).into()));
+        let shows_an_exit = |note: &Note| {
+            by_the_docs.is_none()
+                && matches!(note, Note::BackOffHidden { status, .. } if *status == found.typical.1.row.status)
+        };
+        let hidden = case.hidden_back_off(self.time, sampling).filter(shows_an_exit);
+        let few_trials = Note::few_trials(found.trials, sampling);
         let answer = AtAnswer {
             row,
             probabilities: found.probabilities.clone(),
@@ -118,7 +126,8 @@ impl Question for At {
             .with_sentences(sentences)
             .with_table(table, Layout::Sentences)
             .with_listing(listing)
-            .with_notes(is_mixed.then_some(Note::NominalDescribed))
+            .with_job_success(case, sampling)
+            .with_notes(few_trials.into_iter().chain(hidden))
             .with_notes(case.surprises(self.time, sampling)))
     }
 }
@@ -146,19 +155,21 @@ impl At {
             .column("status", "LIKELIEST STATUS", |at| {
                 at.statuses.first().map(|top| Cell::text(&top.0))
             })
+            .column("nominal_restarts", "RESTARTS IN THEORY", |at| {
+                at.nominal_restarts.map(Cell::count)
+            })
             .column(
-                "nominal_restarts",
-                "NOMINAL RESTARTS",
-                nominal(|pod| Cell::count(pod.row.restarts)),
+                "nominal_status",
+                "STATUS IN THEORY",
+                nominal(|pod| Cell::text(&*pod.row.status)),
             )
-            .column("nominal_status", "NOMINAL STATUS", nominal(|pod| Cell::text(&*pod.row.status)))
             .column("nominal_phase", "", nominal(|pod| Cell::text(pod.phase.name())))
             .column("nominal_ready", "", nominal(|pod| Cell::Text(ready_cell(&pod.row))))
             .column("trials", "", |at| Cell::count(at.trials))
             .done()
     }
 
-    fn sentences(&self, found: &analysis::At) -> Vec<String> {
+    fn sentences(&self, found: &analysis::At, by_the_docs: Option<&PodSnapshot>) -> Vec<String> {
         let restarts = &found.restarts;
         let mut counts: Vec<_> =
             found.probabilities.iter().map(|(count, &share)| (count.to_string(), share)).collect();
@@ -171,6 +182,13 @@ impl At {
                 range(restarts.p5.to_string(), restarts.p95.to_string())
             ),
         };
+        if let Some((pod, restarts)) = by_the_docs.zip(found.nominal_restarts) {
+            return vec![
+                format!("At {}, RESTARTS is {restarts} by the rule in the docs.", self.time),
+                format!("The pod shows: {}.", row_text(pod)),
+                format!("With a node's usual delays added, RESTARTS is {count}."),
+            ];
+        }
         let mut lines = vec![format!("At {}, RESTARTS is {count}.", self.time)];
         lines.extend(
             restarts
@@ -178,13 +196,17 @@ impl At {
                 .map(|(percent, count)| format!("{percent}% of pods have {count} or fewer.")),
         );
         lines.push(format!("STATUS reads {}.", outcomes(&found.statuses, found.trials)));
-        lines.push(format!("A typical pod shows: {}.", row_text(&found.typical.1)));
-        lines.extend(
-            found
-                .nominal
-                .as_ref()
-                .map(|pod| format!("With nothing late it would be: {}.", row_text(pod))),
-        );
+        let typical = row_text(&found.typical.1);
+        if self.describe {
+            lines.push(format!("A typical pod, described below, shows: {typical}."));
+        } else {
+            lines.push(format!("A typical pod shows: {typical}."));
+            let nominal =
+                found.nominal.as_ref().map(row_text).filter(|nominal| *nominal != typical);
+            lines.extend(
+                nominal.map(|row| format!("In theory, with exact timing, it shows: {row}.")),
+            );
+        }
         lines
     }
 }

@@ -5,10 +5,10 @@ use std::ops::Deref;
 use crashloop_analysis::{
     self as analysis, Chart, FleetLoad, FleetRecovery, Sampling, fleet_chart,
 };
-use crashloop_kernel::{Distribution, Span};
+use crashloop_kernel::{Distribution, Span, Workload};
 use serde::Serialize;
 
-use crate::case::Case;
+use crate::case::{Case, Legend};
 use crate::error::{Error, Result};
 use crate::note::Note;
 use crate::question::Question;
@@ -89,8 +89,18 @@ impl Question for Fleet {
         Ok(Report::about(case, self.answer(load, table.clone()))
             .with_sentences(sentences)
             .with_table(table, Layout::SideBySide(&["RESTARTS/S", "READY"]))
-            .with_notes([Note::RequestsEstimated { per_restart: REQUESTS_PER_RESTART }])
+            .with_assumed(format!(
+                "{}; {REQUESTS_PER_RESTART} API requests for each restart (from KEP-4603), and a busy node is no slower",
+                case.assumed
+            ))
+            .with_job_success(case, sampling)
+            .with_notes(case.slow_starts(sampling))
             .with_notes(spreads_fix.then_some(Note::FixIsSpread)))
+    }
+
+    fn compare(&self, cases: &[Case], sampling: &Sampling) -> Result<Comparison<FleetAnswer>> {
+        let reports = cases.iter().map(|case| self.ask(case, sampling));
+        Ok(reports.collect::<Result<Comparison<_>>>()?.with_note(Case::fix_at_one_moment(cases)))
     }
 }
 
@@ -123,11 +133,17 @@ impl Fleet {
 
     /// A chart of the `answers` that [`Question::compare`] gave for `cases`.
     pub fn chart(&self, cases: &[Case], answers: &Comparison<FleetAnswer>) -> Chart {
-        let loads = cases.iter().zip(answers.reports());
-        let loads = loads.map(|(case, report)| (case.label(), &report.answer.found));
+        let Legend { names, subtitle } = Legend::of(cases);
+        let loads = names.iter().zip(answers.reports());
+        let loads = loads.map(|(name, report)| (name.as_str(), &report.answer.found));
         let mut chart = fleet_chart(&loads.collect::<Vec<_>>());
         chart.title = format!("The load of {}", counted(self.pods, "looping pod"));
-        chart.subtitle = Case::subtitle(cases);
+        chart.subtitle = subtitle;
+        // The moments are pod ages, which are the fleet's times only if the pods begin together.
+        if self.spread == Span::ZERO {
+            let scenarios: Vec<_> = cases.iter().map(Case::scenario).collect();
+            chart.mark_moments(&scenarios, self.until, &Sampling::default());
+        }
         chart
     }
 
@@ -196,31 +212,47 @@ impl Fleet {
         )];
         if load.total_restarts > 0 {
             let (from, to) = (load.peak_at, load.peak_at + load.peak_window);
-            lines.push(format!("Peak, from {from} to {to}: {}.", figures(load.peak_per_second)));
+            lines.push(format!(
+                "At the peak, from {from} to {to}: {}.",
+                figures(load.peak_per_second)
+            ));
         }
-        let steady = if load.recovery.is_some() { "Steady, without the fix" } else { "Steady" };
+        let steady = if load.recovery.is_some() {
+            "In the long run, if nothing were fixed"
+        } else {
+            "In the long run"
+        };
         lines.extend(
             load.steady_per_second.map(|per_second| format!("{steady}: {}.", figures(per_second))),
         );
-        lines.extend(load.recovery.map(|recovery| self.recovery_text(case, recovery)));
+        // A Job's pods finish instead of staying Ready.
+        let recovery =
+            load.recovery.filter(|_| !matches!(case.scenario.workload, Workload::Job(_)));
+        lines.extend(recovery.map(|recovery| self.recovery_text(case, recovery)));
         lines
     }
 
     fn recovery_text(&self, case: &Case, recovery: FleetRecovery) -> String {
-        let by = |at: Option<Span>| match (at, &case.scenario.fixed_at) {
-            (None, _) => format!("not by {}", self.until),
-            (Some(at), &Some(Distribution::Fixed(fix)))
-                if at > fix && self.spread == Span::ZERO =>
-            {
+        let by = |at: Span| match case.scenario.fixed_at {
+            Some(Distribution::Fixed(fix)) if at > fix && self.spread == Span::ZERO => {
                 format!("{} after the fix", at - fix)
             }
-            (Some(at), _) => format!("by {at}"),
+            _ => format!("by {at}"),
         };
-        format!(
-            "Ready for good: half of the pods {}, 95% {}, all {}.",
-            by(recovery.half),
-            by(recovery.most),
-            by(recovery.all)
-        )
+        let until = self.until;
+        match [recovery.half, recovery.most, recovery.all].map(|at| at.map(by)) {
+            [None, ..] => format!("By {until}, fewer than half of the pods have recovered."),
+            [Some(half), None, _] => {
+                format!("Half of the pods have recovered {half}, but not yet 95% by {until}.")
+            }
+            [Some(half), Some(most), None] => {
+                format!(
+                    "Half of the pods have recovered {half} and 95% {most}, but not yet all by {until}."
+                )
+            }
+            [Some(half), Some(most), Some(all)] => {
+                format!("Half of the pods have recovered {half}, 95% {most}, and all {all}.")
+            }
+        }
     }
 }

@@ -38,8 +38,6 @@ pub mod check;
 mod error;
 pub mod explain;
 mod fleet;
-#[doc(hidden)]
-pub mod legacy;
 mod note;
 mod plot;
 mod question;

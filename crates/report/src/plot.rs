@@ -3,15 +3,16 @@
 use crashloop_analysis::{Chart, Sampling, restarts_chart, timeline_chart};
 use crashloop_kernel::Span;
 
-use crate::case::Case;
+use crate::case::{Case, Legend};
 use crate::error::Result;
+use crate::note::Note;
 use crate::remarks::{Remark, Remarks};
 
 /// What a [`Plot`] draws.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PlotKind {
-    /// RESTARTS over time: the median, the 90% band and the nominal steps.
+    /// RESTARTS over time: the median, the 90% band and the steps with exact timing.
     #[default]
     Restarts,
     /// The runs and waits of one pod, which the sampling's seed picks.
@@ -58,15 +59,19 @@ impl Plot {
     /// # Errors
     /// If the time is zero, or too long to simulate or to draw.
     pub fn draw(&self, cases: &[Case], sampling: &Sampling) -> Result<Drawing> {
-        let series: Vec<_> = cases.iter().map(|case| (case.label(), case.scenario())).collect();
+        let Legend { names, subtitle } = Legend::of(cases);
+        let series: Vec<_> =
+            names.iter().map(String::as_str).zip(cases.iter().map(Case::scenario)).collect();
         let mut chart = match self.kind {
             PlotKind::Restarts => restarts_chart(&series, self.until, sampling)?,
             PlotKind::Timeline => timeline_chart(&series, self.until, sampling.timing(0))?,
         };
-        chart.subtitle = Case::subtitle(cases);
+        chart.subtitle = subtitle;
         let remarks = cases.iter().map(|case| {
             let mut remarks = case.remarks.clone();
-            case.surprises(self.until, sampling).into_iter().for_each(|note| remarks.note(note));
+            let success = case.job_success(sampling).map(Note::JobSucceeds);
+            let notes = case.surprises(self.until, sampling).into_iter().chain(success);
+            notes.for_each(|note| remarks.note(note));
             remarks
         });
         let remarks: Vec<_> = remarks.collect();

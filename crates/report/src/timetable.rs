@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::case::Case;
 use crate::error::{Error, Result};
+use crate::note::Note;
 use crate::question::Question;
 use crate::render::{Cell, Table, Unit};
 use crate::report::{Layout, Report};
@@ -63,9 +64,6 @@ impl Question for Timetable {
     }
 }
 
-/// How far the notes look, in a table of restarts that has no rows.
-const HALF_AN_HOUR: Span = Span::from_secs(30 * 60);
-
 fn of_restarts(
     case: &Case,
     extent: Extent,
@@ -77,14 +75,14 @@ fn of_restarts(
     let table = Table::of(&found.rows)
         .column("restart", "RESTART", |row| Cell::count(row.restart))
         .spread("seconds", "LIKELY", Unit::Seconds, sampling.percentile, |row| row.seconds)
-        .column("nominal_seconds", "NOMINAL", |row| row.nominal.map(Cell::Exact))
-        .column("nominal_wait_seconds", "NOMINAL WAIT", |row| row.nominal_wait.map(Cell::Exact))
-        .column("probability", if some_fall_short { "GET THERE" } else { "" }, |row| {
+        .column("nominal_seconds", "IN THEORY", |row| row.nominal.map(Cell::Exact))
+        .column("nominal_wait_seconds", "WAIT IN THEORY", |row| row.nominal_wait.map(Cell::Exact))
+        .column("probability", if some_fall_short { "CHANCE" } else { "" }, |row| {
             Cell::Share(row.probability)
         })
         .done();
 
-    let sentence = match (found.ends.map(|obstacle| case.reason(obstacle)), found.rows.len()) {
+    let sentence = match (found.ends.map(|never| case.reason(never)), found.rows.len()) {
         (Some(reason), 0) => Some(format!("There is no restart: {reason}.")),
         (Some(reason), count) => {
             Some(format!("There is no restart after number {count}: {reason}."))
@@ -97,9 +95,9 @@ fn of_restarts(
         }),
         (None, _) => None,
     };
-    let layout = Layout::SideBySide(&["LIKELY", "90% RANGE", "NOMINAL", "GET THERE"]);
+    let layout = Layout::SideBySide(&["LIKELY", "90% RANGE", "IN THEORY", "CHANCE"]);
     let last = found.rows.last().and_then(|row| row.seconds);
-    let covered = last.map(|seconds| Span::from_secs_f64(seconds.p50)).or(until);
+    let covered = last.map(|seconds| Span::from_secs_f64(seconds.p95)).max(until);
     let Rows { rows: restarts, trials, .. } = found;
     Ok(Report::about(
         case,
@@ -107,7 +105,9 @@ fn of_restarts(
     )
     .with_sentences(sentence)
     .with_table(table, layout)
-    .with_notes(case.surprises(covered.unwrap_or(HALF_AN_HOUR), sampling)))
+    .with_job_success(case, sampling)
+    .with_notes(Note::few_trials(trials, sampling))
+    .with_notes(case.surprises(covered.unwrap_or_default(), sampling)))
 }
 
 fn of_steps(
@@ -124,9 +124,9 @@ fn of_steps(
     let table = Table::of(&found.rows)
         .column("at_seconds", "AT", |row| Cell::Exact(row.at))
         .spread("restarts", "RESTARTS", Unit::Count, sampling.percentile, |row| Some(row.restarts))
-        .column("nominal_restarts", "NOMINAL", |row| row.nominal_restarts.map(Cell::count))
+        .column("nominal_restarts", "IN THEORY", |row| row.nominal_restarts.map(Cell::count))
         .done();
-    let layout = Layout::SideBySide(&["RESTARTS", "90% RANGE", "NOMINAL"]);
+    let layout = Layout::SideBySide(&["RESTARTS", "90% RANGE", "IN THEORY"]);
     let Rows { rows: steps, trials, .. } = found;
     Ok(Report::about(
         case,

@@ -24,7 +24,7 @@ impl Watch {
         Self { until, nominal: false }
     }
 
-    /// Sets whether to watch the pod with no random delays instead.
+    /// Sets whether to watch the pod with exact timing instead.
     #[must_use]
     pub fn with_nominal(self, nominal: bool) -> Self {
         Self { nominal, ..self }
@@ -71,6 +71,8 @@ impl Question for Watch {
             .done();
         Ok(Report::about(case, WatchAnswer { rows: table.clone(), lines })
             .with_table(table, Layout::Bare)
+            .with_job_success(case, sampling)
+            .with_notes(case.hidden_back_off(self.until, sampling).filter(|_| !self.nominal))
             .with_notes(case.surprises(self.until, sampling)))
     }
 }

@@ -41,7 +41,7 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// When will RESTARTS reach N? When is the loop capped, the pod failed, or ready?
+    /// When will RESTARTS reach N? When does the pod back off, fail, succeed or recover?
     When(when::Flags),
     /// What will kubectl show at a given time?
     At(at::Flags),

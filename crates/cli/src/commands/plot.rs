@@ -11,7 +11,7 @@ use crate::study::StudyFlags;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Kind {
-    /// RESTARTS over time: the median, the 90% band and the nominal steps
+    /// RESTARTS over time: the median, the 90% band and the steps in theory
     Restarts,
     /// The runs and waits of one pod, which --seed picks
     Timeline,

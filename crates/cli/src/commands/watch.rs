@@ -13,7 +13,7 @@ pub(crate) struct Flags {
     /// How long to watch
     #[arg(long, value_name = "TIME", default_value = "30m", value_parser = values::length)]
     until: Span,
-    /// Show the pod with nothing random and nothing late, instead of the one that --seed picks
+    /// Show the pod in theory, with exact timing, instead of the one that --seed picks
     #[arg(long)]
     nominal: bool,
     #[command(flatten)]

@@ -10,11 +10,13 @@ use crate::study::StudyFlags;
 
 #[derive(clap::Args)]
 pub(crate) struct Flags {
-    /// A restart count; capped (the first wait at the cap begins); failed (the pod, Job or rollout
-    /// fails); or ready (the pod is Ready for good)
-    #[arg(value_name = "N|capped|failed|ready", allow_negative_numbers = true)]
+    /// A restart count; backoff (STATUS first shows CrashLoopBackOff or ImagePullBackOff); capped
+    /// (the wait reaches its cap); failed (the pod, Job or rollout fails); succeeded (the Job or
+    /// pod succeeds); or ready (the pod becomes Ready and stays so)
+    #[arg(value_name = "N|backoff|capped|failed|succeeded|ready", allow_negative_numbers = true)]
     goal: When,
-    /// Where a trial gives up [default: far enough for a steady loop, and at least 30d]
+    /// How long to follow each pod [default: far enough for a steady loop, and at least 30d, or 1d
+    /// for backoff]
     #[arg(long, value_name = "TIME", value_parser = values::length)]
     horizon: Option<Span>,
     #[command(flatten)]

@@ -6,8 +6,6 @@ pub(crate) mod values;
 
 use clap::{Args, value_parser};
 
-#[allow(unused_imports)]
-pub(crate) use crashloop_report::legacy::Named;
 pub(crate) use scenario::{ClusterFlags, ScenarioFlags};
 
 /// Shown under the flags of each command that takes a scenario.

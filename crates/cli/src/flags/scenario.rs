@@ -1,7 +1,7 @@
 //! From the flags of a scenario, and the files that they name, to the library's settings.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
 use crashloop_report::{Cluster, Settings};
@@ -15,17 +15,12 @@ use crate::files;
 pub(crate) struct ScenarioFlags {
     /// Each flag that was given, with its value.
     given: Vec<(String, OsString)>,
-    pub containers: crate::legacy::Runs,
 }
 
 /// The version and the kubelet's settings alone.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ClusterFlags {
     flags: ScenarioFlags,
-    #[allow(dead_code)]
-    pub kubernetes: Option<crashloop_kernel::Version>,
-    #[allow(dead_code)]
-    pub kubelet_config: Option<PathBuf>,
 }
 
 impl ScenarioFlags {
@@ -34,10 +29,7 @@ impl ScenarioFlags {
             let values = matches.get_raw(flag.get_id().as_str()).into_iter().flatten();
             values.map(|value| (flag.get_long().unwrap_or_default().to_owned(), value.to_owned()))
         });
-        let given: Vec<(String, OsString)> = given.collect();
-        let runs = given.iter().filter(|one| one.0 == "run");
-        let run = runs.filter_map(|one| super::values::named_spec(one.1.to_str()?).ok()).collect();
-        Self { given, containers: crate::legacy::Runs { run } }
+        Self { given: given.collect() }
     }
 
     /// The flags in the text of a `--compare`.
@@ -79,10 +71,6 @@ impl ScenarioFlags {
                 name => settings.with(name, &value.to_string_lossy())?,
             };
         }
-        for run in &self.containers.run[self.given.iter().filter(|one| one.0 == "run").count()..] {
-            let name = run.name.as_ref().map(|name| format!("{name}=")).unwrap_or_default();
-            settings = settings.with("run", &format!("{name}{}", run.value))?;
-        }
         Ok(settings)
     }
 }
@@ -97,16 +85,11 @@ fn container_and_path(path: &Path) -> (Option<&str>, &Path) {
 
 impl ClusterFlags {
     fn among(flags: &[Arg], matches: &ArgMatches) -> Self {
-        let last = |id| matches.get_raw(id).and_then(Iterator::last);
-        Self {
-            flags: ScenarioFlags::among(flags, matches),
-            kubernetes: last("kubernetes").and_then(|text| text.to_str()?.parse().ok()),
-            kubelet_config: last("kubelet-config").map(PathBuf::from),
-        }
+        Self { flags: ScenarioFlags::among(flags, matches) }
     }
 
     pub(crate) fn load(&self) -> Result<Cluster> {
-        Ok(self.flags.settings()?.cluster()?)
+        self.flags.settings()?.cluster()
     }
 }
 

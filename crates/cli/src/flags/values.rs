@@ -1,7 +1,5 @@
 //! The values of flags that are not a scenario's.
 
-#[allow(unused_imports)]
-pub(crate) use crashloop_report::legacy::named_spec;
 pub(crate) use crashloop_report::positive_time as length;
 
 pub(crate) fn percentile(text: &str) -> Result<f64, &'static str> {

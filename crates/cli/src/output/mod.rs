@@ -9,8 +9,6 @@ pub(crate) use crashloop_report::{Format, plain};
 use serde::Serialize;
 
 use crate::error::Result;
-#[allow(unused_imports)]
-pub(crate) use crate::legacy::output::*;
 pub(crate) use terminal::{print, print_remarks, remark, show_progress};
 
 const FORMATS: [(&str, Format); 4] = [

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crashloop_report::{Remark, Sampling, plain_lines};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::error::{Error, Result};
+use crate::error::{Result, cannot};
 
 /// Work that is done sooner than this shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(400);
@@ -25,7 +25,7 @@ pub(super) fn print_with(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
     let mut out = io::BufWriter::new(io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
         Err(source) if source.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::Io { action: "write", path: "standard output".to_owned(), source })
+            Err(cannot("write", "standard output", &source))
         }
         _ => Ok(()),
     }

@@ -121,7 +121,7 @@ fn kubectl_sums_a_pods_containers() {
         ("1m -f never-demo.yaml --exit 0", "Completed", "0/1", 0, "Succeeded"),
         ("1m -f never-demo.yaml --exit oom", "OOMKilled", "0/1", 0, "Failed"),
         ("1m --fails config", "CreateContainerConfigError", "0/1", 0, "Pending"),
-        ("1h -f job.yaml --restart-policy OnFailure", "Deleted", "0/1", 6, "Running"),
+        ("1h -f job.yaml --restart-policy OnFailure", "Deleted", "0/1", 6, "Failed"),
     ];
     for (flags, status, ready, restarts, phase) in cases {
         let answer = json(&format!("at {flags} --trials 10"));
@@ -157,18 +157,21 @@ fn watch_can_give_the_sequence_of_a_real_1_34_cluster() {
 
 #[test]
 fn describe_shows_the_states_the_message_and_the_events() {
-    let text = run("at 4m -f crash-demo.yaml --exit oom --describe --trials 50").answer();
+    let text = run("at 4m -f crash-demo.yaml --exit oom --describe --trials 50 --kubernetes 1.34")
+        .answer();
     let wanted = [
         "CrashLoopBackOff",
         "OOMKilled",
         "137",
-        "back-off 2m40s restarting failed container=app",
         "BackOff",
         "ContainersReady",
     ];
     for words in wanted {
         assert!(text.contains(words), "{words}: {text}");
     }
+    let described = json("at 4m -f crash-demo.yaml --describe --trials 50 --kubernetes 1.34");
+    let message = "back-off 2m40s restarting failed container=app";
+    assert!(described["describe"].to_string().contains(message), "{described}");
     let deleted = json("at 1h -f job.yaml --restart-policy OnFailure --describe --trials 10");
     assert_eq!(deleted.get("describe"), Some(&json!(null)));
 }
@@ -177,9 +180,11 @@ fn describe_shows_the_states_the_message_and_the_events() {
 fn surprises_are_noted() {
     let cases = [
         ("when 5 --run 8m", "never reaches the cap"),
-        ("when 5 --run 400s", "never stays at the cap"),
-        ("when 5 --run 5s", "STATUS will mostly read Error"),
-        ("when 5 --run 60s --exit 0", "Exit code 0 backs off"),
+        ("when 5 --run 400s", "can end the 5m wait early"),
+        ("when 12 --run 5m", "can end the 5m wait early"),
+        ("at 4m --run 5s", "STATUS reads Error for"),
+        ("watch --run 5s --until 5m", "still a crash loop"),
+        ("when 5 --run 60s --exit 0", "exits with code 0 waits"),
         (
             "when 5 --run 5s --feature-gates ReduceDefaultCrashLoopBackOffDecay=true",
             "maxContainerRestartPeriod: \"60s\"",
@@ -188,17 +193,27 @@ fn surprises_are_noted() {
         // 50 s for the node to be missed, and 300 s of toleration.
         (
             "at 10m -f slow-start.yaml --run 5s --node-lost-at 2m",
-            "frozen. A new pod takes its place at about 7m50s",
+            "as it last was. A new pod takes its place at about 7m50s",
         ),
         ("at 10m --run 5s --node-lost-at 2m", "deleted at about 7m50s, and is not replaced"),
         ("when 5 -f crash-demo.yaml", "runs for 5s and exits 1"),
-        ("when 1000000000 --run 5s", "statistically"),
+        ("when 1000000000 --run 5s", "too far to simulate each restart"),
         ("when 5 --run 5s --kubernetes 1.40", "newer than the model"),
     ];
     for (arguments, note) in cases {
         assert!(run(arguments).stderr.contains(note), "{arguments}");
     }
-    assert_eq!(run("when 5 --run 5s --kubernetes 1.34").stderr, "");
+    let quiet = [
+        "when 5 --run 5s",
+        "table --run 5s",
+        "fleet --pods 10 --run 5s",
+        "at 4m --run 5s --kubernetes 1.34",
+        "when 1 --run 400s",
+        "when 2 --run 5s --deleted-at 1h",
+    ];
+    for arguments in quiet {
+        assert_eq!(run(arguments).stderr, "", "{arguments}");
+    }
 }
 
 #[test]

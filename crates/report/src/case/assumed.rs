@@ -1,60 +1,54 @@
 //! A scenario in one sentence.
 
 use crashloop_kernel::{
-    BackOffModel, Container, CreateFailure, Curve, Distribution, Exit, Probe, ProbeKind, Role,
-    Scenario, Setup, Span, Workload,
+    BackOffModel, Container, CreateFailure, Curve, Distribution, Exit, Job, PodReplacementPolicy,
+    Probe, ProbeKind, Role, Scenario, Setup, Span, Workload,
 };
 
-use crate::render::words::counted;
+use crate::render::words::{counted, percent};
+
+/// Some facts about the cluster and the pod, about one container, or about what happens when.
+pub(super) struct Clause {
+    /// The container's name, in a pod with several.
+    pub subject: Option<String>,
+    pub facts: Vec<String>,
+}
+
+/// The clauses as a sentence without its full stop.
+pub(super) fn sentence(clauses: &[Clause]) -> String {
+    let clauses = clauses.iter().filter(|clause| !clause.facts.is_empty()).map(|clause| {
+        let subject = clause.subject.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
+        subject + &clause.facts.join(", ")
+    });
+    clauses.collect::<Vec<_>>().join("; ")
+}
 
 /// What an answer takes for granted.
-pub(super) fn assumed(scenario: &Scenario) -> String {
-    let mut parts = vec![format!("Kubernetes {}", scenario.version)];
-    let kubelet_restarts = scenario.why_never_restarts(1).is_none();
-    if kubelet_restarts {
-        parts.push(waits(scenario.curve()));
-    }
-    if scenario.rules == BackOffModel::Docs {
-        parts.push("the docs rules".to_owned());
-    }
-    parts.push(format!("restartPolicy {}", scenario.restart_policy));
-    if let Workload::Job(job) = &scenario.workload {
-        parts.push(format!("backoffLimit {}", job.backoff_limit));
-        parts.extend(
-            job.active_deadline.map(|deadline| format!("an active deadline of {deadline}")),
-        );
-        parts.extend(
-            (job.width() > 1).then(|| format!("{} at a time", counted(job.width().into(), "pod"))),
-        );
-    }
-
-    let mut clauses = Vec::new();
+pub(super) fn clauses(scenario: &Scenario) -> Vec<Clause> {
+    let general = |facts| Clause { subject: None, facts };
+    let mut clauses = vec![general(pod(scenario))];
     if let [only] = &scenario.containers[..] {
-        let behaviour = behaviour(only, scenario);
-        parts.extend(if behaviour.is_empty() {
-            vec!["a container that stays up".to_owned()]
-        } else {
-            behaviour
-        });
+        let mut facts = behaviour(only, scenario);
+        if facts.is_empty() {
+            facts.push("a container that stays up".to_owned());
+            facts.extend(passing_probes(only));
+        }
+        clauses[0].facts.append(&mut facts);
     } else {
-        for container in &scenario.containers {
-            let behaviour = behaviour(container, scenario).join(", ");
-            clauses.extend(
-                (!behaviour.is_empty()).then(|| format!("{}: {behaviour}", container.name)),
-            );
-        }
-        match clauses.len() {
-            0 => clauses.push("every container is healthy".to_owned()),
-            told if told < scenario.containers.len() => {
-                clauses.push("the other containers are healthy".to_owned())
-            }
-            _ => {}
-        }
+        let described = scenario.containers.iter().map(|container| Clause {
+            subject: Some(container.name.clone()),
+            facts: behaviour(container, scenario),
+        });
+        clauses.extend(described.filter(|clause| !clause.facts.is_empty()));
+        let rest = match clauses.len() - 1 {
+            0 => Some("every container is healthy"),
+            told if told < scenario.containers.len() => Some("the other containers are healthy"),
+            _ => None,
+        };
+        clauses.push(general(rest.map(str::to_owned).into_iter().collect()));
     }
-    let story = story(scenario).join(", ");
-    clauses.insert(0, parts.join(", "));
-    clauses.extend((!story.is_empty()).then_some(story));
-    clauses.join("; ")
+    clauses.push(general(timing(scenario)));
+    clauses
 }
 
 /// `waits of 10s doubling to 5m`
@@ -65,65 +59,133 @@ pub(crate) fn waits(curve: Curve) -> String {
     }
 }
 
+fn pod(scenario: &Scenario) -> Vec<String> {
+    let kubelet_restarts = scenario.why_never_restarts(1).is_none();
+    let mut facts = vec![
+        Some(format!("Kubernetes {}", scenario.version)),
+        kubelet_restarts.then(|| waits(scenario.curve())),
+        (scenario.rules == BackOffModel::Docs)
+            .then(|| "back-off as the docs describe it".to_owned()),
+        Some(format!("restartPolicy {}", scenario.restart_policy)),
+        scenario.active_deadline.map(|deadline| format!("a pod deadline of {deadline}")),
+    ];
+    if let Workload::Job(job) = &scenario.workload {
+        facts.extend(job_facts(job));
+    }
+    facts.into_iter().flatten().collect()
+}
+
+fn job_facts(job: &Job) -> [Option<String>; 8] {
+    let rules = job.pod_failure_policy.len() as u64;
+    [
+        (job.backoff_limit != Job::NO_LIMIT || job.backoff_limit_per_index.is_none())
+            .then(|| format!("backoffLimit {}", job.backoff_limit)),
+        job.backoff_limit_per_index.map(|limit| format!("backoffLimitPerIndex {limit}")),
+        job.max_failed_indexes.map(|most| format!("maxFailedIndexes {most}")),
+        (rules > 0).then(|| format!("a podFailurePolicy of {}", counted(rules, "rule"))),
+        (job.pod_replacement_policy == Some(PodReplacementPolicy::Failed))
+            .then(|| "podReplacementPolicy Failed".to_owned()),
+        job.active_deadline.map(|deadline| format!("an active deadline of {deadline}")),
+        job.completions.filter(|&count| count > 1).map(|count| counted(count.into(), "completion")),
+        (job.width() > 1).then(|| format!("{} at a time", counted(job.width().into(), "pod"))),
+    ]
+}
+
 /// How a container differs from one that works.
 fn behaviour(container: &Container, scenario: &Scenario) -> Vec<String> {
-    let mut parts = Vec::new();
-    match container.obstruction {
-        Some(CreateFailure::Pull) => return vec!["an image that cannot be pulled".to_owned()],
-        Some(_) => return vec!["a configuration error".to_owned()],
-        None => {}
-    }
-    let quiet_init = container.role == Role::Init
+    let is_quiet_init = container.role == Role::Init
         && (&container.run, container.exit) == (&Distribution::ZERO, Exit::SUCCESS);
-    match container.exit {
-        Exit::StartError => parts.push("a process that cannot be started".to_owned()),
-        _ if quiet_init || container.run == Distribution::FOREVER => {}
-        Exit::OutOfMemory => parts.push(format!("runs of {}, out of memory", container.run)),
-        exit => parts.push(format!("runs of {}, exit code {}", container.run, exit.code())),
+    let runs = match (container.obstruction, container.exit) {
+        (Some(CreateFailure::Pull), _) => return vec!["an image that cannot be pulled".to_owned()],
+        (Some(_), _) => return vec!["a configuration error".to_owned()],
+        (None, Exit::StartError) => Some("a process that cannot be started".to_owned()),
+        _ if is_quiet_init || container.run == Distribution::FOREVER => None,
+        (None, Exit::OutOfMemory) => Some(format!("runs of {}, out of memory", container.run)),
+        (None, exit) => Some(format!("runs of {}, exit code {}", container.run, exit.code())),
+    };
+    let rate = container.failure_rate;
+    let is_stopped = container.may_be_probe_killed()
+        || scenario.deleted_at.or(scenario.active_deadline).is_some()
+        || matches!(scenario.workload, Workload::Job(_));
+    let hook = |name, takes: &Distribution| {
+        (*takes != Distribution::ZERO).then(|| format!("a {name} hook of {takes}"))
+    };
+    let own = [
+        runs,
+        (rate < 1.0).then(|| format!("{} of runs fail", percent(rate))),
+        container.run_when_fixed.as_ref().map(|run| format!("a good run takes {run}")),
+        container.restart_policy.map(|policy| format!("its own restartPolicy {policy}")),
+        hook("postStart", &container.post_start),
+    ];
+    let mut facts: Vec<_> = own.into_iter().flatten().collect();
+    match failing_probes(container) {
+        Some(failing) => {
+            facts.extend(container.probes().map(|(kind, probe)| probe_text(kind, probe)));
+            facts.push(failing);
+        }
+        None if facts.is_empty() => {}
+        None => facts.extend(passing_probes(container)),
     }
-    parts.extend(container.restart_policy.map(|policy| format!("its own restartPolicy {policy}")));
-    if container.probes().next().is_none() || container.healthy_after == Distribution::ZERO {
-        return parts;
-    }
-
-    parts.extend(container.probes().map(|(kind, probe)| probe_text(kind, probe)));
-    let fail = if container.probe_hangs { "hang" } else { "fail" };
-    parts.push(match &container.healthy_after {
-        Distribution::Fixed(Span::FOREVER) => format!("probes that always {fail}"),
-        after => format!("probes that {fail} for the first {after} of a run"),
+    facts.extend(hook("preStop", &container.pre_stop).filter(|_| is_stopped));
+    let grace = scenario.grace;
+    facts.extend(match &container.shutdown {
+        Distribution::Fixed(Span::ZERO) => {
+            container.may_be_probe_killed().then(|| "an exit at once on SIGTERM".to_owned())
+        }
+        _ if !is_stopped => None,
+        Distribution::Fixed(Span::FOREVER) => {
+            Some(format!("SIGTERM ignored (grace period {grace})"))
+        }
+        takes => Some(format!("{takes} to shut down (grace period {grace})")),
     });
-    if container.may_be_probe_killed() {
-        parts.push(match &container.shutdown {
-            Distribution::Fixed(Span::ZERO) => "an exit as soon as SIGTERM comes".to_owned(),
-            Distribution::Fixed(Span::FOREVER) => {
-                format!("SIGTERM ignored (pod grace {})", scenario.grace)
-            }
-            takes => format!("{takes} to shut down (pod grace {})", scenario.grace),
-        });
-    }
-    parts
+    facts
+}
+
+fn passing_probes(container: &Container) -> Option<String> {
+    container.probes().next().map(|_| "probes that pass".to_owned())
+}
+
+fn failing_probes(container: &Container) -> Option<String> {
+    container.probes().next()?;
+    let fail = if container.probe_hangs { "hang" } else { "fail" };
+    Some(match (&container.healthy_after, &container.healthy_until) {
+        (Distribution::Fixed(Span::ZERO), Distribution::Fixed(Span::FOREVER)) => return None,
+        (Distribution::Fixed(Span::FOREVER), _) => format!("probes that always {fail}"),
+        (after, Distribution::Fixed(Span::FOREVER)) => {
+            format!("probes that {fail} for the first {after} of a run")
+        }
+        (Distribution::Fixed(Span::ZERO), until) => {
+            format!("probes that pass for the first {until} of a run and then {fail}")
+        }
+        (after, until) => {
+            format!("probes that pass from {after} to {until} into a run and else {fail}")
+        }
+    })
 }
 
 fn probe_text(kind: ProbeKind, probe: &Probe) -> String {
-    let delay = if probe.initial_delay > Span::ZERO {
-        format!(" after {}", probe.initial_delay)
-    } else {
-        String::new()
+    let pace = match probe.initial_delay {
+        Span::ZERO => format!("every {}", probe.period),
+        delay => format!("after {delay} and then every {}", probe.period),
     };
-    format!("{kind} {} x {}{delay}", probe.failure_threshold, probe.period)
+    let then = if kind == ProbeKind::Readiness { "not Ready" } else { "killed" };
+    let failures = counted(probe.failure_threshold.into(), "failure");
+    format!("a {kind} probe {pace} ({then} after {failures})")
 }
 
-fn story(scenario: &Scenario) -> Vec<String> {
+fn timing(scenario: &Scenario) -> Vec<String> {
     let usual = Setup::new(Vec::new());
     let lag = |what, lag: &Distribution, usual: &Distribution| {
         (lag != usual).then(|| format!("{what} {lag}"))
     };
-    let parts = [
+    let facts = [
         lag("a first start after", &scenario.first_start, &usual.first_start),
         lag("a start lag of", &scenario.start_lag, &usual.start_lag),
-        scenario.fixed_at.as_ref().map(|at| format!("fixed at {at}")),
-        scenario.deleted_at.map(|at| format!("deleted at {at}")),
-        scenario.node_lost_at.map(|at| format!("node lost at {at}")),
+        scenario.broken_at.as_ref().map(|at| format!("the cause begins at {at}")),
+        scenario.fixed_at.as_ref().map(|at| format!("the cause is fixed at {at}")),
+        scenario.deleted_at.map(|at| format!("the pod is deleted at {at}")),
+        scenario.node_lost_at.map(|at| format!("the node is lost at {at}")),
+        scenario.kubelet_restarted_at.map(|at| format!("the kubelet restarts at {at}")),
     ];
-    parts.into_iter().flatten().collect()
+    facts.into_iter().flatten().collect()
 }

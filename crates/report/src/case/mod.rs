@@ -1,6 +1,7 @@
 //! One validated scenario, with what the user calls it and should know about it.
 
 mod assumed;
+mod legend;
 mod never;
 mod surprises;
 
@@ -12,6 +13,7 @@ use crate::remarks::Remarks;
 use crate::settings::{Chosen, Settings};
 #[allow(unused_imports, reason = "for explain")]
 pub(crate) use assumed::waits;
+pub(crate) use legend::Legend;
 
 /// A scenario, with what the user calls it and should know about it. Most questions take one.
 ///
@@ -27,22 +29,22 @@ pub(crate) use assumed::waits;
 #[derive(Clone, Debug)]
 pub struct Case {
     /// What a comparison calls it.
-    #[doc(hidden)]
-    pub label: String,
-    #[doc(hidden)]
-    pub scenario: Scenario,
+    pub(crate) label: String,
+    pub(crate) scenario: Scenario,
     /// The workload's name.
     pub(crate) name: String,
     pub(crate) namespace: String,
     /// The manifest that it came from, as it was read.
     pub(crate) manifest: Option<Manifest>,
-    #[doc(hidden)]
-    pub assumed: String,
+    /// What an answer takes for granted, as a sentence without its full stop.
+    pub(crate) assumed: String,
     /// What came up while reading it.
     pub(crate) remarks: Remarks,
 }
 
 impl Case {
+    const BASE: &str = "base";
+
     /// The case of a typed setup, which is taken just as it is.
     ///
     /// # Errors
@@ -85,10 +87,10 @@ impl Case {
             manifest.as_ref().map(|manifest| &*manifest.name).filter(|name| !name.is_empty());
         let namespace = manifest.as_ref().and_then(|manifest| manifest.namespace.as_deref());
         Self {
-            label: "base".to_owned(),
+            label: Self::BASE.to_owned(),
             name: name.unwrap_or("app").to_owned(),
             namespace: namespace.unwrap_or("default").to_owned(),
-            assumed: assumed::assumed(&scenario),
+            assumed: assumed::sentence(&assumed::clauses(&scenario)),
             scenario,
             manifest,
             remarks,
@@ -116,7 +118,7 @@ impl Case {
         &self.assumed
     }
 
-    /// What a chart of these cases says under its title.
+    /// What a chart of the first of these cases says under its title.
     pub fn subtitle(cases: &[Self]) -> String {
         let lead = if cases.len() > 1 { "Base: " } else { "" };
         cases.first().map(|base| format!("{lead}{}.", base.assumed)).unwrap_or_default()

@@ -1,11 +1,13 @@
 //! What will surprise about a scenario.
 
-use std::ops::ControlFlow;
+use std::ops::ControlFlow::{Break, Continue};
 
-use crashloop_analysis::{Sampling, status_shares, suggest_startup_probes};
+use crashloop_analysis::{
+    Completion, Goal, Sampling, phase_effects, status_shares, suggest_startup_probes, when,
+};
 use crashloop_kernel::{
-    BackOffModel, Curve, Detail, EventKind, Exit, Instant, NeverReason, Scenario, Span, Timing,
-    Version,
+    Curve, Detail, Distribution, EventKind, Exit, Instant, NeverReason, Scenario, Span, Timing,
+    Version, Workload,
 };
 
 use super::Case;
@@ -22,40 +24,78 @@ impl Case {
     pub(crate) fn surprises(&self, until: Span, sampling: &Sampling) -> Vec<Note> {
         let scenario = &self.scenario;
         let reset = match scenario.why_never_capped() {
+            // Before this, no reset can have come.
+            _ if until < Curve::RESET_AFTER => None,
             Some(reason @ NeverReason::ResetFirst { .. }) => {
                 Some(Note::NeverCapped { reason, because: self.reason(reason) })
             }
-            _ => long_runs(scenario),
+            _ => scenario
+                .reset_cuts_wait()
+                .then_some(Note::ResetCutsWait { cap: scenario.curve().cap }),
         };
-        let hidden = hidden_back_off(scenario, until, sampling);
-        let notes = [reset, exit_zero(scenario), disruption(scenario), hidden];
-        notes.into_iter().flatten().chain(self.startup_probes(sampling)).collect()
+        let notes = [reset, exit_zero(scenario), disruption(scenario, until)];
+        notes.into_iter().flatten().chain(self.slow_starts(sampling)).collect()
     }
 
-    /// A note for each container that a probe kills before it has started up.
-    pub(crate) fn startup_probes(&self, sampling: &Sampling) -> Vec<Note> {
+    /// Notes on each container that a probe may kill before it has started up.
+    pub(crate) fn slow_starts(&self, sampling: &Sampling) -> Vec<Note> {
+        let name = |index: usize| &self.scenario.containers[index].name;
         let checks = || self.manifest.iter().flat_map(|manifest| &manifest.checks);
-        let suggestions = suggest_startup_probes(&self.scenario, sampling).into_iter();
-        let notes = suggestions.map(|suggestion| {
-            let name = &self.scenario.containers[suggestion.container].name;
-            let check =
-                checks().find(|(container, _)| container == name).map(|(_, check)| &**check);
-            Note::StartupProbe(StartupProbeAdvice::new(name, check, suggestion))
+        let probes = suggest_startup_probes(&self.scenario, sampling).into_iter().map(|probe| {
+            let name = name(probe.container);
+            let check = checks().find(|(of, _)| of == name).map(|(_, check)| check.as_str());
+            Note::StartupProbe(StartupProbeAdvice::new(name, check, probe))
         });
-        notes.collect()
+        let phases = phase_effects(&self.scenario, sampling).into_iter().map(|effect| {
+            Note::ProbePhaseDecides { container: name(effect.container).clone(), effect }
+        });
+        phases.chain(probes).collect()
     }
-}
 
-/// Loops whose run and capped wait together outlast the reset.
-fn long_runs(scenario: &Scenario) -> Option<Note> {
-    let cap = scenario.curve().cap;
-    let cut_short = scenario.containers.iter().any(|container| {
-        container.restarts_after(container.exit, scenario.restart_policy)
-            && container.run.longest() < Span::FOREVER
-            && container.run.shortest() + cap > Curve::RESET_AFTER
-            && !container.may_be_probe_killed()
-    });
-    (cut_short && scenario.rules == BackOffModel::Kubelet).then_some(Note::ResetCutsWait { cap })
+    /// The chance that the Job succeeds, and when, if it is a Job and some trial does.
+    pub(crate) fn job_success(&self, sampling: &Sampling) -> Option<Completion> {
+        let Workload::Job(_) = self.scenario.workload else { return None };
+        when(&self.scenario, Goal::Succeeded, None, sampling).ok()?.completion
+    }
+
+    /// What the model leaves out of the controller, for an answer about the whole workload.
+    pub(crate) fn left_out(&self) -> Option<Note> {
+        self.manifest.as_ref()?.left_out().map(Note::LeftOut)
+    }
+
+    /// For a comparison of recoveries: with the fix at one moment, luck can decide it.
+    pub(crate) fn fix_at_one_moment(cases: &[Self]) -> Option<Note> {
+        let [base, _, ..] = cases else { return None };
+        let Some(Distribution::Fixed(fix)) = base.scenario.fixed_at else { return None };
+        let loops = |case: &Self| {
+            case.scenario.fixed_at == base.scenario.fixed_at
+                && case.scenario.why_never_restarts(1).is_none()
+        };
+        // Several waits, so that the fix may fall anywhere in one.
+        let width = cases.iter().map(|case| case.scenario.curve().cap).max()? * 4;
+        cases
+            .iter()
+            .all(loops)
+            .then(|| Note::FixAtOneMoment { instead: Distribution::Uniform(fix, fix + width) })
+    }
+
+    /// From 1.35 the sync that would show CrashLoopBackOff comes late in a wait, or at its end.
+    pub(crate) fn hidden_back_off(&self, until: Span, sampling: &Sampling) -> Option<Note> {
+        let scenario = &self.scenario;
+        if scenario.version <= Version::LAST_WITH_RETRY_TIMER
+            || scenario.why_never_restarts(2).is_some()
+        {
+            return None;
+        }
+        let survey = sampling.clone().with_trials(SURVEY_PODS);
+        let shares = status_shares(scenario, until.min(LONGEST_SURVEY), &survey).ok()?;
+        let back_offs = shares.iter().filter(|(status, _)| status.ends_with("CrashLoopBackOff"));
+        let back_off: f64 = back_offs.map(|(_, share)| share).sum();
+        let (status, share) = shares.first().cloned()?;
+        let is_exit = |exit: Exit| status.trim_start_matches("Init:") == exit.reason();
+        let has_exited = scenario.containers.iter().any(|container| is_exit(container.exit));
+        (has_exited && share > back_off).then_some(Note::BackOffHidden { status, share, back_off })
+    }
 }
 
 fn exit_zero(scenario: &Scenario) -> Option<Note> {
@@ -67,43 +107,21 @@ fn exit_zero(scenario: &Scenario) -> Option<Note> {
     backs_off.then_some(Note::ExitZeroBacksOff)
 }
 
-/// What a deletion or a lost node does to the pod that the answer follows.
-fn disruption(scenario: &Scenario) -> Option<Note> {
-    let latest = scenario.deleted_at.max(scenario.node_lost_at)?;
-    let (mut removed, mut replaced) = (None, None);
-    let until = Instant::at(latest + scenario.unreachable_toleration.min(DAY) + DAY);
-    scenario.simulate(Timing::Nominal, until, Detail::Runs, |event| {
+/// What a deletion or a lost node does to the pod, if one comes by `until`.
+fn disruption(scenario: &Scenario, until: Span) -> Option<Note> {
+    let due = [scenario.deleted_at, scenario.node_lost_at].into_iter().flatten();
+    let latest = due.filter(|&at| at <= until).max()?;
+    let (mut deleted, mut replaced) = (None, None);
+    let end = Instant::at(latest + scenario.unreachable_toleration.min(DAY) + DAY);
+    scenario.track(Timing::Nominal, end, Detail::Runs, |tracker, event| {
         match event.kind {
-            _ if event.pod.slot != 0 => {}
-            EventKind::Deleted { .. } => removed = removed.or(Some(event.at)),
-            EventKind::Created => replaced = removed.map(|_| event.at),
+            _ if event.pod != tracker.pod() => {}
+            EventKind::Deleted { .. } => deleted = deleted.or(Some(event.at.elapsed())),
+            EventKind::Created => replaced = deleted.map(|_| event.at.elapsed()),
             _ => {}
         }
-        if replaced.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if replaced.is_some() { Break(()) } else { Continue(()) }
     });
-    let frozen = scenario.node_lost_at.filter(|&lost| removed.is_none_or(|at| at.elapsed() > lost));
-    let (deleted, replaced) = (removed.map(Instant::elapsed), replaced.map(Instant::elapsed));
+    let frozen = scenario.node_lost_at.filter(|&lost| deleted.is_none_or(|at| at > lost));
     frozen.or(deleted).map(|_| Note::Disrupted { frozen, deleted, replaced })
-}
-
-/// From 1.35 the sync that would show CrashLoopBackOff comes late in a wait, or at its end.
-fn hidden_back_off(scenario: &Scenario, until: Span, sampling: &Sampling) -> Option<Note> {
-    if scenario.version <= Version::LAST_WITH_RETRY_TIMER
-        || scenario.why_never_restarts(2).is_some()
-    {
-        return None;
-    }
-    let survey = sampling.clone().with_trials(SURVEY_PODS);
-    let shares = status_shares(scenario, until.min(LONGEST_SURVEY), &survey).unwrap_or_default();
-    let back_off: f64 =
-        shares.iter().filter(|(status, _)| status.ends_with("CrashLoopBackOff")).map(|s| s.1).sum();
-    let exited = |status: &str| {
-        scenario.containers.iter().any(|c| status.trim_start_matches("Init:") == c.exit.reason())
-    };
-    let (status, share) = shares.first().cloned()?;
-    (exited(&status) && share > back_off && back_off > 0.0).then_some(Note::BackOffHidden {
-        status,
-        share,
-        back_off,
-    })
 }

@@ -6,11 +6,12 @@ mod startup_probe;
 
 use std::fmt;
 
+use crashloop_analysis::{Completion, PhaseEffect, Sampling};
 use crashloop_kernel::{Distribution, Gate, NeverReason, Span, Version};
 use serde::{Serialize, Serializer};
 
 use crate::render::plain;
-use crate::render::words::{counted, percent};
+use crate::render::words::{about, counted, percent, time_range};
 pub use alert::*;
 pub use explain::*;
 pub use startup_probe::StartupProbeAdvice;
@@ -47,27 +48,37 @@ pub enum Note {
     StartupProbe(StartupProbeAdvice),
     /// The range is extrapolated from a steady state.
     Extrapolated,
-    /// The description mixes the nominal pod's states with the typical pod's events.
-    NominalDescribed,
-    /// API requests are estimated as `per_restart` for each restart.
+    /// Whether a probe kills this `container` depends on when its ticks fall.
     #[non_exhaustive]
-    RequestsEstimated { per_restart: f64 },
+    ProbePhaseDecides { container: String, effect: PhaseEffect },
+    /// A comparison with the fix at one moment may mislead; this range is fair `instead`.
+    #[non_exhaustive]
+    FixAtOneMoment { instead: Distribution },
+    /// The Job can succeed: the chance and the time.
+    JobSucceeds(Completion),
+    /// What the model leaves out of the workload's controller.
+    LeftOut(&'static str),
+    /// Each trial is so long that the default sample was cut to this many.
+    FewTrials(u32),
     /// In a fleet whose pods are created over some time, the fix is spread over that time too.
     FixIsSpread,
     /// A note on a check of alert rules.
     Alert(AlertNote),
     /// A note on the explanation of a paste.
     Explain(ExplainNote),
-    #[doc(hidden)]
-    Legacy(String, Option<String>),
 }
 
 impl Note {
+    /// A note if a sample of so few `trials` was not asked for.
+    pub(crate) fn few_trials(trials: u32, sampling: &Sampling) -> Option<Self> {
+        ((1..60).contains(&trials) && sampling.trials.is_none()).then_some(Self::FewTrials(trials))
+    }
+
     fn sentences(&self) -> String {
         match self {
             Self::DecayGateKeepsCap { version } => format!(
-                "On {version} the decay gate alone keeps the 300s cap, because {} is on and its \
-                 field defaults to 300s. For a 60s cap also set \
+                "On {version} this gate alone leaves the cap at 300s, because {} is on and its \
+                 setting defaults to 300s. For a cap of 60s, also set \
                  crashLoopBackOff.maxContainerRestartPeriod: \"60s\" (here, --reduced-decay).",
                 Gate::BackOffMax
             ),
@@ -87,44 +98,52 @@ impl Note {
                 format!("Read from the command of {container}: {what}.")
             }
             Self::NeverCapped { because, .. } => {
-                format!("This loop never reaches the cap: {because}.")
+                format!("The wait never reaches the cap: {because}.")
             }
             Self::ResetCutsWait { cap } => format!(
-                "This loop never stays at the cap: the 10-minute reset counts from the last \
-                 start, so it cuts the {cap} wait short and the delays begin again."
+                "The kubelet resets the back-off 10 minutes after a start. With runs this long, \
+                 that can end the {cap} wait early, and the waits then begin again from the shortest."
             ),
-            Self::ExitZeroBacksOff => "Exit code 0 backs off like any other.".to_owned(),
-            &Self::Disrupted { frozen, deleted, replaced } => {
-                let frozen = frozen.map(|at| format!("From {at} the pod's status is frozen."));
-                let then = match (deleted, replaced) {
-                    (_, Some(at)) => Some(format!(
-                        "A new pod takes its place at about {at}, with RESTARTS at 0 and no \
-                         back-off; times still count from the first pod."
-                    )),
-                    (Some(at), None) => {
-                        Some(format!("The pod is deleted at about {at}, and is not replaced."))
-                    }
-                    (None, None) => None,
-                };
-                Vec::from_iter(frozen.into_iter().chain(then)).join(" ")
+            Self::ExitZeroBacksOff => {
+                "A container that exits with code 0 waits before each restart too, like one that fails."
+                    .to_owned()
             }
+            &Self::Disrupted { frozen, deleted, replaced } => disrupted(frozen, deleted, replaced),
             Self::BackOffHidden { status, share, back_off } => format!(
-                "STATUS will mostly read {status} ({} of this time), not CrashLoopBackOff ({}): \
-                 since 1.35 that shows only late in a wait.",
+                "STATUS reads {status} for {} of this time, and CrashLoopBackOff for {}. It is \
+                 still a crash loop: since 1.35, CrashLoopBackOff shows only late in a wait.",
                 percent(*share),
                 percent(*back_off)
             ),
             Self::StartupProbe(advice) => advice.to_string(),
-            Self::Extrapolated => "The range extends the measured steady state statistically, \
-                                   instead of following every restart. Far out, most of its width \
-                                   is the doubt in the measured time between restarts."
+            Self::Extrapolated => "This is too far to simulate each restart. The range is an \
+                                   estimate from the first few hundred, and so a little too wide."
                 .to_owned(),
-            Self::NominalDescribed => "The states are those with nothing late. The events are the \
-                                       typical pod's, since their counts follow real syncs."
-                .to_owned(),
-            Self::RequestsEstimated { per_restart } => format!(
-                "API requests are an estimate: {per_restart} a restart, as KEP-4603 assumes. The \
-                 model does not slow a busy node."
+            Self::ProbePhaseDecides { container, effect } => format!(
+                "This depends on how soon {container} first starts. Here the {} probe kills its \
+                 first run in {} of pods. If the image must be pulled first (--first-start {}), \
+                 the checks fall at other moments, and that becomes {}.",
+                effect.killer,
+                percent(effect.share),
+                effect.first_start,
+                percent(effect.share_at_any_phase)
+            ),
+            Self::FixAtOneMoment { instead } => format!(
+                "With the fix at one exact moment, luck decides which setting looks better: the \
+                 fix may come just before a restart, or just after one. For a fair comparison give \
+                 a range, such as --fixed-at {instead}."
+            ),
+            Self::JobSucceeds(Completion { probability, seconds, .. }) => format!(
+                "The Job succeeds in {} of simulations, about {} after it is created (90% of \
+                 those: {}).",
+                percent(*probability),
+                about(seconds.p50),
+                time_range(seconds)
+            ),
+            Self::LeftOut(what) => (*what).to_owned(),
+            Self::FewTrials(trials) => format!(
+                "This answer rests on only {trials} simulations, because each takes long. \
+                 --trials runs more."
             ),
             Self::FixIsSpread => {
                 "--fixed-at counts from each pod's own creation, so --spread spreads the fix too."
@@ -132,7 +151,6 @@ impl Note {
             }
             Self::Alert(note) => note.to_string(),
             Self::Explain(note) => note.to_string(),
-            Self::Legacy(text, _) => text.clone(),
         }
     }
 
@@ -141,10 +159,22 @@ impl Note {
         match self {
             Self::StartupProbe(advice) => Some(&advice.yaml),
             Self::Alert(note) => note.block(),
-            Self::Legacy(_, block) => block.as_deref(),
             _ => None,
         }
     }
+}
+
+fn disrupted(frozen: Option<Span>, deleted: Option<Span>, replaced: Option<Span>) -> String {
+    let frozen = frozen.map(|at| format!("From {at}, kubectl shows the pod as it last was."));
+    let then = match (deleted, replaced) {
+        (_, Some(at)) => Some(format!(
+            "A new pod takes its place at about {at}, with RESTARTS at 0 and no back-off. Times \
+             still count from the creation of the first pod."
+        )),
+        (Some(at), None) => Some(format!("The pod is deleted at about {at}, and is not replaced.")),
+        (None, None) => None,
+    };
+    Vec::from_iter(frozen.into_iter().chain(then)).join(" ")
 }
 
 impl fmt::Display for Note {

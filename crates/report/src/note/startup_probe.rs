@@ -55,8 +55,8 @@ impl fmt::Display for StartupProbeAdvice {
         let saves = if certain { "saves it" } else { "saves all of 1,000 simulated starts" };
         write!(
             f,
-            "The {killer} probe kills {} before it has come up, in {} of pods. This is the \
-             smallest startup probe that {saves}; allow more for a slow day:",
+            "The {killer} probe kills {} before it has finished starting, in {} of pods. This is \
+             the smallest startup probe that {saves}. Add a margin for slower starts:",
             self.container,
             percent(share)
         )

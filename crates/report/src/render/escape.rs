@@ -22,7 +22,7 @@ pub fn plain_lines(text: &str) -> String {
 }
 
 /// Escapes what Markdown would take for markup.
-pub fn markdown(text: &str) -> String {
+pub(crate) fn markdown(text: &str) -> String {
     let escape = |c| "\\`*_[]<>|&~".contains(c).then_some('\\').into_iter().chain([c]);
     text.chars().flat_map(escape).collect()
 }

@@ -16,14 +16,14 @@ pub(crate) fn write_json(value: &impl Serialize, mut out: impl Write) -> io::Res
 }
 
 /// What [`write_json`] writes.
-pub fn pretty_json(value: &impl Serialize) -> Result<String> {
+pub(crate) fn pretty_json(value: &impl Serialize) -> Result<String> {
     let mut bytes = Vec::new();
     write_json(value, &mut bytes).map_err(serde_json::Error::io)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// Takes the fraction off whole numbers: `175`, not `175.0`.
-pub fn tidy(value: Value) -> Value {
+pub(crate) fn tidy(value: Value) -> Value {
     match value {
         Value::Number(number) => {
             let float = number.as_f64().filter(|_| number.is_f64());

@@ -1,14 +1,16 @@
 //! The pieces from which answers are written: tables, numbers in words, and escapes.
 
+mod cell;
 mod escape;
 mod json;
 mod table;
-pub mod words;
+pub(crate) mod words;
 
-pub use escape::{markdown, plain, plain_lines};
-pub(crate) use json::write_json;
-pub use json::{pretty_json, tidy};
-pub use table::{Cell, Table, Unit};
+pub(crate) use cell::Cell;
+pub(crate) use escape::markdown;
+pub use escape::{plain, plain_lines};
+pub(crate) use json::{pretty_json, tidy, write_json};
+pub(crate) use table::{Table, Unit};
 
 /// How an answer is written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

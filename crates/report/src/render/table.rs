@@ -1,85 +1,18 @@
 //! One table, for people (text and Markdown) and for programs (CSV and JSON).
-#![allow(missing_docs, clippy::len_without_is_empty)]
 
-use comfy_table::{CellAlignment, presets};
 use crashloop_analysis::Spread;
-use crashloop_kernel::Span;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
+use unicode_width::UnicodeWidthStr;
 
-use super::escape::{markdown, plain};
-use super::json::tidy;
+use super::cell::Cell;
+use super::escape::markdown;
 use super::words;
 use crate::error::Result;
 
-/// One value, with enough of a type to show it well.
-#[derive(Clone, Debug)]
-pub enum Cell {
-    Empty,
-    Text(String),
-    Count(u64),
-    /// A time that is known exactly.
-    Exact(Span),
-    /// An estimated time, in seconds.
-    About(f64),
-    /// From 0 to 1.
-    Share(f64),
-    Rate(f64),
-}
-
-impl Cell {
-    pub fn text(text: impl Into<String>) -> Self {
-        Self::Text(text.into())
-    }
-
-    pub fn count(count: impl Into<u64>) -> Self {
-        Self::Count(count.into())
-    }
-
-    fn shown(&self) -> String {
-        match *self {
-            Self::Empty => "-".to_owned(),
-            Self::Text(ref text) => plain(text).into_owned(),
-            Self::Count(count) => count.to_string(),
-            Self::Exact(span) => span.to_string(),
-            Self::About(seconds) => words::about(seconds),
-            Self::Share(share) => words::percent(share),
-            Self::Rate(rate) => words::rate(rate),
-        }
-    }
-
-    fn json(&self) -> Value {
-        match *self {
-            Self::Empty => Value::Null,
-            Self::Text(ref text) => text.as_str().into(),
-            Self::Count(count) => count.into(),
-            Self::Exact(span) => span.as_secs_f64().into(),
-            Self::About(number) | Self::Share(number) | Self::Rate(number) => number.into(),
-        }
-    }
-
-    fn csv(&self) -> String {
-        match self {
-            Self::Empty => String::new(),
-            // A spreadsheet would run such a cell as a formula.
-            Self::Text(text) if text.trim_start().starts_with(['=', '+', '-', '@']) => {
-                format!("'{}", plain(text))
-            }
-            Self::Text(text) => plain(text).into_owned(),
-            number => tidy(number.json()).to_string(),
-        }
-    }
-}
-
-impl From<Option<Self>> for Cell {
-    fn from(cell: Option<Self>) -> Self {
-        cell.unwrap_or(Self::Empty)
-    }
-}
-
 /// What the values of a spread are.
 #[derive(Clone, Copy, Debug)]
-pub enum Unit {
+pub(crate) enum Unit {
     Seconds,
     Count,
 }
@@ -96,19 +29,24 @@ struct Column {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Table {
+pub(crate) struct Table {
     columns: Vec<Column>,
 }
 
 /// Makes a table with a row for each item, a column at a time.
-pub struct Columns<'r, R> {
+pub(crate) struct Columns<'r, R> {
     items: &'r [R],
     table: Table,
 }
 
 impl<R> Columns<'_, R> {
     /// Adds a column. With an empty `key` only people see it; with an empty `title`, only programs.
-    pub fn column<C: Into<Cell>>(mut self, key: &str, title: &str, cell: impl Fn(&R) -> C) -> Self {
+    pub(crate) fn column<C: Into<Cell>>(
+        mut self,
+        key: &str,
+        title: &str,
+        cell: impl Fn(&R) -> C,
+    ) -> Self {
         let cells = self.items.iter().map(|item| cell(item).into()).collect();
         self.table.columns.push(Column {
             key: key.to_owned(),
@@ -120,7 +58,7 @@ impl<R> Columns<'_, R> {
     }
 
     /// Adds a spread: for people its median under `title` and its range, for programs each figure.
-    pub fn spread(
+    pub(crate) fn spread(
         mut self,
         key: &'static str,
         title: &str,
@@ -157,17 +95,17 @@ impl<R> Columns<'_, R> {
         self
     }
 
-    pub fn done(self) -> Table {
+    pub(crate) fn done(self) -> Table {
         self.table
     }
 }
 
 impl Table {
-    pub fn of<R>(items: &[R]) -> Columns<'_, R> {
+    pub(crate) fn of<R>(items: &[R]) -> Columns<'_, R> {
         Columns { items, table: Self::default() }
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.columns.first().map_or(0, |column| column.cells.len())
     }
 
@@ -226,36 +164,36 @@ impl Table {
             .collect()
     }
 
-    fn for_people(&self, escape: impl Fn(String) -> String) -> comfy_table::Table {
+    /// The headings and then each row, as people see them.
+    pub(crate) fn shown(&self) -> Vec<Vec<String>> {
         let columns = self.visible();
-        let mut table = comfy_table::Table::new();
-        table.set_header(columns.iter().map(|column| escape(column.title.clone())));
-        for row in 0..self.len() {
-            table.add_row(columns.iter().map(|column| escape(column.cells[row].shown())));
-        }
-        table
+        let headings = columns.iter().map(|column| column.title.clone()).collect();
+        let row = |row: usize| columns.iter().map(|column| column.cells[row].shown()).collect();
+        [headings].into_iter().chain((0..self.len()).map(row)).collect()
     }
 
     /// Left-aligned columns three spaces apart, like kubectl's.
-    pub fn text(&self) -> String {
-        let mut table = self.for_people(|text| text);
-        table.load_style(presets::NOTHING);
-        for column in table.column_iter_mut() {
-            column.set_padding((0, 3)).set_cell_alignment(CellAlignment::Left);
-        }
-        table.trim_fmt() + "\n"
+    pub(crate) fn text(&self) -> String {
+        let rows = padded(self.shown());
+        rows.iter().map(|cells| cells.join("   ").trim_end().to_owned() + "\n").collect()
     }
 
-    pub fn markdown(&self) -> String {
-        self.for_people(|text| markdown(&text)).load_style(presets::ASCII_MARKDOWN).trim_fmt()
-            + "\n"
+    pub(crate) fn markdown(&self) -> String {
+        let mut rows = self.shown();
+        rows.iter_mut().flatten().for_each(|cell| *cell = markdown(cell));
+        let rows = padded(rows);
+        let mut lines: Vec<_> =
+            rows.iter().map(|row| format!("| {} |\n", row.join(" | "))).collect();
+        let rules: Vec<_> = rows[0].iter().map(|heading| "-".repeat(heading.width() + 2)).collect();
+        lines.insert(1, format!("|{}|\n", rules.join("|")));
+        lines.concat()
     }
 
     fn data(&self) -> impl Iterator<Item = &Column> {
         self.columns.iter().filter(|column| !column.key.is_empty())
     }
 
-    pub fn csv(&self) -> Result<String> {
+    pub(crate) fn csv(&self) -> Result<String> {
         let mut writer = csv::Writer::from_writer(Vec::new());
         let name = |column: &Column| {
             column.group.map_or(column.key.clone(), |group| format!("{group}_{}", column.key))
@@ -269,7 +207,7 @@ impl Table {
     }
 
     /// One row as a JSON object. A spread is an object inside it, or null.
-    pub fn object(&self, row: usize) -> Map<String, Value> {
+    pub(crate) fn object(&self, row: usize) -> Map<String, Value> {
         let mut object = Map::new();
         for column in self.data() {
             let value = column.cells[row].json();
@@ -282,9 +220,20 @@ impl Table {
         object
     }
 
-    pub fn objects(&self) -> Value {
+    pub(crate) fn objects(&self) -> Value {
         (0..self.len()).map(|row| Value::Object(self.object(row))).collect()
     }
+}
+
+/// Pads each cell to the width of its column.
+fn padded(mut rows: Vec<Vec<String>>) -> Vec<Vec<String>> {
+    for column in 0..rows.first().map_or(0, Vec::len) {
+        let width = rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
+        for cell in rows.iter_mut().map(|row| &mut row[column]) {
+            *cell += &" ".repeat(width - cell.width());
+        }
+    }
+    rows
 }
 
 /// An array with an object for each row.

@@ -4,7 +4,7 @@ use crashloop_analysis::Spread;
 use crashloop_kernel::Span;
 
 /// A time in seconds, to no more digits than an estimate deserves.
-pub fn about(seconds: f64) -> String {
+pub(crate) fn about(seconds: f64) -> String {
     const HOUR: f64 = 3600.0;
     const DAY: f64 = 24.0 * HOUR;
     let step = match seconds {
@@ -21,17 +21,17 @@ pub fn about(seconds: f64) -> String {
 }
 
 /// `low to high`, or just one of them if they read alike.
-pub fn range(low: String, high: String) -> String {
+pub(crate) fn range(low: String, high: String) -> String {
     if low == high { low } else { format!("{low} to {high}") }
 }
 
 /// The 90% range of some times.
-pub fn time_range(seconds: &Spread) -> String {
+pub(crate) fn time_range(seconds: &Spread) -> String {
     range(about(seconds.p5), about(seconds.p95))
 }
 
 /// A share from 0 to 1. Only all is 100%, and only none is 0%.
-pub fn percent(share: f64) -> String {
+pub(crate) fn percent(share: f64) -> String {
     match 100.0 * share {
         whole @ (0.0 | 100.0) => format!("{whole}%"),
         ..0.1 => "under 0.1%".to_owned(),
@@ -42,7 +42,7 @@ pub fn percent(share: f64) -> String {
 }
 
 /// `10,000`
-pub fn number(count: u64) -> String {
+pub(crate) fn number(count: u64) -> String {
     match count {
         ..1000 => count.to_string(),
         _ => format!("{},{:03}", number(count / 1000), count % 1000),
@@ -50,7 +50,7 @@ pub fn number(count: u64) -> String {
 }
 
 /// A rate, to about three digits.
-pub fn rate(value: f64) -> String {
+pub(crate) fn rate(value: f64) -> String {
     match value {
         0.0 | 100.0.. => number(value.round() as u64),
         _ => format!("{value:.*}", (2.0 - value.log10().floor()) as usize),
@@ -58,12 +58,12 @@ pub fn rate(value: f64) -> String {
 }
 
 /// `1 pod`, `7 pods`
-pub fn counted(count: u64, noun: &str) -> String {
+pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
 }
 
 /// A list for a message, cut short if it is long.
-pub fn some_of(items: impl ExactSizeIterator<Item = String>) -> String {
+pub(crate) fn some_of(items: impl ExactSizeIterator<Item = String>) -> String {
     const SHOWN: usize = 12;
     let more = items.len().saturating_sub(SHOWN);
     let shown = items.take(SHOWN).collect::<Vec<_>>().join(", ");

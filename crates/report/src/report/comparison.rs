@@ -2,9 +2,10 @@
 
 use serde::{Serialize, Serializer};
 
-use super::page::page;
+use super::page::{Layout, page};
 use super::single::Report;
 use crate::error::Result;
+use crate::note::Note;
 use crate::remarks::{Remark, Remarks};
 use crate::render::{Format, Table, plain_lines, pretty_json};
 
@@ -19,6 +20,23 @@ impl<A> Comparison<A> {
     /// One report for each case.
     pub fn reports(&self) -> &[Report<A>] {
         &self.reports
+    }
+
+    /// The table that people see, for a caller that lays it out: the headings, and then each row.
+    pub fn table(&self) -> Vec<Vec<String>> {
+        let tables =
+            self.reports.iter().map(|report| (report.body.label.as_str(), &report.body.table));
+        let tables: Vec<_> = tables.collect();
+        match (&self.reports[..], self.reports.first().map(|base| base.body.layout)) {
+            ([only], _) => only.body.table.shown(),
+            (_, Some(Layout::SideBySide(titles))) => Table::side_by_side(&tables, titles).shown(),
+            _ => Table::stacked(&tables).shown(),
+        }
+    }
+
+    /// Adds a note to every report.
+    pub(crate) fn with_note(self, note: Option<Note>) -> Self {
+        self.reports.into_iter().map(|report| report.with_notes(note.clone())).collect()
     }
 
     /// What the command prints on standard error beside [`Self::render`]: each remark once, behind

@@ -5,5 +5,5 @@ mod page;
 mod single;
 
 pub use comparison::Comparison;
-pub use page::Layout;
+pub(crate) use page::Layout;
 pub use single::Report;

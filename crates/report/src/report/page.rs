@@ -4,7 +4,7 @@ use crate::render::{Format, Table, markdown, plain, words::tag};
 
 /// How an answer's table shows in text and Markdown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Layout {
+pub(crate) enum Layout {
     /// The sentences say it all, and the table stands in for them in a comparison.
     #[default]
     Sentences,

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use crashloop_analysis::{Completion, Sampling, Spread};
 use serde::{Serialize, Serializer, ser};
 
 use super::page::{Body, Layout};
@@ -22,6 +23,8 @@ pub struct Report<A> {
     pub(crate) answer: A,
     pub(crate) body: Body,
     pub(crate) remarks: Remarks,
+    /// For a Job that can succeed, in an answer about something else.
+    success: Option<Completion>,
     /// The table for CSV, if it is not the one that people see.
     csv: Option<Table>,
     own_render: Option<OwnRender<A>>,
@@ -41,6 +44,11 @@ impl<A> Report<A> {
     /// What the answer takes for granted, as a sentence without its full stop.
     pub fn assumed(&self) -> Option<&str> {
         self.body.assumed.as_deref()
+    }
+
+    /// The chance and the time of success, in an answer about a Job that can succeed.
+    pub fn job_success(&self) -> Option<Completion> {
+        self.success
     }
 
     /// What else there is to know.
@@ -75,7 +83,7 @@ impl<A> Report<A> {
 impl<A> Report<A> {
     pub(crate) fn new(answer: A) -> Self {
         let (body, remarks) = Default::default();
-        Self { answer, body, remarks, csv: None, own_render: None }
+        Self { answer, body, remarks, success: None, csv: None, own_render: None }
     }
 
     /// A report with the label, the assumptions and the remarks of `case`.
@@ -100,7 +108,6 @@ impl<A> Report<A> {
         self
     }
 
-    #[allow(dead_code, reason = "for alert")]
     pub(crate) fn with_csv(self, table: Table) -> Self {
         Self { csv: Some(table), ..self }
     }
@@ -115,12 +122,22 @@ impl<A> Report<A> {
         self
     }
 
+    /// Adds the chance and the time of success, if `case` is a Job that can succeed. It goes after
+    /// the table and the other sentences.
+    pub(crate) fn with_job_success(mut self, case: &Case, sampling: &Sampling) -> Self {
+        self.success = case.job_success(sampling);
+        let note = self.success.map(Note::JobSucceeds);
+        match self.body.layout {
+            Layout::Bare => self.with_notes(note),
+            _ => self.with_sentences(note.map(|note| note.to_string())),
+        }
+    }
+
     pub(crate) fn with_notes(mut self, notes: impl IntoIterator<Item: Into<Note>>) -> Self {
         notes.into_iter().for_each(|note| self.remarks.note(note));
         self
     }
 
-    #[allow(dead_code, reason = "for explain")]
     pub(crate) fn rendered_by(self, render: OwnRender<A>) -> Self {
         Self { own_render: Some(render), ..self }
     }
@@ -155,6 +172,10 @@ impl<A: Serialize> Report<A> {
 pub(super) struct Fields<'r, A> {
     #[serde(flatten)]
     figures: &'r A,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    success_probability: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    success_seconds: Option<Spread>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     startup_probes: Vec<&'r StartupProbeAdvice>,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -173,6 +194,8 @@ impl<A> Report<A> {
         });
         Fields {
             figures: &self.answer,
+            success_probability: self.success.map(|success| success.probability),
+            success_seconds: self.success.map(|success| success.seconds),
             startup_probes: startup_probes.collect(),
             answer: self.sentences().join(" "),
             assumed: self.assumed(),

@@ -17,8 +17,8 @@ pub struct Cluster {
     pub(crate) given_version: Option<Version>,
     /// The kubelet's settings, if any were given.
     pub(crate) given_kubelet: Option<KubeletConfig>,
-    #[doc(hidden)]
-    pub remarks: Remarks,
+    /// What came up while reading it.
+    pub(crate) remarks: Remarks,
 }
 
 impl Cluster {

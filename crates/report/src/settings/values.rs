@@ -12,8 +12,7 @@ pub(crate) type Parsed<T> = Result<T, String>;
 
 /// A value for one container: `VALUE`, or `NAME=VALUE`.
 #[derive(Clone, Debug)]
-#[allow(missing_docs)]
-pub struct Named<T> {
+pub(crate) struct Named<T> {
     pub name: Option<String>,
     pub value: T,
 }
@@ -34,8 +33,7 @@ pub(crate) fn parsed<T: FromStr<Err: ToString>>(text: &str) -> Parsed<T> {
     text.parse().map_err(|error: T::Err| error.to_string())
 }
 
-#[allow(missing_docs)]
-pub fn named_spec(text: &str) -> Parsed<Named<Distribution>> {
+pub(crate) fn named_spec(text: &str) -> Parsed<Named<Distribution>> {
     named(text, parsed)
 }
 

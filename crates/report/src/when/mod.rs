@@ -15,7 +15,10 @@ use crate::error::Result;
 use crate::note::Note;
 use crate::question::Question;
 use crate::render::{Cell, Table, Unit};
-use crate::report::{Layout, Report};
+use crate::report::{Comparison, Layout, Report};
+
+/// Long enough for any back-off to climb to its cap.
+const FIRST_WAITS: Span = Span::from_secs(15 * 60);
 
 /// When does the pod get to a [`Goal`]? The [crate's documentation](crate) has an example.
 ///
@@ -53,12 +56,14 @@ impl FromStr for When {
             "capped" => Goal::Capped,
             "failed" => Goal::Failed,
             "ready" => Goal::Ready,
+            "succeeded" => Goal::Succeeded,
+            "backoff" | "back-off" => Goal::BackOff,
             count => match count.replace('_', "").parse::<i32>().map(u32::try_from) {
                 Ok(Ok(count)) => Goal::Restarts(count),
                 _ => {
                     return Err(format!(
-                        "give capped, failed, ready, or a restart count from 0 to {}, the most \
-                         that Kubernetes can store",
+                        "give backoff, capped, failed, succeeded, ready, or a restart count from 0 \
+                         to {}, the most that Kubernetes can store",
                         i32::MAX
                     ));
                 }
@@ -76,16 +81,20 @@ impl Question for When {
         let found = analysis::when(&case.scenario, self.goal, self.horizon, sampling)?;
         let table = self.table(case, &found, sampling.percentile);
         let sentences = sentences::of(self.goal, &found, case);
-        let surprises = match found.seconds {
-            Some(seconds) => case.surprises(Span::from_secs_f64(seconds.p50), sampling),
-            None => case.startup_probes(sampling),
-        };
+        let notes = self.notes(case, &found, sampling);
         let (never, extended) = (found.never.is_some(), found.extended);
-        Ok(Report::about(case, WhenAnswer { row: table.object(0), never, extended, found })
-            .with_sentences(sentences)
-            .with_table(table, Layout::Sentences)
-            .with_notes(extended.then_some(Note::Extrapolated))
-            .with_notes(surprises))
+        let report =
+            Report::about(case, WhenAnswer { row: table.object(0), never, extended, found })
+                .with_sentences(sentences)
+                .with_table(table, Layout::Sentences)
+                .with_notes(notes);
+        Ok(if self.is_about_the_end() { report } else { report.with_job_success(case, sampling) })
+    }
+
+    fn compare(&self, cases: &[Case], sampling: &Sampling) -> Result<Comparison<WhenAnswer>> {
+        let reports = cases.iter().map(|case| self.ask(case, sampling));
+        let luck = Case::fix_at_one_moment(cases).filter(|_| self.goal == Goal::Ready);
+        Ok(reports.collect::<Result<Comparison<_>>>()?.with_note(luck))
     }
 }
 
@@ -96,17 +105,37 @@ impl When {
     }
 
     /// Sets where a trial gives up. By default that is far enough for a steady loop, and at least
-    /// 30 days.
+    /// 30 days, or one for [`Goal::BackOff`].
     #[must_use]
     pub fn with_horizon(self, horizon: impl Into<Option<Span>>) -> Self {
         Self { horizon: horizon.into(), ..self }
     }
 
+    fn is_about_the_end(&self) -> bool {
+        matches!(self.goal, Goal::Failed | Goal::Succeeded)
+    }
+
+    fn notes(&self, case: &Case, found: &analysis::When, sampling: &Sampling) -> Vec<Note> {
+        let mut notes = Vec::from_iter(found.extended.then_some(Note::Extrapolated));
+        notes.extend(Note::few_trials(found.trials, sampling));
+        notes.extend(match found.seconds {
+            Some(seconds) => case.surprises(Span::from_secs_f64(seconds.p95), sampling),
+            None => case.slow_starts(sampling),
+        });
+        if self.goal == Goal::BackOff && found.never.is_none() {
+            notes.extend(case.hidden_back_off(FIRST_WAITS, sampling));
+        }
+        notes.extend(
+            case.left_out().filter(|_| self.is_about_the_end() || self.goal == Goal::Ready),
+        );
+        notes
+    }
+
     fn table(&self, case: &Case, found: &analysis::When, percentile: Option<f64>) -> Table {
         let mut columns = Table::of(std::slice::from_ref(found))
             .spread("seconds", "LIKELY", Unit::Seconds, percentile, |w| w.seconds)
-            .column("nominal_seconds", "NOMINAL", |w| w.nominal.map(Cell::Exact))
-            .column("probability", if found.probability < 1.0 { "GET THERE" } else { "" }, |w| {
+            .column("nominal_seconds", "IN THEORY", |w| w.nominal.map(Cell::Exact))
+            .column("probability", if found.probability < 1.0 { "CHANCE" } else { "" }, |w| {
                 Cell::Share(w.probability)
             });
         if self.goal == Goal::Ready {
@@ -118,7 +147,7 @@ impl When {
                     w.recovery?.after_deletion
                 });
         }
-        if self.goal == Goal::Failed {
+        if self.is_about_the_end() {
             let counted =
                 |w: &analysis::When| w.failure.filter(|failure| failure.cause != Cause::Rollout);
             columns = columns
@@ -127,14 +156,16 @@ impl When {
                 })
                 .column("runs", "RUNS", |w| counted(w).map(|failure| Cell::count(failure.runs)))
                 .column("pods", "PODS", |w| counted(w).map(|failure| Cell::count(failure.pods)))
-                .column("success_probability", "", |w| {
-                    w.completion.map(|done| Cell::Share(done.probability))
-                })
+                .column(
+                    "success_probability",
+                    if self.goal == Goal::Failed { "SUCCEEDS" } else { "" },
+                    |w| w.completion.map(|done| Cell::Share(done.probability)),
+                )
                 .spread("success_seconds", "", Unit::Seconds, percentile, |w| {
                     Some(w.completion?.seconds)
                 });
         }
-        columns
+        columns = columns
             .column("never_reason", "NEVER, BECAUSE", |w| {
                 w.never.map(|obstacle| Cell::Text(case.reason(obstacle)))
             })
@@ -142,7 +173,22 @@ impl When {
             .column("horizon_seconds", "", |w| {
                 (w.horizon < Span::FOREVER).then_some(Cell::Exact(w.horizon))
             })
-            .column("trials", "", |w| Cell::count(w.trials))
-            .done()
+            .column("trials", "", |w| Cell::count(w.trials));
+        if self.is_about_the_end() {
+            columns = columns
+                .column("failure_probability", "", |w| {
+                    w.failing.map(|end| Cell::Share(end.probability))
+                })
+                .spread("failure_seconds", "", Unit::Seconds, percentile, |w| {
+                    Some(w.failing?.seconds)
+                })
+                .spread("failed_condition_seconds", "", Unit::Seconds, percentile, |w| {
+                    w.failed_condition
+                })
+                .column("nominal_failed_condition_seconds", "", |w| {
+                    w.nominal_failed_condition.map(Cell::Exact)
+                });
+        }
+        columns.done()
     }
 }

@@ -1,10 +1,13 @@
 //! The answer of `when` in words.
 
 use crashloop_analysis::{Cause, Completion, Failure, Goal, Recovery, Spread, When};
-use crashloop_kernel::{Curve, Deployment, JobFailure, RestartPolicy, Scenario, Workload};
+use crashloop_kernel::{BackOffModel, Deployment, JobFailure, RestartPolicy, Scenario, Workload};
 
 use crate::case::Case;
 use crate::render::words::{about, counted, number, percent, time_range};
+
+/// Less than this share is only a rounding error.
+const TRACE: f64 = 1e-9;
 
 /// How to speak of a goal.
 struct Wording {
@@ -14,80 +17,100 @@ struct Wording {
     never: String,
     /// What is created at time zero, and what there are many of in a sample.
     thing: &'static str,
+    /// `it is created`
+    begins: &'static str,
 }
 
 impl Wording {
-    fn of(goal: Goal, scenario: &Scenario) -> Self {
-        let thing = match (&scenario.workload, goal) {
-            (Workload::Job(_), Goal::Failed) => "Job",
-            (Workload::Deployment(_), Goal::Failed) => "rollout",
-            _ => "pod",
+    fn of(goal: Goal, found: &When, scenario: &Scenario) -> Self {
+        let (thing, begins) = match (&scenario.workload, goal) {
+            (Workload::Job(_), Goal::Failed | Goal::Succeeded) => ("Job", "it is created"),
+            (Workload::Deployment(_), Goal::Failed) => ("rollout", "it begins"),
+            (_, Goal::Failed | Goal::Succeeded | Goal::Ready) => ("pod", "it is created"),
+            _ => ("pod", "the pod is created"),
         };
-        let (happens, never) = match goal {
+        let (subject, verb) = match goal {
             Goal::Restarts(count) => {
-                let count = number(count.into());
-                (format!("RESTARTS reaches {count}"), format!("RESTARTS never reaches {count}"))
+                ("RESTARTS".into(), format!("reaches {}", number(count.into())))
             }
             Goal::Capped => {
-                let pulls =
-                    scenario.containers.iter().any(|container| container.obstruction.is_some());
-                let cap = if pulls { Curve::DEFAULT.cap } else { scenario.curve().cap };
-                (
-                    format!("The first wait at the {cap} cap begins"),
-                    format!("No wait is ever at the {cap} cap"),
-                )
+                let cap = found.cap.unwrap_or(scenario.curve().cap);
+                ("The back-off wait".into(), format!("reaches its cap of {cap}"))
             }
-            Goal::Failed => (format!("The {thing} fails"), format!("The {thing} never fails")),
-            _ => (
-                "The pod is Ready for good".to_owned(),
-                "The pod is never Ready for good".to_owned(),
-            ),
+            Goal::BackOff => {
+                let shown = found.back_off.unwrap_or("CrashLoopBackOff or ImagePullBackOff");
+                ("STATUS".into(), format!("shows {shown}"))
+            }
+            Goal::Failed => (format!("The {thing}"), "fails".into()),
+            Goal::Succeeded => (format!("The {thing}"), "succeeds".into()),
+            _ => ("The pod".into(), "stays Ready".into()),
         };
-        Self { happens, never, thing }
+        let happens = match goal {
+            Goal::BackOff => format!("{subject} first {verb}"),
+            Goal::Ready => format!("{subject} becomes Ready and {verb}"),
+            _ => format!("{subject} {verb}"),
+        };
+        Self { happens, never: format!("{subject} never {verb}"), thing, begins }
+    }
+
+    fn headline(&self, found: &When) -> String {
+        let Self { happens, thing, begins, .. } = self;
+        let sample = counted(found.trials.into(), "simulation");
+        let Some(seconds) = found.seconds else {
+            return format!("{happens} in none of {sample}.");
+        };
+        let (likely, range) = (about(seconds.p50), time_range(&seconds));
+        if found.probability < 1.0 {
+            let share = percent(found.probability);
+            format!(
+                "{happens} in {share} of {sample}, about {likely} after {begins} (90% of those: {range})."
+            )
+        } else {
+            format!("{happens} about {likely} after {begins} (90% of {thing}s: {range}).")
+        }
     }
 }
 
 pub(super) fn of(goal: Goal, found: &When, case: &Case) -> Vec<String> {
     let scenario = &case.scenario;
-    let Wording { happens, never, thing } = Wording::of(goal, scenario);
-    if let Some(obstacle) = found.never {
-        return vec![format!("{never}: {}.", case.reason(obstacle))];
+    let wording = Wording::of(goal, found, scenario);
+    if let Some(reason) = found.never {
+        return vec![format!("{}: {}.", wording.never, case.reason(reason))];
     }
-
     if goal == Goal::Restarts(0) {
         return vec!["RESTARTS is 0 from the moment that the pod is created.".to_owned()];
     }
 
-    let sample = counted(found.trials.into(), &format!("simulated {thing}"));
-    let mut lines = Vec::new();
-    match found.seconds {
-        None => lines
-            .push(format!("{happens} in none of {}.", counted(found.trials.into(), "simulation"))),
-        Some(seconds) => {
-            let begins = match (goal, thing) {
-                (_, "rollout") => "it begins",
-                (Goal::Failed | Goal::Ready, _) => "it is created",
-                _ => "the pod is created",
-            };
-            let (likely, range) = (about(seconds.p50), time_range(&seconds));
-            lines.push(match found.probability < 1.0 {
-                true => format!(
-                    "{happens} in {} of {sample}, about {likely} after {begins} (90% of those: \
-                     {range}).",
-                    percent(found.probability)
-                ),
-                false => {
-                    format!("{happens} about {likely} after {begins} (90% of {thing}s: {range}).")
-                }
-            });
-            lines.extend(extra_percentile(&seconds, found.trials));
-        }
+    // Whoever asks for the docs' rule wants the figure that the rule itself gives.
+    let by_the_docs = found.nominal.filter(|_| scenario.rules == BackOffModel::Docs);
+    let mut lines = match by_the_docs {
+        Some(nominal) => vec![
+            format!(
+                "{} exactly {nominal} after {}, by the rule in the docs.",
+                wording.happens, wording.begins
+            ),
+            format!("With a node's usual delays added: {}", wording.headline(found)),
+        ],
+        None => vec![wording.headline(found)],
+    };
+    lines.extend(found.seconds.and_then(|seconds| extra_percentile(&seconds, found.trials)));
+    if goal == Goal::Succeeded {
+        lines.extend(found.failing.map(|failing| {
+            format!(
+                "In {}, it fails, after about {}.",
+                part(failing.probability),
+                about(failing.seconds.p50)
+            )
+        }));
     }
     lines.extend(found.failure.map(|failure| failure_text(&failure, scenario)));
+    lines.extend(failed_condition_text(found));
     lines.extend(found.recovery.iter().flat_map(recovery_text));
-    lines.extend(found.completion.map(|completion| completion_text(&completion, scenario)));
-    lines.extend(shortfall(found, scenario));
-    lines.extend(nominal_text(goal, found, scenario));
+    if goal == Goal::Failed {
+        lines.extend(found.completion.map(|completion| completion_text(&completion, scenario)));
+    }
+    lines.extend(shortfall(goal, found, scenario));
+    lines.extend(nominal_text(goal, found, scenario).filter(|_| by_the_docs.is_none()));
     lines
 }
 
@@ -95,36 +118,38 @@ fn extra_percentile(seconds: &Spread, trials: u32) -> Option<String> {
     let (percent, value) = seconds.extra?;
     let beyond = f64::from(trials) * (100.0 - percent) / 100.0;
     let caveat = if beyond < 5.0 && percent < 100.0 {
-        " Few trials lie beyond that; raise --trials to firm it up."
+        " Few simulations took longer, so this figure is rough; raise --trials to improve it."
     } else {
         ""
     };
-    Some(format!("{percent}% get there within {}.{caveat}", about(value)))
+    Some(format!("In {percent}% it happens within {}.{caveat}", about(value)))
 }
 
-/// What became of the trials that neither got there nor succeeded.
-fn shortfall(found: &When, scenario: &Scenario) -> Vec<String> {
-    let succeeded = found.completion.map_or(0.0, |completion| completion.probability);
-    let ended = 1.0 - found.probability - found.undecided - succeeded;
-    let end = match &scenario.workload {
-        _ if scenario.node_lost_at.is_some() => {
-            "the node is lost first, and the pod's status freezes"
+/// What became of the trials that no other sentence speaks of.
+fn shortfall(goal: Goal, found: &When, scenario: &Scenario) -> Vec<String> {
+    let share = |end: Option<Completion>| end.map_or(0.0, |end| end.probability);
+    let told = found.probability.max(share(found.completion) + share(found.failing));
+    let rest = 1.0 - told - found.undecided;
+    let always = scenario.restart_policy == RestartPolicy::Always;
+    let end = match (&scenario.workload, goal) {
+        _ if scenario.node_lost_at.is_some() => "the node is lost before that",
+        (Workload::Job(_), Goal::Failed | Goal::Succeeded) => "the Job never ends",
+        (Workload::Job(_), _) => "the Job ends before that",
+        (_, Goal::Ready) => "the pod ends, or stays not Ready",
+        _ if scenario.active_deadline.is_some() => "the pod's deadline ends it before that",
+        _ if always && scenario.fixed_at.is_some() => {
+            "the fix comes before that, and the pod stays up"
         }
-        Workload::Job(_) => "the Job ends first",
-        _ if scenario.fixed_at.is_some() && scenario.restart_policy == RestartPolicy::Always => {
-            "the fix comes first, and the pod stays up"
-        }
-        _ if scenario.restart_policy == RestartPolicy::Always => "the restarts stop first",
-        _ => "the pod finishes or settles first",
+        (_, Goal::Restarts(1)) if always => "the pod stays up from its first start",
+        _ if always => "the pod stops crashing before that, and stays up",
+        _ => "the pod finishes before that, or stays up",
     };
     let horizon = about(found.horizon.as_secs_f64());
     let lines = [
-        (ended > 1e-9).then(|| format!("In {}, {end}.", part(ended))),
+        (rest > TRACE).then(|| format!("In {}, {end}.", part(rest))),
         (found.undecided > 0.0).then(|| {
-            format!(
-                "In {}, the horizon of {horizon} comes first; --horizon looks further.",
-                part(found.undecided)
-            )
+            let share = part(found.undecided);
+            format!("In {share}, it has not happened after {horizon}; --horizon looks further.")
         }),
     ];
     lines.into_iter().flatten().collect()
@@ -132,25 +157,19 @@ fn shortfall(found: &When, scenario: &Scenario) -> Vec<String> {
 
 fn nominal_text(goal: Goal, found: &When, scenario: &Scenario) -> Option<String> {
     let Some(nominal) = found.nominal else {
-        return match (found.seconds, scenario.has_nominal()) {
-            (None, _) | (_, false) => None,
-            _ if found.extended => Some(
-                "There is no exact figure: the containers' loops take too long to line up."
-                    .to_owned(),
-            ),
-            _ => Some("With nothing random and nothing late, it would not happen.".to_owned()),
-        };
+        let never_in_theory = found.seconds.is_some() && scenario.has_nominal() && !found.extended;
+        return never_in_theory
+            .then(|| "In theory, with exact timing, it would not happen.".to_owned());
     };
     let probed = scenario.containers.iter().any(|container| container.may_be_probe_killed());
     let late = found.seconds.is_some_and(|seconds| seconds.p50 > nominal.as_secs_f64());
     Some(match goal {
         Goal::Restarts(1..) | Goal::Capped if late && !probed => {
             format!(
-                "The back-off rule alone gives {nominal}; the kubelet restarts a little late each \
-                 time."
+                "In theory it takes {nominal}, but a real kubelet is a little late at each restart."
             )
         }
-        _ => format!("With nothing random and nothing late, the rules give {nominal}."),
+        _ => format!("In theory, with exact timing, it takes {nominal}."),
     })
 }
 
@@ -172,13 +191,26 @@ fn failure_text(failure: &Failure, scenario: &Scenario) -> String {
             if scenario.restart_policy == RestartPolicy::OnFailure =>
         {
             format!(
-                "The reason is {reason}{mostly}, after {runs} in {pods}. The last run is cut \
-                 short, and the pod is deleted with its logs."
+                "The reason is {reason}{mostly}, after {runs} in {pods}. The last run is stopped \
+                 early, and the pod is deleted with its logs."
             )
         }
         (Cause::Job(_), _) => format!("The reason is {reason}{mostly}, after {runs} in {pods}."),
-        _ => format!("Its phase turns Failed after {runs}."),
+        _ => format!("Its phase becomes Failed after {runs}."),
     }
+}
+
+/// The Failed condition is worth a sentence only if it comes clearly after the decision.
+fn failed_condition_text(found: &When) -> Option<String> {
+    let (decided, condition) = (found.failing?.seconds, found.failed_condition?);
+    (condition.p50 - decided.p50 > 3.0).then(|| {
+        format!(
+            "That is the FailureTarget condition. The Failed condition, which `kubectl wait` sees, \
+             comes when the pods have stopped, at about {} (90%: {}).",
+            about(condition.p50),
+            time_range(&condition)
+        )
+    })
 }
 
 fn completion_text(completion: &Completion, scenario: &Scenario) -> String {
@@ -186,26 +218,28 @@ fn completion_text(completion: &Completion, scenario: &Scenario) -> String {
     let at = about(completion.seconds.p50);
     match &scenario.workload {
         Workload::Deployment(deployment) => {
-            let replicas = deployment.replicas.clamp(1, Deployment::MOST_REPLICAS);
-            let all = if replicas == 1 {
-                "its replica is".to_owned()
-            } else {
-                format!("all {replicas} replicas are")
+            let all = match deployment.replicas.clamp(1, Deployment::MOST_REPLICAS) {
+                1 => "its replica is".to_owned(),
+                replicas => format!("all {replicas} replicas are"),
             };
             format!(
                 "In {share}, the rollout completes, after about {at}: {all} available for a \
-                 moment, and the deadline is not checked again, whatever crashes later."
+                 moment. After that Kubernetes no longer checks the deadline, even if pods crash."
             )
         }
         workload => format!(
-            "In {share}, the {} succeeds, after about {at}.",
-            workload.kind().replace("Pod", "pod")
+            "In {share}, the {} succeeds, after about {at} (90% of those: {}).",
+            workload.kind().replace("Pod", "pod"),
+            time_range(&completion.seconds)
         ),
     }
 }
 
 fn recovery_text(recovery: &Recovery) -> Vec<String> {
     let kept = &recovery.after_fix;
+    if kept.p95 == 0.0 {
+        return vec!["In most pods that is no later than the fix.".to_owned()];
+    }
     let mut lines = vec![format!(
         "It stays down for about {} after the fix (90% of pods: {}).",
         about(kept.p50),
@@ -224,5 +258,5 @@ fn recovery_text(recovery: &Recovery) -> Vec<String> {
 
 /// A share of the trials.
 fn part(share: f64) -> String {
-    if share > 1.0 - 1e-9 { "all of them".to_owned() } else { percent(share) }
+    if share > 1.0 - TRACE { "all of them".to_owned() } else { percent(share) }
 }
