@@ -106,10 +106,13 @@ impl Distribution {
     }
 
     /// The value for run number `run`. A random form calls `unit` once, for a number in (0, 1).
-    #[inline]
+    #[inline(always)]
     pub(crate) fn value(&self, run: u32, unit: impl FnOnce() -> f64) -> Span {
+        // Most are fixed, and one comparison costs less than a jump table.
+        if let Self::Fixed(span) = self {
+            return *span;
+        }
         match self {
-            Self::Fixed(span) => *span,
             Self::List(all) => all.get(run as usize).or(all.last()).copied().unwrap_or_default(),
             Self::Uniform(low, high) => {
                 // Signed conversions are single instructions, and 100 years fit.

@@ -12,7 +12,7 @@ pub(crate) struct Outage {
 }
 
 impl Outage {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn draw(setup: &Setup, sampler: &mut Sampler) -> Self {
         let mut draw = |at: &Option<Distribution>, unset| {
             at.as_ref().map_or(unset, |at| Instant::at(sampler.draw(at, 0)))
@@ -113,7 +113,7 @@ impl Process {
 
     /// Changes a failing run where the cause is absent for some or all of it. `takes` is the time
     /// given for a sound run.
-    #[cold]
+    #[inline(always)]
     fn apply_outage(&self, failing: Run, fails: bool, takes: Option<Span>, outage: &Outage) -> Run {
         let mut run = if fails { failing } else { self.sound(&failing, takes) };
         let breaks = failing.started < outage.begins && outage.begins < outage.ends.min(run.ends);
@@ -127,6 +127,7 @@ impl Process {
     }
 
     /// The run that a container in its place is meant to have.
+    #[inline]
     fn sound(&self, failing: &Run, takes: Option<Span>) -> Run {
         let Run { started, health, .. } = *failing;
         let ends = match (&self.sound_run, takes) {
@@ -143,6 +144,7 @@ impl Process {
     }
 
     /// Makes a sound run fail in the way in which `failing` does, if that does.
+    #[inline]
     fn break_at(&self, at: Instant, run: &mut Run, failing: &Run) {
         if failing.ends < Instant::NEVER && !self.succeeds(failing) {
             (run.ends, run.exit) = (at, self.exit_while_running());
@@ -152,6 +154,7 @@ impl Process {
     }
 
     /// Lets the fix reach a run that hangs, as nothing would ever replace it.
+    #[inline]
     fn apply_fix(&self, at: Instant, run: &mut Run, takes: Option<Span>) {
         let rest = takes.or(matches!(self.sound_run, SoundRun::Initializes).then_some(Span::ZERO));
         if let Some(rest) = rest.filter(|_| run.ends == Instant::NEVER) {
@@ -177,10 +180,12 @@ impl Process {
         !matches!(self.sound_run, SoundRun::StaysUp)
     }
 
+    #[inline]
     fn succeeds(&self, run: &Run) -> bool {
         self.is_meant_to_end() && run.exit == Exit::SUCCESS && run.ends < Instant::NEVER
     }
 
+    #[inline]
     fn starts_too_slowly(&self, run: &Run) -> bool {
         let warm_up = run.health.from - run.started;
         self.probed.as_ref().is_some_and(|probed| warm_up > probed.allowed_warm_up)

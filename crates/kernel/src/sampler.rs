@@ -62,13 +62,13 @@ impl Sampler {
         if self.is_nominal() { Span::ZERO } else { by }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn draw(&mut self, spec: &Distribution, run: u32) -> Span {
         spec.value(run, || self.unit())
     }
 
     /// Like [`Self::draw`], but a random lag is nominally zero.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn lag(&mut self, spec: &Distribution, run: u32) -> Span {
         if self.is_nominal() && spec.is_random() { Span::ZERO } else { self.draw(spec, run) }
     }
@@ -81,7 +81,7 @@ impl Sampler {
 
     /// When the first container of pod number `serial` starts, and whether a relist has seen the
     /// pod's sandbox by then. The sandbox comes one ordinary start lag before the container.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn first_start(
         &mut self,
         now: Instant,

@@ -1,41 +1,54 @@
 //! What a sync decides to do (computePodActions and computeInitContainerActions).
 
 use super::Pod;
-use super::container::KubeletContainer;
+use super::worker::PodWorker;
 use crate::{Exit, ProbeKind, RestartPolicy, Role, Scenario};
 
 impl Pod {
-    /// Marks the containers to kill and to start.
+    /// Lists the containers to kill and to start.
     #[inline]
     pub(super) fn compute_pod_actions(&mut self, scenario: &Scenario) {
         if scenario.has_restart_all_rule && self.should_all_containers_restart(scenario) {
             self.worker.restarts_all = true;
-            self.containers.iter_mut().for_each(|c| c.to_kill = c.seems_running());
-            return;
+            let running =
+                (0..self.containers.len()).filter(|&index| self.containers[index].seems_running());
+            return self.worker.to_kill.extend(running);
         }
         let inits = scenario.init_count();
         if inits > 0 && !self.compute_init_container_actions(scenario) {
             return;
         }
-        let mut keeps_or_starts_any = false;
-        for (container, spec) in self.containers.iter_mut().zip(&scenario.containers).skip(inits) {
-            if !container.seems_running() {
-                container.to_start = container.restartable;
-            } else if container.failed_probe().is_some() {
-                container.to_kill = true;
+        // Regular containers come after the init containers, so under them in the lists.
+        let worker = &mut self.worker;
+        let (init_kills, init_starts) = (worker.to_kill.len(), worker.to_start.len());
+        let mut keeps_any = false;
+        for index in (inits..self.containers.len()).rev() {
+            let container = &self.containers[index];
+            let starts = if !container.seems_running() {
+                container.restartable
+            } else if container.probers.failed().is_some() {
+                worker.to_kill.push(index);
                 // Decided before the kill, so neither the exit code nor the rules play a part.
-                container.to_start = spec.policy(scenario.restart_policy) != RestartPolicy::Never;
+                scenario.containers[index].policy(scenario.restart_policy) != RestartPolicy::Never
             } else {
-                keeps_or_starts_any = true;
+                keeps_any = true;
+                false
+            };
+            if starts {
+                worker.to_start.push(index);
             }
-            keeps_or_starts_any |= container.to_start;
         }
-        self.worker.kills_pod = !keeps_or_starts_any;
+        worker.kills_pod = !keeps_any && worker.to_start.len() == init_starts;
+        if init_starts > 0 {
+            worker.to_kill.rotate_left(init_kills);
+            worker.to_start.rotate_left(init_starts);
+        }
     }
 
     /// Walks back from the last init container, and says whether the regular ones may be looked at.
     fn compute_init_container_actions(&mut self, scenario: &Scenario) -> bool {
-        let (inits, regular) = self.containers.split_at_mut(scenario.init_count());
+        let (inits, regular) = self.containers.split_at(scenario.init_count());
+        let PodWorker { to_kill, to_start, .. } = &mut self.worker;
         // Before 1.37 an exited regular container does not count, so it is not restarted while the
         // last sidecar is down.
         let mut initialized = regular.iter().any(|container| {
@@ -44,25 +57,37 @@ impl Pod {
         });
         // Whether a later container has run, so that this one has had its turn.
         let mut passed = initialized;
-        for index in (0..inits.len()).rev() {
-            let container = &mut inits[index];
+        for (index, container) in inits.iter().enumerate().rev() {
             let sidecar = scenario.containers[index].role == Role::Sidecar;
-            if container.run.is_none() {
-                container.to_start = passed && sidecar;
+            let Some(run) = &container.run else {
+                to_start.extend((passed && sidecar).then_some(index));
+                continue;
+            };
+            if passed && !sidecar {
                 continue;
             }
+            let running = container.seems_running();
             let lets_the_next_start = if sidecar {
-                sidecar_actions(container)
+                running && container.probers.pass(ProbeKind::Startup)
             } else {
-                !passed && init_actions(container)
+                !running && run.exit == Exit::SUCCESS
             };
-            match inits.get_mut(index + 1) {
-                None => initialized |= lets_the_next_start,
-                Some(next) => next.to_start |= lets_the_next_start && !passed,
+            if index + 1 == inits.len() {
+                initialized |= lets_the_next_start;
+            } else if lets_the_next_start && !passed {
+                to_start.push(index + 1);
+            }
+            if running && container.probers.failed().is_some() {
+                to_kill.push(index);
+                to_start.push(index);
+            } else if !running && container.restartable {
+                to_start.push(index);
             }
             passed = true;
         }
-        inits[0].to_start |= !passed;
+        if !passed {
+            to_start.push(0);
+        }
         initialized
     }
 
@@ -72,17 +97,4 @@ impl Pod {
                 && container.run.is_some_and(|run| spec.restarts_all_after(run.exit))
         })
     }
-}
-
-/// Marks a sidecar that has run, and says whether it has started.
-fn sidecar_actions(sidecar: &mut KubeletContainer) -> bool {
-    sidecar.to_kill = sidecar.seems_running() && sidecar.failed_probe().is_some();
-    sidecar.to_start = sidecar.to_kill || !sidecar.seems_running();
-    sidecar.seems_running() && sidecar.passes(ProbeKind::Startup)
-}
-
-/// Marks an init container that has run, and says whether it has succeeded.
-fn init_actions(init: &mut KubeletContainer) -> bool {
-    init.to_start = !init.seems_running() && init.restartable;
-    !init.seems_running() && init.run.is_some_and(|run| run.exit == Exit::SUCCESS)
 }

@@ -35,15 +35,11 @@ pub(super) struct KubeletContainer {
     pub reason: Option<WaitReason>,
     pub crash: CrashBackOff,
     pub pull: PullBackOff,
-    pub probers: Vec<Prober>,
-    /// What the current sync has yet to do to it.
-    pub to_kill: bool,
-    pub to_start: bool,
+    pub probers: Probers,
 }
 
 impl KubeletContainer {
     pub(super) fn new(spec: &Container, created: Instant, runs: u32) -> Self {
-        let prober = |(kind, &probe)| Prober::new(kind, probe, spec.probe_hangs, created);
         Self {
             run: None,
             state: RuntimeState::Stopped,
@@ -56,9 +52,7 @@ impl KubeletContainer {
             reason: None,
             crash: CrashBackOff::default(),
             pull: PullBackOff::default(),
-            probers: spec.probes().map(prober).collect(),
-            to_kill: false,
-            to_start: false,
+            probers: Probers::new(spec, created),
         }
     }
 
@@ -77,23 +71,53 @@ impl KubeletContainer {
         self.state != RuntimeState::Stopped
     }
 
-    /// Whether its probe of this kind has passed, or it has none.
-    #[inline]
-    pub(super) fn passes(&self, kind: ProbeKind) -> bool {
-        self.probers
-            .iter()
-            .all(|prober| prober.kind != kind || prober.result == ProbeResult::Success)
-    }
-
-    /// The liveness or startup probe whose failure calls for a kill.
-    #[inline]
-    pub(super) fn failed_probe(&self) -> Option<&Prober> {
-        self.probers.iter().find(|prober| prober.kills() && prober.result == ProbeResult::Failure)
-    }
-
     #[inline]
     pub(super) fn set_reason(&mut self, reason: Option<WaitReason>) {
         self.stale |= reason != self.reason;
         self.reason = reason;
+    }
+}
+
+/// A container's probe workers, by kind.
+#[derive(Clone, Debug)]
+pub(super) struct Probers([Option<Prober>; 3]);
+
+impl Probers {
+    fn new(spec: &Container, created: Instant) -> Self {
+        let prober = |kind| Some(Prober::new(kind, *spec.probe(kind)?, spec.probe_hangs, created));
+        Self([ProbeKind::Startup, ProbeKind::Liveness, ProbeKind::Readiness].map(prober))
+    }
+
+    #[inline]
+    pub(super) fn get(&self, kind: ProbeKind) -> Option<&Prober> {
+        self.0[kind as usize].as_ref()
+    }
+
+    #[inline]
+    pub(super) fn get_mut(&mut self, kind: ProbeKind) -> Option<&mut Prober> {
+        self.0[kind as usize].as_mut()
+    }
+
+    #[inline]
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Prober> {
+        self.0.iter().filter_map(Option::as_ref)
+    }
+
+    #[inline]
+    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Prober> {
+        self.0.iter_mut().filter_map(Option::as_mut)
+    }
+
+    /// Whether the probe of this kind has passed, or there is none.
+    #[inline]
+    pub(super) fn pass(&self, kind: ProbeKind) -> bool {
+        self.get(kind).is_none_or(|prober| prober.result == ProbeResult::Success)
+    }
+
+    /// The liveness or startup probe whose failure calls for a kill.
+    #[inline]
+    pub(super) fn failed(&self) -> Option<&Prober> {
+        let failed = |kind| self.get(kind).filter(|prober| prober.result == ProbeResult::Failure);
+        failed(ProbeKind::Liveness).or_else(|| failed(ProbeKind::Startup))
     }
 }

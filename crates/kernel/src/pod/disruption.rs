@@ -1,5 +1,6 @@
 //! What is done to a pod from outside: a deletion, a lost node and a restart of the kubelet.
 
+use super::prober::Prober;
 use super::timers::{Timer, Timers};
 use super::worker::{PodWorker, Work};
 use super::{Context, Lifecycle, Pod};
@@ -62,11 +63,10 @@ impl Pod {
         let trusts_status = cx.scenario.version_rules.keeps_status_on_kubelet_restart;
         for container in &mut self.containers {
             (container.crash, container.pull) = (CrashBackOff::default(), PullBackOff::default());
-            (container.to_kill, container.to_start) = (false, false);
             (container.reason, container.stale) = (None, true);
             let settled =
                 container.run.is_some_and(|run| now - run.started > KUBELET_RESTART_GRACE);
-            for prober in &mut container.probers {
+            for prober in container.probers.iter_mut() {
                 // A new kubelet spreads its probes over their first period.
                 let first_tick = probes_from + cx.sampler.below(prober.probe.period);
                 prober.restart(first_tick, trusts_status && settled);
@@ -75,6 +75,9 @@ impl Pod {
         self.worker = PodWorker::new(now);
         (self.timers[Timer::Worker], self.timers[Timer::Sync]) = (Instant::NEVER, now);
         self.update_status(now, cx);
-        (0..self.containers.len()).for_each(|index| self.schedule_probes(now, index));
+        for index in 0..self.containers.len() {
+            self.containers[index].probers.iter_mut().for_each(Prober::forget_streaks);
+            self.schedule_probes(now, index, cx);
+        }
     }
 }

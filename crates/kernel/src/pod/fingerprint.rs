@@ -21,19 +21,20 @@ impl Pod {
             worker,
             timers,
             lifecycle,
-            // These follow from the rest, are in the timers, or only count.
+            deadline,
+            // These follow from the rest, or only count.
             id: _,
             phase: _,
             restarts: _,
             unready_since: _,
-            deadline: _,
             has_sandbox: _,
         } = self;
         let mut words = Words { now, words: vec![*lifecycle as u64, status.initialized.into()] };
-        words.upcoming(timers.0);
+        words.upcoming(timers.0.into_iter().chain([*deadline]));
         words.worker(worker);
-        for (container, status) in containers.iter().zip(&status.containers) {
-            words.container(container, status, scenario);
+        for (index, (container, status)) in containers.iter().zip(&status.containers).enumerate() {
+            let starting = worker.work == Work::Starting(index) || worker.to_start.contains(&index);
+            words.container(container, status, !starting && is_at_rest(container), scenario);
         }
         Fingerprint(words.words)
     }
@@ -79,6 +80,8 @@ impl Words {
             pending,
             changed,
             result: SyncResult { acted, failed, deadline, retry_at },
+            ref to_kill,
+            ref to_start,
             kills_pod,
             restarts_all,
             may_restart_all_at,
@@ -90,11 +93,20 @@ impl Words {
             Work::Terminating => 2,
             Work::Starting(index) => 4 + index as u64,
         });
+        for list in [to_kill, to_start] {
+            self.words.extend(list.iter().map(|&index| index as u64).chain([u64::MAX]));
+        }
         self.flags([pending, changed, acted, failed, kills_pod, restarts_all]);
         self.upcoming([update_at, relisted_at, deadline, retry_at, may_restart_all_at]);
     }
 
-    fn container(&mut self, c: &KubeletContainer, status: &ContainerStatus, scenario: &Scenario) {
+    fn container(
+        &mut self,
+        c: &KubeletContainer,
+        status: &ContainerStatus,
+        at_rest: bool,
+        scenario: &Scenario,
+    ) {
         let &KubeletContainer {
             run,
             state,
@@ -108,12 +120,9 @@ impl Words {
             crash,
             pull,
             ref probers,
-            to_kill,
-            to_start,
         } = c;
         self.flags([run.is_some(), restartable, published, stale, reason.is_some()]);
-        self.flags([to_kill, to_start, status.is_running(), status.has_succeeded()]);
-        self.flags([status.started, status.ready]);
+        self.flags([status.is_running(), status.has_succeeded(), status.started, status.ready]);
         self.words.extend([state as u64, runs.min(scenario.lead_in() + 1).into()]);
         self.words.extend(pull.entry.map(|entry| entry.delay.as_millis()));
         self.upcoming([pull.deadline()]);
@@ -121,7 +130,7 @@ impl Words {
         self.upcoming(probers.iter().map(|prober| prober.due));
 
         // The times of a container at rest only recede, and no longer matter.
-        if is_at_rest(c) {
+        if at_rest {
             return;
         }
         if let Some(Run { started, ends, exit, health, killed_by: _, sound: _ }) = run {
@@ -167,10 +176,10 @@ fn is_at_rest(container: &KubeletContainer) -> bool {
             let harmless = |prober: &Prober| !prober.kills() || prober.due == Instant::NEVER;
             run.ends == Instant::NEVER
                 && container.published
-                && container.failed_probe().is_none()
+                && container.probers.failed().is_none()
                 && container.probers.iter().all(harmless)
         }
         RuntimeState::ExitedUnseen => false,
-        RuntimeState::Stopped => !container.to_start && !container.restartable,
+        RuntimeState::Stopped => !container.restartable,
     })
 }

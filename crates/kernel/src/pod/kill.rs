@@ -17,7 +17,7 @@ impl Pod {
         index: usize,
         cx: &mut Context<'_, '_>,
     ) -> Instant {
-        let failed_probe = self.containers[index].failed_probe();
+        let failed_probe = self.containers[index].probers.failed();
         let grace = match failed_probe.and_then(|prober| prober.probe.grace) {
             _ if self.worker.restarts_all => Span::ZERO,
             Some(own) if cx.scenario.version_rules.probe_grace => own,
@@ -35,7 +35,6 @@ impl Pod {
                 if (spec.role == Role::Sidecar) != sidecars {
                     continue;
                 }
-                self.containers[index].to_start = false;
                 if self.containers[index].seems_running() {
                     let turn = if sidecars { stopped } else { now };
                     let grace = cx.scenario.grace;
@@ -43,6 +42,8 @@ impl Pod {
                 }
             }
         }
+        self.worker.to_kill.clear();
+        self.worker.to_start.clear();
         stopped
     }
 
@@ -56,8 +57,8 @@ impl Pod {
         cx: &mut Context<'_, '_>,
     ) -> Instant {
         let (container, spec) = (&mut self.containers[index], &cx.scenario.containers[index]);
-        let by_probe = std::mem::take(&mut container.to_kill) && !self.worker.restarts_all;
-        let probe = container.failed_probe().filter(|_| by_probe).map(|prober| prober.kind);
+        let by_probe = self.lifecycle == Lifecycle::Syncing && !self.worker.restarts_all;
+        let probe = container.probers.failed().filter(|_| by_probe).map(|prober| prober.kind);
         cx.sink.emit(now, self.id, EventKind::Killing { container: index, probe });
         let (Some(run), RuntimeState::Running) = (&mut container.run, container.state) else {
             return now;
@@ -81,7 +82,6 @@ impl Pod {
 
     /// Stops a pod that is finished or deleted.
     pub(super) fn sync_terminating_pod(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
-        self.containers.iter_mut().for_each(|container| container.to_kill = false);
         (self.timers[Timer::Probe], self.timers[Timer::Sync]) = (Instant::NEVER, Instant::NEVER);
         self.containers.iter_mut().for_each(|container| container.stale = true);
         self.update_status(now, cx);

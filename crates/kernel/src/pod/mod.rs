@@ -93,7 +93,7 @@ impl Pod {
             deadline,
             has_sandbox: false,
         };
-        (pod.timers[Timer::Sync], pod.timers[Timer::Deadline]) = (now, deadline);
+        pod.timers[Timer::Sync] = now;
         cx.sink.emit(now, id, EventKind::Created);
         cx.sink.emit(now, id, EventKind::Status(&pod.status));
         pod.count_restarts(now, cx);
@@ -102,7 +102,7 @@ impl Pod {
 
     /// When the pod next does something.
     pub(crate) fn due(&self) -> Instant {
-        self.timers.earliest().0
+        self.timers.earliest()
     }
 
     /// RESTARTS, with each run counted from its start.
@@ -114,18 +114,21 @@ impl Pod {
     pub(crate) fn run(&mut self, until: Instant, most: u64, cx: &mut Context<'_, '_>) -> u64 {
         let until = until.min(Instant::LAST);
         for steps in 0..most {
-            let (now, timer) = self.timers.earliest();
+            let now = self.timers.earliest();
             if now > until || cx.sink.stopped {
                 return steps;
             }
-            self.timers[timer] = Instant::NEVER;
-            match timer {
-                Timer::Exit => self.exit(now, cx),
-                Timer::Worker => self.resume(now, cx),
-                Timer::Relist => self.relist(now),
-                Timer::Probe => self.probe(now, cx),
-                Timer::Deadline => self.request_sync(now),
-                Timer::Sync => self.sync(now, cx),
+            // Timers that are due at the same instant fire in this order.
+            if self.timers.fire(Timer::Exit, now) {
+                self.exit(now, cx);
+            } else if self.timers.fire(Timer::Worker, now) {
+                self.resume(now, cx);
+            } else if self.timers.fire(Timer::Relist, now) {
+                self.relist(now);
+            } else if self.timers.fire(Timer::Probe, now) {
+                self.probe(now, cx);
+            } else if self.timers.fire(Timer::Sync, now) {
+                self.sync(now, until, cx);
             }
         }
         most

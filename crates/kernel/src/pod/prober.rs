@@ -22,6 +22,8 @@ pub(super) struct Target<'r> {
     pub started: bool,
     /// The run's start, cut to a whole second. The initial delay counts from it.
     pub started_at: Instant,
+    /// Whether each failure must have its own tick. If not, those that only count are skipped.
+    pub each_failure: bool,
 }
 
 /// What came of one tick.
@@ -132,19 +134,15 @@ impl Prober {
             self.due = Instant::NEVER;
         } else {
             let allowed = target.started_at + self.probe.initial_delay;
-            self.begin_at(if tick < allowed { self.tick_from(allowed) } else { tick }, target.run);
+            let tick = if tick < allowed { self.tick_from(allowed) } else { tick };
+            let tick = if self.kills() { self.skip_failures(tick, target) } else { tick };
+            self.begin_at(tick, target.run);
         }
     }
 
-    /// Takes the tick that is due, and says whether a probe failed. Unless `each_failure` is
-    /// wanted, it then skips the failures that only count.
+    /// Takes the tick that is due, and says whether a probe failed.
     #[inline]
-    pub(super) fn do_probe(
-        &mut self,
-        now: Instant,
-        target: &Target<'_>,
-        each_failure: bool,
-    ) -> (Update, bool) {
+    pub(super) fn do_probe(&mut self, now: Instant, target: &Target<'_>) -> (Update, bool) {
         self.due = Instant::NEVER;
         let first_look = !std::mem::replace(&mut self.knows_run, true);
         if !target.running {
@@ -161,7 +159,7 @@ impl Prober {
         }
         match target.run.health.at(self.begins) {
             (true, until) => (self.succeed(now, until, target.run), false),
-            (false, until) => (self.fail(until, target.run, each_failure), true),
+            (false, _) => (self.fail(target), true),
         }
     }
 
@@ -179,7 +177,7 @@ impl Prober {
         self.set(ProbeResult::Success)
     }
 
-    fn fail(&mut self, unhealthy_until: Instant, run: &Run, each_failure: bool) -> Update {
+    fn fail(&mut self, target: &Target<'_>) -> Update {
         self.successes = 0;
         let mut update = Update::None;
         if self.result != ProbeResult::Failure {
@@ -189,27 +187,37 @@ impl Prober {
                 update = self.set(ProbeResult::Failure);
             }
         }
-        if self.on_hold {
-            return update;
+        if !self.on_hold {
+            // A probe that outlasts the period is followed at once by the tick that it missed.
+            let overruns = self.failure_takes >= self.probe.period;
+            let next = if overruns {
+                self.begins + self.failure_takes
+            } else {
+                self.tick_after(self.begins)
+            };
+            // A kill can cut a run short, and readiness failures counted ahead would then be wrong.
+            let may_skip = self.kills() || self.result == ProbeResult::Failure;
+            let next = if may_skip { self.skip_failures(next, target) } else { next };
+            self.begin_at(next, target.run);
         }
-
-        // A probe that outlasts the period is followed at once by the tick that it missed.
-        let stride = self.probe.period.max(self.failure_takes);
-        let overruns = stride == self.failure_takes;
-        let mut next = if overruns { self.begins + stride } else { self.tick_after(self.begins) };
-        let last_failure = unhealthy_until.min(run.ends - self.failure_takes);
-        // A kill can cut a run short, and readiness failures counted ahead would then be wrong.
-        let counts = self.result != ProbeResult::Failure;
-        if !each_failure && next < last_failure && (self.kills() || !counts) {
-            let mut skipped = (last_failure - next).as_millis().div_ceil(stride.as_millis());
-            if counts {
-                skipped = skipped.min((self.probe.failure_threshold - self.failures - 1).into());
-                self.failures += skipped as u32;
-            }
-            next = next + stride * skipped;
-        }
-        self.begin_at(next, run);
         update
+    }
+
+    /// Counts the failures from `tick` on that change no result, and returns the tick after them.
+    #[inline]
+    fn skip_failures(&mut self, tick: Instant, target: &Target<'_>) -> Instant {
+        let (healthy, until) = target.run.health.at(tick);
+        let last_failure = until.min(target.run.ends - self.failure_takes);
+        if target.each_failure || healthy || tick >= last_failure {
+            return tick;
+        }
+        let stride = self.probe.period.max(self.failure_takes);
+        let mut skipped = (last_failure - tick).as_millis().div_ceil(stride.as_millis());
+        if self.result != ProbeResult::Failure {
+            skipped = skipped.min((self.probe.failure_threshold - self.failures - 1).into());
+            self.failures += skipped as u32;
+        }
+        tick + stride * skipped
     }
 
     #[inline]

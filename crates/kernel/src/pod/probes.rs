@@ -5,26 +5,25 @@ use super::prober::{ProbeResult, Target, Update};
 use super::timers::Timer;
 use super::{Context, Lifecycle, Pod};
 use crate::run::Run;
-use crate::{Detail, EventKind, Instant, PodStatus, ProbeKind, Scenario};
+use crate::{ContainerStatus, Detail, EventKind, Instant, PodStatus, ProbeKind, Scenario};
 
 impl Pod {
     /// Takes the tick of the first worker that is due.
     pub(super) fn probe(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         let due = self.containers.iter().enumerate().find_map(|(index, container)| {
-            Some((index, container.probers.iter().position(|prober| prober.due <= now)?))
+            Some((index, container.probers.iter().find(|prober| prober.due <= now)?.kind))
         });
-        if let Some((index, which)) = due {
-            self.do_probe(now, index, which, cx);
+        if let Some((index, probe)) = due {
+            self.do_probe(now, index, probe, cx);
         }
         self.set_probe_timer();
     }
 
-    fn do_probe(&mut self, now: Instant, index: usize, which: usize, cx: &mut Context<'_, '_>) {
+    fn do_probe(&mut self, now: Instant, index: usize, probe: ProbeKind, cx: &mut Context<'_, '_>) {
         let container = &mut self.containers[index];
         let status = &self.status.containers[index];
-        // `started` was carried over from the last run, and will be taken back.
-        let carried = status.started && !container.passes(ProbeKind::Startup);
-        let prober = &mut container.probers[which];
+        let each_failure = wants_each_failure(container, status, cx);
+        let Some(prober) = container.probers.get_mut(probe) else { return };
         // Until a new run is published, probes are aimed at the old one, which is gone.
         let Some(run) =
             container.run.as_ref().filter(|_| container.published || !status.is_running())
@@ -32,10 +31,9 @@ impl Pod {
             prober.due = Instant::NEVER;
             return;
         };
-        let each_failure = carried || cx.sink.detail >= Detail::Everything;
         let (update, failed) =
-            prober.do_probe(now, &target(run, &self.status, index), each_failure);
-        let (probe, success) = (prober.kind, prober.result == ProbeResult::Success);
+            prober.do_probe(now, &target(run, &self.status, index, each_failure));
+        let success = prober.result == ProbeResult::Success;
         if failed {
             cx.sink.emit(now, self.id, EventKind::ProbeFailed { container: index, probe });
         }
@@ -65,7 +63,7 @@ impl Pod {
         if std::mem::replace(&mut self.status.containers[index].started, started) != started {
             self.containers[index].stale = true;
             self.worker.changed = true;
-            self.schedule_probes(now, index);
+            self.schedule_probes(now, index, cx);
             cx.sink.emit(now, self.id, EventKind::Status(&self.status));
             if cx.sampler.is_nominal() {
                 self.request_sync(now);
@@ -88,32 +86,30 @@ impl Pod {
     }
 
     /// Workers read the published status, so they learn of a change only when it is published.
-    pub(super) fn schedule_probes(&mut self, now: Instant, index: usize) {
+    pub(super) fn schedule_probes(&mut self, now: Instant, index: usize, cx: &Context<'_, '_>) {
+        let each_failure =
+            wants_each_failure(&self.containers[index], &self.status.containers[index], cx);
         let KubeletContainer { run: Some(run), probers, .. } = &mut self.containers[index] else {
             return;
         };
-        if probers.is_empty() || self.lifecycle != Lifecycle::Syncing {
+        if self.lifecycle != Lifecycle::Syncing {
             return;
         }
-        let target = target(run, &self.status, index);
+        let target = target(run, &self.status, index, each_failure);
         probers.iter_mut().for_each(|prober| prober.schedule(now, &target));
         self.set_probe_timer();
     }
 
     /// Each sync asks for an extra readiness probe of a container that is started but not ready.
-    #[inline]
     pub(super) fn trigger_readiness(&mut self, now: Instant, cx: &Context<'_, '_>) {
-        if !cx.scenario.has_readiness_probe {
-            return;
-        }
         let resets =
             cx.scenario.version_rules.manual_probe_resets_ticker && !cx.sampler.is_nominal();
         for (index, container) in self.containers.iter_mut().enumerate() {
             let KubeletContainer { run: Some(run), probers, .. } = container else { continue };
             let status = &self.status.containers[index];
-            let unready = probers.iter_mut().find(|prober| !prober.kills() && !status.ready);
-            if let Some(prober) = unready.filter(|_| status.started) {
-                prober.trigger(now, resets, &target(run, &self.status, index));
+            let unready = status.started && !status.ready;
+            if let Some(prober) = probers.get_mut(ProbeKind::Readiness).filter(|_| unready) {
+                prober.trigger(now, resets, &target(run, &self.status, index, true));
             }
         }
         self.set_probe_timer();
@@ -129,7 +125,7 @@ impl Pod {
         scenario.has_readiness_probe
             && self.containers.iter().any(|container| {
                 container.state == RuntimeState::Running
-                    && !container.passes(ProbeKind::Readiness)
+                    && !container.probers.pass(ProbeKind::Readiness)
                     && container.run.as_ref().is_some_and(will_pass)
             })
     }
@@ -144,8 +140,25 @@ impl Pod {
 }
 
 #[inline]
-fn target<'r>(run: &'r Run, status: &PodStatus, index: usize) -> Target<'r> {
+fn wants_each_failure(
+    container: &KubeletContainer,
+    status: &ContainerStatus,
+    cx: &Context<'_, '_>,
+) -> bool {
+    // A `started` that was carried over from the last run will be taken back, which ends a streak.
+    let carried = status.started && !container.probers.pass(ProbeKind::Startup);
+    carried || cx.sink.detail >= Detail::Everything
+}
+
+#[inline]
+fn target<'r>(run: &'r Run, status: &PodStatus, index: usize, each_failure: bool) -> Target<'r> {
     let container = &status.containers[index];
     let started_at = run.started - status.node.truncation(run.started);
-    Target { run, running: container.is_running(), started: container.started, started_at }
+    Target {
+        run,
+        running: container.is_running(),
+        started: container.started,
+        started_at,
+        each_failure,
+    }
 }

@@ -14,13 +14,13 @@ impl Pod {
         if changed {
             let waiting = ContainerStatus::waiting(first_wait_reason(cx.scenario));
             self.status.containers.resize(self.containers.len(), waiting);
+            self.status.initialized = cx.scenario.init_count() == 0;
         }
-        // A new reason for a wait is the commonest change, and without init containers nothing
-        // else follows from it.
+        // A new reason for a wait is the commonest change, and little follows from it.
         let mut state_changed = changed;
         for index in 0..self.containers.len() {
             if std::mem::take(&mut self.containers[index].stale) {
-                let change = self.update_container_status(now, index, cx.scenario);
+                let change = self.update_container_status(now, index, cx);
                 changed |= change != Change::None;
                 state_changed |= change == Change::State;
             }
@@ -34,9 +34,11 @@ impl Pod {
             return;
         }
         (self.status.phase, self.status.has_sandbox) = (phase, self.has_sandbox);
-        if state_changed || cx.scenario.init_count() > 0 {
-            self.update_initialized_condition(cx.scenario);
+        if state_changed {
             self.update_ready_condition(now, cx);
+        }
+        if cx.scenario.init_count() > 0 {
+            self.update_initialized_condition(cx.scenario);
             self.count_restarts(now, cx);
         }
         cx.sink.emit(now, self.id, EventKind::Status(&self.status));
@@ -47,8 +49,9 @@ impl Pod {
         &mut self,
         now: Instant,
         index: usize,
-        scenario: &Scenario,
+        cx: &Context<'_, '_>,
     ) -> Change {
+        let scenario = cx.scenario;
         let container = &mut self.containers[index];
         let is_new = !std::mem::replace(&mut container.published, true);
         let sound = container.run.as_ref().is_some_and(|run| run.sound);
@@ -73,16 +76,21 @@ impl Pod {
         let carried = status.started
             && !sound
             && scenario.version_rules.keeps_status_on_kubelet_restart
-            && container.probers.iter().any(|p| p.kind == ProbeKind::Startup && !p.knows_run);
-        status.started = status.is_running() && (carried || container.passes(ProbeKind::Startup));
+            && container.probers.get(ProbeKind::Startup).is_some_and(|prober| !prober.knows_run);
+        status.started =
+            status.is_running() && (carried || container.probers.pass(ProbeKind::Startup));
         status.ready = match scenario.containers[index].role {
             Role::Init => status.has_succeeded(),
-            Role::Sidecar | Role::App => status.started && container.passes(ProbeKind::Readiness),
+            Role::Sidecar | Role::App => {
+                status.started && container.probers.pass(ProbeKind::Readiness)
+            }
         };
 
         let after = (status.is_running(), status.started, status.ready, status.restarts);
         if is_new || (before.0, before.1) != (after.0, after.1) {
-            self.schedule_probes(now, index);
+            if container.probers.iter().next().is_some() {
+                self.schedule_probes(now, index, cx);
+            }
         } else if before == after {
             return if same_state { Change::None } else { Change::Reason };
         }
@@ -149,7 +157,7 @@ impl Pod {
 
     #[inline]
     fn update_initialized_condition(&mut self, scenario: &Scenario) {
-        if self.status.initialized && (scenario.init_count() == 0 || scenario.may_restart_all) {
+        if self.status.initialized && scenario.may_restart_all {
             return;
         }
         let (inits, regular) = self.status.containers.split_at(scenario.init_count());

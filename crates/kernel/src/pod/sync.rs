@@ -2,16 +2,21 @@
 //! then start. Each kill, start and hook blocks the sync in turn.
 
 use super::container::RuntimeState;
+use super::prober::Prober;
 use super::timers::Timer;
 use super::worker::{SyncResult, Work};
 use super::{Context, Lifecycle, Pod};
 use crate::backoff::RETRY_PERIOD;
-use crate::{CreateFailure, Detail, EventKind, Exit, Instant, Phase, Scenario, Span, WaitReason};
+use crate::{CreateFailure, EventKind, Exit, Instant, Phase, Scenario, Span, WaitReason};
 
 impl Pod {
-    pub(super) fn sync(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+    /// Nothing from outside the pod happens before `until`.
+    pub(super) fn sync(&mut self, now: Instant, until: Instant, cx: &mut Context<'_, '_>) {
         self.worker.update_at = Instant::NEVER;
         match self.lifecycle {
+            Lifecycle::Syncing if self.only_repeats_refusal(now, cx) => {
+                self.repeat_refusal(now, until, cx)
+            }
             Lifecycle::Syncing => self.sync_pod(now, cx),
             Lifecycle::Terminating => self.sync_terminating_pod(now, cx),
             Lifecycle::Terminated | Lifecycle::Unreachable => {}
@@ -19,25 +24,18 @@ impl Pod {
     }
 
     fn sync_pod(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
-        let changed = std::mem::take(&mut self.worker.changed);
-        if changed {
-            self.update_status(now, cx);
-            if self.phase.is_terminal() || now >= self.deadline {
-                if now >= self.deadline {
-                    self.phase = Phase::Failed;
-                }
-                self.lifecycle = Lifecycle::Terminating;
-                (self.worker.result, self.worker.pending) = (SyncResult::NONE, true);
-                return self.complete_work(now, cx);
-            }
+        (self.worker.changed, self.worker.result) = (false, SyncResult::NONE);
+        self.update_status(now, cx);
+        if now >= self.deadline {
+            self.phase = Phase::Failed;
         }
-        self.trigger_readiness(now, cx);
-        // Most syncs of a long wait only repeat the last one's refusal.
-        let repeats = !changed && now < self.worker.result.retry_at;
-        if repeats && cx.sink.detail < Detail::Everything {
+        if self.phase.is_terminal() {
+            (self.lifecycle, self.worker.pending) = (Lifecycle::Terminating, true);
             return self.complete_work(now, cx);
         }
-        self.worker.result = SyncResult::NONE;
+        if cx.scenario.has_readiness_probe {
+            self.trigger_readiness(now, cx);
+        }
         self.compute_pod_actions(cx.scenario);
         if self.worker.kills_pod {
             self.worker.result.acted = true;
@@ -63,8 +61,9 @@ impl Pod {
     }
 
     /// Takes the sync's next action, or completes it.
+    #[inline(always)]
     fn act(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
-        if let Some(index) = self.containers.iter().position(|container| container.to_kill) {
+        if let Some(index) = self.worker.to_kill.pop() {
             self.worker.result.acted = true;
             let stopped = self.kill_one(now, index, cx);
             return self.block(Work::Killing, stopped);
@@ -77,10 +76,8 @@ impl Pod {
             }
             self.remove_containers(now, cx);
         }
-        for index in 0..self.containers.len() {
-            if std::mem::take(&mut self.containers[index].to_start)
-                && self.may_start(now, index, cx)
-            {
+        while let Some(index) = self.worker.to_start.pop() {
+            if self.may_start(now, index, cx) {
                 self.worker.result.acted = true;
                 let started = self.start_time(now, index, cx);
                 return self.block(Work::Starting(index), started);
@@ -152,7 +149,9 @@ impl Pod {
         let (restart, waited) =
             (container.restarts, container.previous.map(|run| now - run.finished));
         cx.sink.emit(now, self.id, EventKind::Started { container: index, restart, waited });
-        self.count_restarts(now, cx);
+        if restart > 0 {
+            self.count_restarts(now, cx);
+        }
         self.timers[Timer::Exit] = self.timers[Timer::Exit].min(run.ends);
         self.await_relist(now);
         if run.exit == Exit::StartError {
@@ -194,7 +193,7 @@ impl Pod {
                 (container.state, container.restartable) = (RuntimeState::Stopped, true);
                 (container.previous, container.stale) = (None, true);
                 container.reason = Some(WaitReason::RestartingAllContainers);
-                container.probers.iter_mut().for_each(|prober| prober.forget_streaks());
+                container.probers.iter_mut().for_each(Prober::forget_streaks);
             }
         }
         let worker = &mut self.worker;

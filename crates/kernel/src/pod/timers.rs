@@ -4,7 +4,6 @@ use std::ops::{Index, IndexMut};
 
 use crate::Instant;
 
-/// Timers that are due at the same instant fire in this order.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Timer {
     /// The first of the running containers exits.
@@ -15,26 +14,28 @@ pub(super) enum Timer {
     Relist,
     /// The first of the probes' workers has something to do.
     Probe,
-    /// The pod is past its `activeDeadlineSeconds`.
-    Deadline,
     Sync,
 }
 
-impl Timer {
-    const ALL: [Self; 6] =
-        [Self::Exit, Self::Worker, Self::Relist, Self::Probe, Self::Deadline, Self::Sync];
-}
-
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Timers(pub [Instant; Timer::ALL.len()]);
+pub(super) struct Timers(pub [Instant; 5]);
 
 impl Timers {
-    pub(super) const NONE: Self = Self([Instant::NEVER; Timer::ALL.len()]);
+    pub(super) const NONE: Self = Self([Instant::NEVER; 5]);
 
     #[inline]
-    pub(super) fn earliest(&self) -> (Instant, Timer) {
-        let timers = self.0.into_iter().zip(Timer::ALL);
-        timers.reduce(|a, b| if b.0 < a.0 { b } else { a }).unwrap_or((Instant::NEVER, Timer::Sync))
+    pub(super) fn earliest(&self) -> Instant {
+        self.0.into_iter().fold(Instant::NEVER, Instant::min)
+    }
+
+    /// Clears a timer if it is due, and says whether it was.
+    #[inline(always)]
+    pub(super) fn fire(&mut self, timer: Timer, now: Instant) -> bool {
+        let due = self[timer] == now;
+        if due {
+            self[timer] = Instant::NEVER;
+        }
+        due
     }
 }
 

@@ -6,8 +6,8 @@
 use super::container::RuntimeState;
 use super::timers::Timer;
 use super::{Context, Pod};
-use crate::Instant;
 use crate::backoff::{RESYNC_PERIOD, RETRY_PERIOD, requeue_after_refusal};
+use crate::{Detail, Instant};
 
 /// What the worker is blocked on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +42,7 @@ impl SyncResult {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct PodWorker {
     pub work: Work,
     /// When it takes, or took, its next update.
@@ -54,6 +54,9 @@ pub(super) struct PodWorker {
     /// Whether anything has happened that could change what the last sync decided.
     pub changed: bool,
     pub result: SyncResult,
+    /// The containers that the current sync has yet to kill and to start, the next one last.
+    pub to_kill: Vec<usize>,
+    pub to_start: Vec<usize>,
     /// Whether the current sync stops every container, or removes them all to start afresh.
     pub kills_pod: bool,
     pub restarts_all: bool,
@@ -69,6 +72,8 @@ impl PodWorker {
             pending: false,
             changed: true,
             result: SyncResult::NONE,
+            to_kill: Vec::new(),
+            to_start: Vec::new(),
             kills_pod: false,
             restarts_all: false,
             may_restart_all_at: now,
@@ -99,7 +104,9 @@ impl Pod {
     /// Has the next relist notice a start or an exit.
     #[inline]
     pub(super) fn await_relist(&mut self, now: Instant) {
-        self.timers[Timer::Relist] = self.timers[Timer::Relist].min(self.status.node.relist(now));
+        if self.timers[Timer::Relist] == Instant::NEVER {
+            self.timers[Timer::Relist] = self.status.node.relist(now);
+        }
     }
 
     pub(super) fn relist(&mut self, now: Instant) {
@@ -118,7 +125,7 @@ impl Pod {
 
     /// Ends a sync, and queues the next.
     pub(super) fn complete_work(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
-        let requeue = self.requeue(now, cx);
+        let requeue = self.requeue(now, cx).min(self.deadline);
         let worker = &mut self.worker;
         (worker.work, worker.relisted_at) = (Work::Idle, self.status.node.relist(now));
         worker.update_at = if std::mem::take(&mut worker.pending) { now } else { requeue };
@@ -136,6 +143,42 @@ impl Pod {
             self.worker.relisted_at = now;
         }
         self.timers[Timer::Sync] = self.worker.update_at.max(self.worker.relisted_at);
+    }
+
+    /// Whether a sync now would only refuse again what the last one refused, as most syncs of a
+    /// long wait do.
+    #[inline]
+    pub(super) fn only_repeats_refusal(&self, now: Instant, cx: &Context<'_, '_>) -> bool {
+        let SyncResult { deadline, retry_at, .. } = self.worker.result;
+        !self.worker.changed
+            && now < retry_at
+            && self.deadline == Instant::NEVER
+            && deadline < Instant::NEVER
+            && !self.worker.pending
+            && cx.sink.detail < Detail::Everything
+            && !(cx.scenario.has_readiness_probe
+                && self.status.containers.iter().any(|c| c.started && !c.ready))
+    }
+
+    /// Takes such syncs one after another, up to the next thing that happens.
+    pub(super) fn repeat_refusal(
+        &mut self,
+        mut now: Instant,
+        until: Instant,
+        cx: &mut Context<'_, '_>,
+    ) {
+        let SyncResult { deadline, retry_at, .. } = self.worker.result;
+        let (node, other) = (&self.status.node, self.timers.earliest().min(retry_at));
+        loop {
+            let requeue = requeue_after_refusal(now, deadline, cx.scenario, node, &mut cx.sampler);
+            let next = node.after_relist(now, requeue);
+            if next >= other || next > until {
+                (self.worker.update_at, self.worker.relisted_at) = (requeue, node.relist(now));
+                self.timers[Timer::Sync] = next;
+                return;
+            }
+            now = next;
+        }
     }
 
     #[inline]
