@@ -131,6 +131,11 @@ pub enum EventKind<'a> {
     /// The counts of pods in the Job's status changed. From [`Detail::Statuses`].
     #[non_exhaustive]
     JobCounts { active: u32, succeeded: u32, failed: u32 },
+    /// The kubelet found the pod past its `activeDeadlineSeconds`. From [`Detail::Everything`].
+    PastDeadline,
+    /// A container exited before its `preStop` hook had ended. From [`Detail::Everything`].
+    #[non_exhaustive]
+    PreStopFailed { container: usize },
 }
 
 impl EventKind<'_> {
@@ -164,6 +169,8 @@ impl EventKind<'_> {
             Self::Refused { .. }
             | Self::PullRefused { .. }
             | Self::ProbeFailed { .. }
+            | Self::PastDeadline
+            | Self::PreStopFailed { .. }
             | Self::Killing { .. } => Detail::Everything,
             _ => Detail::Runs,
         }

@@ -6,6 +6,8 @@ use rand::{Rng, SeedableRng};
 use crate::time::Ticker;
 use crate::{Distribution, Instant, Setup, Span};
 
+const SLOWEST_SANDBOX: Span = Span::from_secs(3);
+
 /// How a simulation is timed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -80,7 +82,8 @@ impl Sampler {
     }
 
     /// When the first container of pod number `serial` starts, and whether a relist has seen the
-    /// pod's sandbox by then. The sandbox comes one ordinary start lag before the container.
+    /// pod's sandbox by then. The sandbox comes one ordinary start lag before the container, or sooner
+    /// if the start is so slow that an image must have been pulled.
     #[inline(always)]
     pub(crate) fn first_start(
         &mut self,
@@ -90,7 +93,7 @@ impl Sampler {
         node: &NodeClocks,
     ) -> (Instant, bool) {
         let started = now + self.lag(&setup.first_start, serial);
-        let sandbox = (started - self.lag(&setup.start_lag, 0)).max(now);
+        let sandbox = (started - self.lag(&setup.start_lag, 0)).clamp(now, now + SLOWEST_SANDBOX);
         (started, !self.is_nominal() && node.relist(sandbox) < started)
     }
 

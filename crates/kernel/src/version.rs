@@ -36,6 +36,8 @@ pub(crate) struct VersionRules {
     pub manual_probe_resets_ticker: bool,
     pub error_outranks_completed: bool,
     pub stays_initialized: bool,
+    pub reports_sandbox_at_once: bool,
+    pub explains_missing_sandbox: bool,
     pub keeps_status_on_kubelet_restart: bool,
     pub job_batches_updates: bool,
     pub job_delays_sync: bool,
@@ -96,6 +98,10 @@ impl Version {
             error_outranks_completed: since(35),
             // computeInitContainerActions in pkg/kubelet/kuberuntime/kuberuntime_container.go
             stays_initialized: since(37),
+            // OnPodSandboxReady in pkg/kubelet/kubelet.go
+            reports_sandbox_at_once: since(36),
+            // pkg/kubelet/status/generate.go
+            explains_missing_sandbox: since(37),
             // The gate ChangeContainerStatusOnKubeletRestart is off.
             keeps_status_on_kubelet_restart: since(35),
             // KEP-2879

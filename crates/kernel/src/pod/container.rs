@@ -36,6 +36,8 @@ pub(super) struct KubeletContainer {
     pub crash: CrashBackOff,
     pub pull: PullBackOff,
     pub probers: Probers,
+    /// When the `preStop` hook of the last kill would end.
+    pub pre_stop_ends: Instant,
 }
 
 impl KubeletContainer {
@@ -53,6 +55,7 @@ impl KubeletContainer {
             crash: CrashBackOff::default(),
             pull: PullBackOff::default(),
             probers: Probers::new(spec, created),
+            pre_stop_ends: Instant::ZERO,
         }
     }
 

@@ -79,7 +79,7 @@ impl Words {
             relisted_at,
             pending,
             changed,
-            result: SyncResult { acted, failed, deadline, retry_at },
+            result: SyncResult { acted, failed, created_sandbox, deadline, retry_at },
             ref to_kill,
             ref to_start,
             kills_pod,
@@ -96,7 +96,7 @@ impl Words {
         for list in [to_kill, to_start] {
             self.words.extend(list.iter().map(|&index| index as u64).chain([u64::MAX]));
         }
-        self.flags([pending, changed, acted, failed, kills_pod, restarts_all]);
+        self.flags([pending, changed, acted, failed, created_sandbox, kills_pod, restarts_all]);
         self.upcoming([update_at, relisted_at, deadline, retry_at, may_restart_all_at]);
     }
 
@@ -120,6 +120,7 @@ impl Words {
             crash,
             pull,
             ref probers,
+            pre_stop_ends: _,
         } = c;
         self.flags([run.is_some(), restartable, published, stale, reason.is_some()]);
         self.flags([status.is_running(), status.has_succeeded(), status.started, status.ready]);
@@ -155,6 +156,7 @@ impl Words {
             successes,
             knows_run,
             on_hold,
+            held_trigger,
             begins,
             due,
             // These never change, or are taken for a container at rest too.
@@ -164,7 +166,7 @@ impl Words {
         } = *prober;
         let phase = (self.now - origin).as_millis() % probe.period.as_millis();
         self.words.extend([phase, failures.into(), successes.into()]);
-        self.flags([knows_run, on_hold]);
+        self.flags([knows_run, on_hold, held_trigger.is_some()]);
         self.times([if due < Instant::NEVER { begins } else { due }]);
     }
 }

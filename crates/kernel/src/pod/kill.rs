@@ -66,8 +66,8 @@ impl Pod {
 
         // The kubelet takes each wait off the grace period in whole seconds.
         let (mut sigterm, mut grace) = (now, grace);
-        let hook_ends = now + cx.sampler.draw(&spec.pre_stop, container.runs - 1);
-        for until in [hook_ends, turn] {
+        container.pre_stop_ends = now + cx.sampler.draw(&spec.pre_stop, container.runs - 1);
+        for until in [container.pre_stop_ends, turn] {
             if until > sigterm {
                 let wait = (until - sigterm).min(grace);
                 (sigterm, grace) = (sigterm + wait, grace - Span::from_secs(wait.as_secs()));
@@ -80,17 +80,31 @@ impl Pod {
         run.ends.max(sigterm)
     }
 
+    /// The kubelet looks at the deadline, and records an event, whenever it makes a status.
+    #[inline]
+    pub(super) fn check_deadline(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        if now >= self.deadline {
+            self.phase = Phase::Failed;
+            cx.sink.emit(now, self.id, EventKind::PastDeadline);
+        }
+    }
+
     /// Stops a pod that is finished or deleted.
     pub(super) fn sync_terminating_pod(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         (self.timers[Timer::Probe], self.timers[Timer::Sync]) = (Instant::NEVER, Instant::NEVER);
         self.containers.iter_mut().for_each(|container| container.stale = true);
         self.update_status(now, cx);
+        self.check_deadline(now, cx);
         let stopped = self.kill_pod(now, cx);
         self.block(Work::Terminating, stopped);
     }
 
     pub(super) fn finish_terminating(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         self.see_exits();
+        // Once at the end of SyncTerminatingPod, and once in SyncTerminatedPod.
+        self.check_deadline(now, cx);
+        self.check_deadline(now, cx);
+        self.status.reason = (now >= self.deadline).then_some("DeadlineExceeded");
         let mut regular = self.containers[cx.scenario.init_count()..].iter();
         let succeeded = regular.all(|c| c.run.is_some_and(|run| run.exit == Exit::SUCCESS));
         let failed = self.phase == Phase::Failed || !succeeded;

@@ -150,6 +150,9 @@ impl Pod {
         let will_restart = container.restartable && !stopping;
         let exited = EventKind::exited(index, run, delay, will_restart, scenario.curve());
         cx.sink.emit(now, self.id, exited);
+        if std::mem::take(&mut container.pre_stop_ends) > now {
+            cx.sink.emit(now, self.id, EventKind::PreStopFailed { container: index });
+        }
         self.set_exit_timer();
         self.await_relist(now);
     }

@@ -51,6 +51,8 @@ pub(super) struct Prober {
     pub knows_run: bool,
     /// Whether it has stopped probing until there is a new run.
     pub on_hold: bool,
+    /// Whether a sync asked for an extra probe while one was hanging, and if that resets the ticker.
+    pub held_trigger: Option<bool>,
     /// When its next probe begins, and when that has its result.
     pub begins: Instant,
     pub due: Instant,
@@ -68,6 +70,7 @@ impl Prober {
             result: ProbeResult::Unknown,
             knows_run: false,
             on_hold: false,
+            held_trigger: None,
             begins: Instant::NEVER,
             due: Instant::NEVER,
         }
@@ -106,6 +109,7 @@ impl Prober {
     /// Sets the timer for the first tick after `now` that matters.
     #[inline]
     pub(super) fn schedule(&mut self, now: Instant, target: &Target<'_>) {
+        self.held_trigger = None;
         self.schedule_from(self.tick_after(now), target);
     }
 
@@ -113,6 +117,13 @@ impl Prober {
     pub(super) fn trigger(&mut self, now: Instant, resets_ticker: bool, target: &Target<'_>) {
         // A new kubelet's worker is still asleep.
         if now < self.origin {
+            return;
+        }
+        if (self.begins..self.due).contains(&now)
+            && self.due < Instant::NEVER
+            && self.hangs_until_recovery(now, target.run)
+        {
+            self.held_trigger = Some(resets_ticker);
             return;
         }
         if resets_ticker {
@@ -155,15 +166,19 @@ impl Prober {
         }
         // A probe of a process that is gone is an error, and counts for nothing.
         if now >= target.run.ends {
-            return (Update::None, false);
+            if target.each_failure {
+                self.begin_at(self.tick_after(now), target.run);
+            }
+            return (Update::None, true);
         }
         match target.run.health.at(self.begins) {
-            (true, until) => (self.succeed(now, until, target.run), false),
-            (false, _) => (self.fail(target), true),
+            (true, until) => (self.succeed(now, until, target), false),
+            (false, _) => (self.fail(now, target), true),
         }
     }
 
-    fn succeed(&mut self, now: Instant, healthy_until: Instant, run: &Run) -> Update {
+    fn succeed(&mut self, now: Instant, healthy_until: Instant, target: &Target<'_>) -> Update {
+        let run = target.run;
         self.failures = 0;
         self.successes = (self.successes + 1).min(self.probe.success_threshold);
         if self.successes < self.probe.success_threshold && self.result != ProbeResult::Success {
@@ -171,13 +186,17 @@ impl Prober {
             return Update::None;
         }
         self.on_hold = self.kind == ProbeKind::Startup;
-        if !self.on_hold && healthy_until < run.ends {
-            self.begin_at(self.tick_from(healthy_until), run);
+        let fails_from = healthy_until.min(run.ends);
+        if !self.on_hold
+            && (fails_from < run.ends || target.each_failure)
+            && fails_from < Instant::NEVER
+        {
+            self.begin_at(self.tick_from(fails_from), run);
         }
         self.set(ProbeResult::Success)
     }
 
-    fn fail(&mut self, target: &Target<'_>) -> Update {
+    fn fail(&mut self, now: Instant, target: &Target<'_>) -> Update {
         self.successes = 0;
         let mut update = Update::None;
         if self.result != ProbeResult::Failure {
@@ -187,7 +206,9 @@ impl Prober {
                 update = self.set(ProbeResult::Failure);
             }
         }
-        if !self.on_hold {
+        if let Some(resets_ticker) = self.held_trigger.take() {
+            self.trigger(now, resets_ticker, target);
+        } else if !self.on_hold {
             // A probe that outlasts the period is followed at once by the tick that it missed.
             let overruns = self.failure_takes >= self.probe.period;
             let next = if overruns {
@@ -196,11 +217,19 @@ impl Prober {
                 self.tick_after(self.begins)
             };
             // A kill can cut a run short, and readiness failures counted ahead would then be wrong.
-            let may_skip = self.kills() || self.result == ProbeResult::Failure;
+            let may_skip = self.kills()
+                || (self.result == ProbeResult::Failure
+                    && !self.hangs_until_recovery(now, target.run));
             let next = if may_skip { self.skip_failures(next, target) } else { next };
             self.begin_at(next, target.run);
         }
         update
+    }
+
+    /// Whether the exact times of its hanging probes decide when it will pass.
+    fn hangs_until_recovery(&self, now: Instant, run: &Run) -> bool {
+        let (healthy, until) = run.health.at(now.min(self.begins));
+        self.failure_takes > Span::ZERO && !healthy && until < run.ends
     }
 
     /// Counts the failures from `tick` on that change no result, and returns the tick after them.

@@ -119,7 +119,14 @@ impl Pod {
             {
                 (reason, Some(run.termination()))
             }
-            (Some(run), _) => return (ContainerState::Terminated(run.termination()), *previous),
+            (Some(run), _) => {
+                // The kubelet keeps one dead container, so the relist after the one that saw this
+                // exit finds the run before it gone. From 1.36 the status remembers that run.
+                let node = &self.status.node;
+                let removed = !node.is_prompt() && now >= node.relist(node.relist(run.ends));
+                let last = previous.filter(|_| scenario.may_restart_all || !removed);
+                return (ContainerState::Terminated(run.termination()), last);
+            }
             (None, reason) => (reason.unwrap_or(first_wait_reason(scenario)), None),
         };
         // TerminatePod leaves no container waiting whose turn had come.

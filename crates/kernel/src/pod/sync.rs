@@ -7,7 +7,7 @@ use super::timers::Timer;
 use super::worker::{SyncResult, Work};
 use super::{Context, Lifecycle, Pod};
 use crate::backoff::RETRY_PERIOD;
-use crate::{CreateFailure, EventKind, Exit, Instant, Phase, Scenario, Span, WaitReason};
+use crate::{CreateFailure, EventKind, Exit, Instant, Scenario, Span, WaitReason};
 
 impl Pod {
     /// Nothing from outside the pod happens before `until`.
@@ -26,9 +26,7 @@ impl Pod {
     fn sync_pod(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         (self.worker.changed, self.worker.result) = (false, SyncResult::NONE);
         self.update_status(now, cx);
-        if now >= self.deadline {
-            self.phase = Phase::Failed;
-        }
+        self.check_deadline(now, cx);
         if self.phase.is_terminal() {
             (self.lifecycle, self.worker.pending) = (Lifecycle::Terminating, true);
             return self.complete_work(now, cx);
@@ -127,6 +125,11 @@ impl Pod {
         let (started, sandbox_seen) =
             cx.sampler.first_start(now, self.id.serial, cx.scenario, &self.status.node);
         self.worker.pending |= sandbox_seen;
+        self.worker.result.created_sandbox = true;
+        if cx.scenario.version_rules.reports_sandbox_at_once {
+            self.status.has_sandbox = true;
+            cx.sink.emit(now, self.id, EventKind::Status(&self.status));
+        }
         started
     }
 
@@ -169,7 +172,7 @@ impl Pod {
         cx: &mut Context<'_, '_>,
     ) {
         // The relist notices a new sandbox too, so a first attempt that fails shows soon.
-        self.worker.pending |= !self.status.has_sandbox && !cx.sampler.is_nominal();
+        self.worker.pending |= self.worker.result.created_sandbox && !cx.sampler.is_nominal();
         let event = match failure {
             CreateFailure::Pull => {
                 let delay = self.containers[pull_holder(container, cx.scenario)].pull.failed(now);

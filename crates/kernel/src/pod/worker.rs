@@ -26,6 +26,7 @@ pub(super) struct SyncResult {
     /// Whether it killed or started anything.
     pub acted: bool,
     pub failed: bool,
+    pub created_sandbox: bool,
     /// The earliest end of a refused restart's delay.
     pub deadline: Instant,
     /// The earliest moment at which another sync would get further.
@@ -33,8 +34,13 @@ pub(super) struct SyncResult {
 }
 
 impl SyncResult {
-    pub(super) const NONE: Self =
-        Self { acted: false, failed: false, deadline: Instant::NEVER, retry_at: Instant::NEVER };
+    pub(super) const NONE: Self = Self {
+        acted: false,
+        failed: false,
+        created_sandbox: false,
+        deadline: Instant::NEVER,
+        retry_at: Instant::NEVER,
+    };
 
     #[inline]
     pub(super) fn fail(&mut self, retry_at: Instant) {

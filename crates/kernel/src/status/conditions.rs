@@ -27,7 +27,9 @@ impl PodStatus {
             Phase::Failed => Some("PodFailed"),
             _ => (!self.containers_ready).then_some("ContainersNotReady"),
         };
-        let sandbox = condition("PodReadyToStartContainers", self.has_sandbox, None);
+        let explained = !self.has_sandbox && scenario.version_rules.explains_missing_sandbox;
+        let no_sandbox = explained.then_some("PodSandboxNotReady");
+        let sandbox = condition("PodReadyToStartContainers", self.has_sandbox, no_sandbox);
         let rest = [
             condition("Initialized", self.initialized, initialized),
             condition("Ready", self.ready, unready),

@@ -151,6 +151,8 @@ pub struct PodStatus {
     pub ready: bool,
     /// Whether the pod has a deletion timestamp.
     pub terminating: bool,
+    /// Why the kubelet failed the pod, if not because of its containers: `DeadlineExceeded`.
+    pub reason: Option<&'static str>,
     pub(crate) containers_ready: bool,
     pub(crate) has_sandbox: bool,
     pub(crate) node: NodeClocks,
@@ -166,6 +168,7 @@ impl PodStatus {
             initialized: false,
             ready: false,
             terminating: false,
+            reason: None,
             containers_ready: false,
             has_sandbox: false,
             node,

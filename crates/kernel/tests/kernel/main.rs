@@ -2,7 +2,9 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test's helpers may fail it")]
 
 mod backoff;
+mod failures;
 mod incidents;
+mod job_policies;
 mod jobs;
 mod pods;
 mod probes;

@@ -231,7 +231,10 @@ fn completed_gives_way_to_a_container_that_serves_or_failed() {
 fn the_conditions_follow_the_containers_and_the_phase() {
     let expected = |sandbox, initialized, ready| {
         [
-            format!("PodReadyToStartContainers={sandbox}()"),
+            format!(
+                "PodReadyToStartContainers={sandbox}({})",
+                if sandbox { "" } else { "PodSandboxNotReady" }
+            ),
             format!("Initialized=true({initialized})"),
             format!("Ready={ready}"),
             format!("ContainersReady={ready}"),

@@ -173,8 +173,8 @@ fn from_1_32_a_sync_resets_the_readiness_ticker_even_within_the_delay() {
     };
     turns_ready("1.31").assert_fills(30.0, 30.0, 0.0);
     // One relist shows the run, and the worker's first look at it calls a sync one relist later.
-    // A relist that saw the sandbox alone adds one more.
-    turns_ready("1.32").assert_fills(39.0, 41.0, 0.1);
+    // The relist that saw the sandbox has added one more.
+    turns_ready("1.32").assert_fills(40.0, 41.0, 0.1);
 }
 
 #[test]

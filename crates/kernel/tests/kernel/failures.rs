@@ -1,0 +1,146 @@
+//! Hangs, flaky runs, outages, hooks and a new kubelet. Each time is worked out from the rule.
+
+use crashloop_kernel::{
+    Container, Distribution, EventKind, Exit, NeverReason, Phase, Probe, RestartPolicy, RestartRule,
+    Timing,
+};
+
+use crate::support::*;
+
+fn time(text: &str) -> Distribution {
+    text.parse().unwrap()
+}
+
+#[test]
+fn the_tutorials_liveness_example_restarts_every_75_seconds() {
+    // Healthy for 30 s, three failures 5 s apart, and then the whole grace period of 30 s.
+    let app = with(Container::new("app"), |c| c.liveness = probe(5, 5, 3))
+        .with_healthy_until(time("30s"))
+        .with_shutdown(Distribution::FOREVER);
+    let scenario = pod([app], |s| s.start_lag = time("200ms"));
+    for timing in trials(20) {
+        let restarts = times(&scenario, timing, 230, restart);
+        assert_eq!(restarts, [75.2, 150.2, 225.2]);
+    }
+}
+
+#[test]
+fn a_pre_stop_hook_delays_each_kill() {
+    let scenario = lone(unresponsive().with_pre_stop(time("20s")));
+    assert_eq!(nominal(&scenario, 160, restart), [50, 100, 150]);
+}
+
+#[test]
+fn a_hook_that_outlasts_the_grace_period_leaves_two_seconds() {
+    let app = unresponsive().with_pre_stop(time("45s")).with_shutdown(Distribution::FOREVER);
+    assert_eq!(nominal(&lone(app), 70, restart), [30 + 30 + 2]);
+}
+
+#[test]
+fn a_post_start_hook_holds_back_the_probes_and_the_next_container() {
+    let first = unresponsive().with_post_start(time("25s"));
+    let scenario = pod([first, Container::new("second")], |_| {});
+    assert_eq!(nominal(&scenario, 40, start_of(1)), [25]);
+    assert_eq!(nominal(&scenario, 60, restart), [50]);
+}
+
+#[test]
+fn a_readiness_probe_fails_after_it_has_passed() {
+    let app = Container::new("app").with_readiness(Probe::default()).with_healthy_until(time("35s"));
+    let unready = |kind: EventKind<'_>| kind == EventKind::Ready(false);
+    assert_eq!(nominal(&lone(app.clone()), 999, unready), [60]);
+    assert_eq!(nominal(&lone(app.clone().with_probe_hangs(true)), 999, unready), [61]);
+    assert!(matches!(lone(app.clone()).why_never_ready(), Some(NeverReason::NeverSound { .. })));
+    // Nothing would ever end such a run, so it recovers at the fix.
+    let fixed = pod([app], |s| s.fixed_at = Some(time("95s")));
+    assert_eq!(nominal(&fixed, 999, ready), [0, 100]);
+}
+
+#[test]
+fn an_outage_ends_the_run_under_way_and_spares_healthy_containers() {
+    let scenario = pod([crashing("app", "5s"), Container::new("other")], |s| {
+        (s.broken_at, s.fixed_at) = (Some(time("10m")), Some(time("12m")));
+    });
+    assert_eq!(nominal(&scenario, 9999, start_of(0)), [0, 600, 615, 640, 685, 770]);
+    assert_eq!(nominal(&scenario, 9999, start_of(1)), [0]);
+}
+
+#[test]
+fn an_outage_fails_the_probes_of_an_app_that_does_not_exit() {
+    let scenario = pod([unresponsive()], |s| s.broken_at = Some(time("95s")));
+    assert_eq!(nominal(&scenario, 160, restart), [120, 150]);
+}
+
+#[test]
+fn a_flaky_container_stays_up_after_its_first_sound_run() {
+    let scenario = lone(crashing("app", "5s").with_failure_rate(0.25));
+    assert!(!scenario.has_nominal() && !scenario.is_open_ended());
+    let restarts: Sample =
+        trials(4000).map(|timing| times(&scenario, timing, 9999, restart).len() as f64).collect();
+    // A geometric count, with a standard error of 0.011.
+    assert!((restarts.mean() - 1.0 / 3.0).abs() < 0.04, "{}", restarts.mean());
+}
+
+#[test]
+fn a_new_kubelet_forgets_the_back_off() {
+    let scenario = pod([crashing("app", "5s")], |s| s.kubelet_restarted_at = Some(secs(400)));
+    assert_eq!(nominal(&scenario, 450, restart), [5, 20, 45, 90, 175, 340, 400, 415, 440]);
+}
+
+#[test]
+fn only_an_old_kubelet_makes_a_pod_unready_when_it_restarts() {
+    let turns_ready = |version: &str| {
+        let scenario = pod([Container::new("app").with_readiness(Probe::default())], |s| {
+            (s.version, s.kubelet_restarted_at) = (version.parse().unwrap(), Some(secs(100)));
+        });
+        times(&scenario, Timing::Sampled { seed: 0, trial: 0 }, 999, ready).len()
+    };
+    assert_eq!((turns_ready("1.34"), turns_ready("1.35")), (2, 1));
+}
+
+#[test]
+fn a_pods_deadline_fails_it_once_its_containers_have_stopped() {
+    let app = Container::new("app").with_shutdown(time("7s"));
+    let scenario = pod([app], |s| s.active_deadline = Some(secs(60)));
+    assert_eq!(nominal(&scenario, 999, |kind| kind == EventKind::Finished(Phase::Failed)), [67]);
+    assert_eq!(status_at(&scenario, 99).reason, Some("DeadlineExceeded"));
+    assert_eq!(scenario.why_never_fails(), None);
+}
+
+#[test]
+fn restart_all_containers_runs_the_init_containers_again_with_no_back_off() {
+    let app = crashing("app", "20s").with_exit(Exit::Code(42));
+    let app = with(app.with_restart_policy(RestartPolicy::Never), |c| {
+        c.restart_rules = vec![RestartRule::RestartAllIn(vec![42])];
+    });
+    let scenario = pod([Container::init("migrate").with_run(time("5s")), app], |_| {});
+    assert_eq!(nominal(&scenario, 100, start_of(0)), [0, 25, 50, 75, 100]);
+    assert_eq!(nominal(&scenario, 100, start_of(1)), [5, 30, 55, 80]);
+}
+
+#[test]
+fn sidecars_stop_after_the_app() {
+    let slow_to_stop = |container: Container| container.with_shutdown(time("10s"));
+    let containers = [Container::sidecar("side"), Container::new("app")].map(slow_to_stop);
+    let scenario = pod(containers, |s| s.deleted_at = Some(secs(60)));
+    assert_eq!(nominal(&scenario, 99, created), [0, 80]);
+}
+
+#[test]
+fn an_exited_app_waits_for_the_last_sidecar_only_before_1_37() {
+    let app_restarts = |version: &str| {
+        let side = Container::sidecar("side").with_run(time("5s"));
+        let scenario = pod([side, crashing("app", "30s")], |s| s.version = version.parse().unwrap());
+        nominal(&scenario, 50, start_of(1))
+    };
+    // The sidecar starts at 0, 5, 20 and 45 s.
+    assert_eq!((app_restarts("1.36"), app_restarts("1.37")), (vec![0, 45], vec![0, 30]));
+}
+
+#[test]
+fn a_healthy_twin_never_restarts() {
+    let broken = pod([unresponsive().with_run(time("5s"))], |s| s.deleted_at = Some(secs(9)));
+    let healthy = broken.healthy();
+    assert_eq!(nominal(&healthy, 9999, start_of(0)), [0]);
+    assert_eq!(nominal(&healthy, 9999, ready), [0]);
+}
