@@ -91,10 +91,13 @@ impl<'c> Layout<'c> {
             self.draw_panel(&pen, panel, edges)?;
         }
         let bottom = self.panels.last().map_or(0.0, |&(_, bottom)| bottom);
-        for (moment, &(x, y)) in self.chart.moments.iter().zip(&self.moments) {
-            let at = self.x(moment.at.as_secs_f64());
-            pen.path(&[(at, y - 6.0), (at, bottom)], Ink::Dotted, moment.colour)?;
-            pen.text(&moment.text, (x, y), HPos::Left, moment.colour)?;
+        self.draw_moments(&pen, bottom)?;
+        for (panel, &(top, _)) in self.chart.panels.iter().zip(&self.panels) {
+            pen.label(
+                &shorten(&panel.title, WIDTH - 2.0 * MARGIN),
+                (MARGIN, top - 19.0),
+                BLACKISH,
+            )?;
         }
         let mut free_from = 0.0;
         for (value, label) in self.chart.x.ticks() {
@@ -141,6 +144,15 @@ impl<'c> Layout<'c> {
         Ok(())
     }
 
+    fn draw_moments<B: DrawingBackend>(&self, pen: &Pen<'_, B>, bottom: f64) -> Drawn {
+        let moments = || self.chart.moments.iter().zip(&self.moments);
+        for (moment, &(_, y)) in moments() {
+            let x = self.x(moment.at.as_secs_f64());
+            pen.path(&[(x, y - 6.0), (x, bottom)], Ink::Dotted, moment.colour)?;
+        }
+        moments().try_for_each(|(moment, &place)| pen.label(&moment.text, place, moment.colour))
+    }
+
     fn draw_panel<B: DrawingBackend>(
         &self,
         pen: &Pen<'_, B>,
@@ -148,12 +160,6 @@ impl<'c> Layout<'c> {
         (top, bottom): (f64, f64),
     ) -> Drawn {
         let y = |value| bottom - (bottom - top) * panel.y.place(value);
-        pen.text(
-            &shorten(&panel.title, WIDTH - 2.0 * MARGIN),
-            (MARGIN, top - 19.0),
-            HPos::Left,
-            BLACKISH,
-        )?;
         for (value, _) in self.chart.x.ticks() {
             pen.rectangle((self.x(value) - 0.5, top), (self.x(value) + 0.5, bottom), GRID)?;
         }

@@ -5,7 +5,7 @@ use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::text::TEXT_SIZE;
+use super::text::{TEXT_SIZE, text_width};
 use super::{ChartError, Colour, Ink, Point};
 
 /// A browser falls back along this list; the PNG has the first embedded.
@@ -28,6 +28,15 @@ impl<B: DrawingBackend> Pen<'_, B> {
     pub(super) fn text(&self, text: &str, at: Point, anchor: HPos, colour: Colour) -> Drawn {
         let font = (FONT, TEXT_SIZE * self.scale).into_font().color(&rgb(colour));
         self.styled(text, at, font.pos(Pos::new(anchor, VPos::Center)))
+    }
+
+    /// Text that hides any line behind it.
+    pub(super) fn label(&self, text: &str, (x, y): Point, colour: Colour) -> Drawn {
+        if text.is_empty() {
+            return Ok(());
+        }
+        self.rectangle((x, y - 8.0), (x + text_width(text), y + 8.0), Colour(255, 255, 255))?;
+        self.text(text, (x, y), HPos::Left, colour)
     }
 
     pub(super) fn title(&self, text: &str, at: Point) -> Drawn {

@@ -30,6 +30,8 @@ impl Chart {
                 }
             }
         }
+        // An earlier name then goes above a later one, whose line does not cross it.
+        self.moments.sort_by_key(|moment| moment.at);
     }
 }
 

@@ -141,29 +141,23 @@ pub fn timeline_chart(
         return Err(Error::Zero("the time"));
     }
     let mut chart = Chart::new("Runs and waits of one pod", POD_AGE, Axis::Time(until));
-    for &(label, scenario) in scenarios {
-        for mut moment in moments_of(scenario, timing, until) {
-            if scenarios.len() > 1
-                && !scenarios
-                    .iter()
-                    .all(|other| moments_of(other.1, timing, until).contains(&moment))
-            {
-                moment.text = format!("[{}] {}", chart.panels.len() + 1, moment.text);
-            }
-            if !chart.moments.contains(&moment) {
-                chart.moments.push(moment);
+    let moments: Vec<_> =
+        scenarios.iter().map(|(_, scenario)| moments_of(scenario, timing, until)).collect();
+    for ((&(label, scenario), own), number) in scenarios.iter().zip(&moments).zip(1..) {
+        for moment in own {
+            if !moments.iter().all(|other| other.contains(moment)) {
+                chart.moments.push(Moment::new(moment.at, format!("[{number}] {}", moment.text)));
+            } else if number == 1 {
+                chart.moments.push(moment.clone());
             }
         }
         chart.panels.push(Panel {
-            title: if scenarios.len() > 1 {
-                format!("[{}] {label}", chart.panels.len() + 1)
-            } else {
-                String::new()
-            },
+            title: if scenarios.len() > 1 { format!("[{number}] {label}") } else { String::new() },
             y: Axis::Lanes(scenario.containers.iter().map(|c| c.name.clone()).collect()),
             marks: Timeline::marks(scenario, timing, until, 0)?,
         });
     }
+    chart.moments.sort_by_key(|moment| moment.at);
     let marks: Vec<_> = chart.panels.iter().flat_map(|panel| panel.marks.clone()).collect();
     chart.legend = Timeline::legend(&marks);
     Ok(chart)

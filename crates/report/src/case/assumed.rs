@@ -6,6 +6,7 @@ use crashloop_kernel::{
 };
 
 use crate::render::words::{counted, percent};
+use crate::settings::is_stopped_from_outside;
 
 /// Some facts about the cluster and the pod, about one container, or about what happens when.
 pub(super) struct Clause {
@@ -28,16 +29,16 @@ pub(super) fn clauses(scenario: &Scenario) -> Vec<Clause> {
     let general = |facts| Clause { subject: None, facts };
     let mut clauses = vec![general(pod(scenario))];
     if let [only] = &scenario.containers[..] {
-        let mut facts = behaviour(only, scenario);
+        let mut facts = behaviour(only);
         if facts.is_empty() {
             facts.push("a container that stays up".to_owned());
             facts.extend(passing_probes(only));
         }
-        clauses[0].facts.append(&mut facts);
+        clauses[0].facts.extend(facts.into_iter().chain(stopping(only, scenario)));
     } else {
         let described = scenario.containers.iter().map(|container| Clause {
             subject: Some(container.name.clone()),
-            facts: behaviour(container, scenario),
+            facts: [behaviour(container), stopping(container, scenario)].concat(),
         });
         clauses.extend(described.filter(|clause| !clause.facts.is_empty()));
         let rest = match clauses.len() - 1 {
@@ -92,7 +93,7 @@ fn job_facts(job: &Job) -> [Option<String>; 8] {
 }
 
 /// How a container differs from one that works.
-fn behaviour(container: &Container, scenario: &Scenario) -> Vec<String> {
+fn behaviour(container: &Container) -> Vec<String> {
     let is_quiet_init = container.role == Role::Init
         && (&container.run, container.exit) == (&Distribution::ZERO, Exit::SUCCESS);
     let runs = match (container.obstruction, container.exit) {
@@ -104,12 +105,6 @@ fn behaviour(container: &Container, scenario: &Scenario) -> Vec<String> {
         (None, exit) => Some(format!("runs of {}, exit code {}", container.run, exit.code())),
     };
     let rate = container.failure_rate;
-    let is_stopped = container.may_be_probe_killed()
-        || scenario.deleted_at.or(scenario.active_deadline).is_some()
-        || matches!(scenario.workload, Workload::Job(_));
-    let hook = |name, takes: &Distribution| {
-        (*takes != Distribution::ZERO).then(|| format!("a {name} hook of {takes}"))
-    };
     let own = [
         runs,
         (rate < 1.0).then(|| format!("{} of runs fail", percent(rate))),
@@ -126,19 +121,30 @@ fn behaviour(container: &Container, scenario: &Scenario) -> Vec<String> {
         None if facts.is_empty() => {}
         None => facts.extend(passing_probes(container)),
     }
-    facts.extend(hook("preStop", &container.pre_stop).filter(|_| is_stopped));
+    facts
+}
+
+/// How a container is stopped, if anything stops it.
+fn stopping(container: &Container, scenario: &Scenario) -> Vec<String> {
+    let is_killed = container.may_be_probe_killed();
+    if !is_killed && !is_stopped_from_outside(scenario) {
+        return Vec::new();
+    }
     let grace = scenario.grace;
-    facts.extend(match &container.shutdown {
+    let shutdown = match &container.shutdown {
         Distribution::Fixed(Span::ZERO) => {
-            container.may_be_probe_killed().then(|| "an exit at once on SIGTERM".to_owned())
+            is_killed.then(|| "an exit at once on SIGTERM".to_owned())
         }
-        _ if !is_stopped => None,
         Distribution::Fixed(Span::FOREVER) => {
             Some(format!("SIGTERM ignored (grace period {grace})"))
         }
         takes => Some(format!("{takes} to shut down (grace period {grace})")),
-    });
-    facts
+    };
+    hook("preStop", &container.pre_stop).into_iter().chain(shutdown).collect()
+}
+
+fn hook(name: &str, takes: &Distribution) -> Option<String> {
+    (*takes != Distribution::ZERO).then(|| format!("a {name} hook of {takes}"))
 }
 
 fn passing_probes(container: &Container) -> Option<String> {

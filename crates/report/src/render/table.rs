@@ -219,10 +219,6 @@ impl Table {
         }
         object
     }
-
-    pub(crate) fn objects(&self) -> Value {
-        (0..self.len()).map(|row| Value::Object(self.object(row))).collect()
-    }
 }
 
 /// Pads each cell to the width of its column.

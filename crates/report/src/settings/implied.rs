@@ -36,7 +36,11 @@ pub(super) fn complete(
     }
     for (container, &told) in setup.containers.iter().zip(told) {
         check_probing(container, told, remarks)?;
-        check_run_when_fixed(container, setup, remarks)?;
+        let has_good_runs =
+            setup.fixed_at.is_some() || setup.broken_at.is_some() || container.failure_rate < 1.0;
+        if container.run_when_fixed.is_some() && !has_good_runs {
+            remarks.warn("--run-when-fixed changes nothing without --fixed-at, --broken-at or --failure-rate.");
+        }
     }
     Ok(())
 }
@@ -57,12 +61,16 @@ pub(super) fn require_a_run(
     Ok(())
 }
 
+/// Whether something other than a probe may stop a running container.
+pub(crate) fn is_stopped_from_outside(setup: &Setup) -> bool {
+    matches!(setup.workload, Workload::Job(_))
+        || setup.deleted_at.or(setup.active_deadline).is_some()
+}
+
 /// Drops the manifest's warnings about what was replaced, or cannot change the answer.
 pub(super) fn drop_warnings(setup: &Setup, told: &[Told], manifest: &mut Manifest) {
-    let is_stopped_from_outside = matches!(setup.workload, Workload::Job(_))
-        || setup.deleted_at.or(setup.active_deadline).is_some();
     for (container, told) in setup.containers.iter().zip(told) {
-        let is_never_stopped = !is_stopped_from_outside && !container.may_be_probe_killed();
+        let is_never_stopped = !is_stopped_from_outside(setup) && !container.may_be_probe_killed();
         let settings = [
             (Setting::PostStart, told.post_start),
             (Setting::PreStop, told.pre_stop || told.shutdown || is_never_stopped),
@@ -128,26 +136,6 @@ fn check_probing(container: &Container, told: Told, remarks: &mut Remarks) -> Re
             "Nothing notices the hang of --healthy-until, since {name} has no liveness or \
              readiness probe; add one, such as --liveness default."
         ));
-    }
-    Ok(())
-}
-
-fn check_run_when_fixed(container: &Container, setup: &Setup, remarks: &mut Remarks) -> Result<()> {
-    if container.run_when_fixed.is_none() {
-        return Ok(());
-    }
-    if !matches!(setup.workload, Workload::Job(_)) {
-        let problem = format!(
-            "this is for a Job, and in a {} a run that does not fail stays up; give a Job's \
-             manifest, or --backoff-limit",
-            setup.workload.kind()
-        );
-        return Err(Error::input("--run-when-fixed", problem));
-    }
-    if setup.fixed_at.is_none() && setup.broken_at.is_none() && container.failure_rate == 1.0 {
-        remarks.warn(
-            "--run-when-fixed changes nothing without --fixed-at, --broken-at or --failure-rate.",
-        );
     }
     Ok(())
 }

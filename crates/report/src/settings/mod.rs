@@ -2,22 +2,23 @@
 
 mod cluster;
 mod containers;
+mod given;
 mod implied;
 mod manifests;
 mod pod;
+mod scenario;
 mod timing;
 pub(crate) mod values;
 
 use std::fmt;
 
-use crashloop_kernel::{RestartPolicy, Scenario, ScenarioError, Setup};
-
 use crate::error::{Error, Result};
-use crate::remarks::Remarks;
 use crate::source::Source;
 pub use cluster::Cluster;
 use cluster::ClusterSettings;
 use containers::ContainerSettings;
+use given::Given;
+pub(crate) use implied::is_stopped_from_outside;
 pub(crate) use manifests::Chosen;
 use manifests::ManifestFiles;
 use pod::PodSettings;
@@ -50,14 +51,6 @@ pub struct Settings {
     pub(crate) containers: ContainerSettings,
     cluster: ClusterSettings,
     timing: TimingSettings,
-}
-
-#[derive(Clone, Debug)]
-enum Given {
-    Text { name: String, text: String },
-    Manifests(ManifestFiles),
-    KubeletConfig(Source),
-    MeasuredRuns(Named<Source>),
 }
 
 impl Settings {
@@ -161,113 +154,6 @@ impl Settings {
         }
         self.given.push(given);
         Ok(())
-    }
-
-    /// The workload that the files and the name pick.
-    pub(crate) fn choose(&self, remarks: &mut Remarks) -> Result<Option<Chosen>> {
-        manifests::choose(&self.manifests, self.pod.name.as_deref(), remarks)
-    }
-
-    /// Applies everything to the chosen workload, or to a pod made up from the settings alone.
-    pub(crate) fn scenario(
-        &self,
-        chosen: Option<&Chosen>,
-        remarks: &mut Remarks,
-    ) -> Result<Scenario> {
-        let (mut setup, scripted) = match chosen {
-            Some(Chosen { manifest, .. }) => (manifest.setup.clone(), &manifest.scripted[..]),
-            None => (Setup::new(self.containers.invent()), &[][..]),
-        };
-        let cluster = self.cluster()?;
-        let mut own = cluster.remarks.clone();
-        (setup.version, setup.kubelet) = (cluster.version(), cluster.kubelet());
-        self.pod.apply(&mut setup, chosen.is_some())?;
-        self.timing.apply(&mut setup)?;
-        let told = self.containers.apply(&mut setup.containers, &mut own)?;
-        implied::complete(&mut setup, &told, scripted, &mut own)?;
-        // What Kubernetes would refuse matters more than a missing run time, so it is said first.
-        let has_run = implied::require_a_run(&mut setup, &told, scripted, &mut own);
-        let place = chosen.map(Chosen::place);
-        let scenario = setup.validate().map_err(|error| self.blame(error, place))?;
-        has_run?;
-
-        if let Some(Chosen { file, mut manifest }) = chosen.cloned() {
-            self.pod.drop_warnings(&mut manifest);
-            self.timing.drop_warnings(&mut manifest);
-            implied::drop_warnings(&scenario, &told, &mut manifest);
-            remarks.warn_about(&file, &manifest.warnings);
-        }
-        remarks.append(&own);
-        Ok(scenario)
-    }
-
-    /// Names the setting that made a setup invalid, or else its file.
-    fn blame(&self, error: ScenarioError, file: Option<String>) -> Error {
-        let flag = match &error {
-            ScenarioError::Policy { .. } => {
-                self.pod.restart_policy.map(|_| "--restart-policy".to_owned())
-            }
-            ScenarioError::Probe { kind, .. } => {
-                let probes = self.containers.probes();
-                let edited = probes.iter().any(|(of, edits)| of == kind && !edits.is_empty());
-                edited.then(|| format!("--{kind}"))
-            }
-            _ => None,
-        };
-        let defaulted = flag.is_none()
-            && matches!(error, ScenarioError::Policy { policy: RestartPolicy::Always, .. });
-        match flag.or(file) {
-            Some(origin) if defaulted => Error::input(
-                origin,
-                format!("{error}, and a pod template that sets none has Always"),
-            ),
-            Some(origin) => Error::input(origin, error),
-            None => Error::Usage(error.to_string()),
-        }
-    }
-}
-
-impl Given {
-    fn name(&self) -> &str {
-        match self {
-            Self::Text { name, .. } => name,
-            Self::Manifests(_) => "filename",
-            Self::KubeletConfig(_) => "kubelet-config",
-            Self::MeasuredRuns(_) => "runs-from",
-        }
-    }
-
-    /// Whether this, as a change, stands in for `old`, which must then give way.
-    fn replaces(&self, old: &Self) -> bool {
-        let is_bare_run = |given: &Self| matches!(given, Self::Text { name, text } if name == "run" && !text.contains('='));
-        match self.name() {
-            "filename" => ["filename", "name"].contains(&old.name()),
-            "runs-from" => is_bare_run(old),
-            "reduced-decay" => old.name() == "max-restart-period",
-            _ => is_bare_run(self) && ["runs-from", "column"].contains(&old.name()),
-        }
-    }
-}
-
-impl fmt::Display for Given {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let value = match self {
-            Self::Text { text, .. } => text.clone(),
-            Self::Manifests(files) => files.name.clone(),
-            Self::MeasuredRuns(Named { name: Some(name), value }) => {
-                format!("{name}={}", value.name())
-            }
-            Self::MeasuredRuns(Named { name: None, value: source })
-            | Self::KubeletConfig(source) => source.name().to_owned(),
-        };
-        let needs_no_quotes = |c: char| c.is_ascii_alphanumeric() || "=,.:/%+-_".contains(c);
-        let gap = if self.name() == "probe-hangs" { '=' } else { ' ' };
-        write!(f, "--{}", self.name())?;
-        match value {
-            _ if value.is_empty() => Ok(()),
-            _ if value.chars().all(needs_no_quotes) => write!(f, "{gap}{value}"),
-            _ => write!(f, "{gap}{}", shlex::try_quote(&value).unwrap_or("''".into())),
-        }
     }
 }
 

@@ -1,0 +1,98 @@
+//! From settings to a valid scenario, or to the setting that is at fault.
+
+use crashloop_kernel::{RestartPolicy, Scenario, ScenarioError, Setup};
+
+use super::Settings;
+use super::implied::{self, Told};
+use super::manifests::{self, Chosen};
+use crate::error::{Error, Result};
+use crate::remarks::Remarks;
+
+impl Settings {
+    /// The workload that the files and the name pick.
+    pub(crate) fn choose(&self, remarks: &mut Remarks) -> Result<Option<Chosen>> {
+        manifests::choose(&self.manifests, self.pod.name.as_deref(), remarks)
+    }
+
+    /// Applies everything to the chosen workload, or to a pod made up from the settings alone.
+    pub(crate) fn scenario(
+        &self,
+        chosen: Option<&Chosen>,
+        remarks: &mut Remarks,
+    ) -> Result<Scenario> {
+        let mut own = Remarks::default();
+        let (mut setup, told) = self.setup(chosen, &mut own)?;
+        // What Kubernetes would refuse matters more than a missing run time, so it is said first.
+        let has_run = implied::require_a_run(&mut setup, &told, scripted(chosen), &mut own);
+        let scenario = setup.validate().map_err(|error| self.blame(error, chosen))?;
+        has_run?;
+
+        if let Some(Chosen { file, mut manifest }) = chosen.cloned() {
+            self.pod.drop_warnings(&mut manifest);
+            self.timing.drop_warnings(&mut manifest);
+            implied::drop_warnings(&scenario, &told, &mut manifest);
+            remarks.warn_about(&file, &manifest.warnings);
+        }
+        remarks.append(&own);
+        Ok(scenario)
+    }
+
+    fn setup(&self, chosen: Option<&Chosen>, remarks: &mut Remarks) -> Result<(Setup, Vec<Told>)> {
+        let mut setup = match chosen {
+            Some(chosen) => chosen.manifest.setup.clone(),
+            None => Setup::new(self.containers.invent()),
+        };
+        let cluster = self.cluster()?;
+        remarks.append(&cluster.remarks);
+        (setup.version, setup.kubelet) = (cluster.version(), cluster.kubelet());
+        self.pod.apply(&mut setup, chosen.is_some())?;
+        self.timing.apply(&mut setup)?;
+        let told = self.containers.apply(&mut setup.containers, remarks)?;
+        implied::complete(&mut setup, &told, scripted(chosen), remarks)?;
+        Ok((setup, told))
+    }
+
+    /// The last setting without which the setup would not have this `error`.
+    fn cause_of(&self, error: &ScenarioError, chosen: Option<&Chosen>) -> Option<&str> {
+        let is_cause = |&name: &&str| {
+            let others = self.given.iter().filter(|given| given.name() != name).cloned();
+            let setup =
+                others.fold(Self::new(), Self::with_valid).setup(chosen, &mut Remarks::default());
+            setup.is_ok_and(|(setup, _)| setup.validate().err().as_ref() != Some(error))
+        };
+        self.given.iter().rev().map(|given| given.name()).find(is_cause)
+    }
+
+    /// Names the setting that made a setup invalid, or else its file.
+    fn blame(&self, error: ScenarioError, chosen: Option<&Chosen>) -> Error {
+        let flag = match &error {
+            ScenarioError::Policy { .. } => {
+                self.pod.restart_policy.map(|_| "--restart-policy".to_owned())
+            }
+            ScenarioError::Probe { kind, .. } => {
+                let probes = self.containers.probes();
+                let edited = probes.iter().any(|(of, edits)| of == kind && !edits.is_empty());
+                edited.then(|| format!("--{kind}"))
+            }
+            ScenarioError::Container { .. } | ScenarioError::Workload(_) => {
+                self.cause_of(&error, chosen).map(|name| format!("--{name}"))
+            }
+            _ => None,
+        };
+        let defaulted = flag.is_none()
+            && matches!(error, ScenarioError::Policy { policy: RestartPolicy::Always, .. });
+        match flag.or(chosen.map(Chosen::place)) {
+            Some(origin) if defaulted => Error::input(
+                origin,
+                format!("{error}, and a pod template that sets none has Always"),
+            ),
+            Some(origin) => Error::input(origin, error),
+            None => Error::Usage(error.to_string()),
+        }
+    }
+}
+
+/// The containers whose command gave a run time.
+fn scripted(chosen: Option<&Chosen>) -> &[String] {
+    chosen.map_or(&[], |chosen| &chosen.manifest.scripted)
+}
