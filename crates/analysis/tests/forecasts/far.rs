@@ -80,6 +80,17 @@ fn a_loop_that_ends_is_not_extended() {
 }
 
 #[test]
+fn a_sidecars_loop_ends_with_its_pod_however_late() {
+    let scenario = crashing("4d", |setup| {
+        setup.restart_policy = crashloop_kernel::RestartPolicy::Never;
+        setup.containers.insert(0, Container::sidecar("proxy").with_run(time("5s").into()));
+    });
+    // Four days hold about 1,100 restarts.
+    let answer = when(&scenario, Goal::Restarts(3000), None, &trials(5)).unwrap();
+    assert_eq!((answer.extended, answer.probability, answer.nominal), (false, 0.0, None));
+}
+
+#[test]
 fn endless_work_is_refused() {
     let busy = crashing("0s", |setup| setup.kubelet.limit_period(Span::SECOND));
     let error = crashloop_analysis::by_time(&busy, time("1y"), time("1s"), &trials(1));

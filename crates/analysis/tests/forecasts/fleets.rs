@@ -51,6 +51,19 @@ fn the_last_row_may_be_short() {
 }
 
 #[test]
+fn a_short_last_row_can_be_the_peak() {
+    // With no lags, every pod's second restart comes a few seconds after 20 s.
+    let prompt = crashing("5s", |setup| {
+        (setup.first_start, setup.start_lag) = (Span::ZERO.into(), Span::ZERO.into());
+    });
+    let mut pods = Fleet::new(100, time("28s"));
+    pods.every = Some(time("10s"));
+    let load = fleet(&prompt, &pods, &Sampling::default()).unwrap();
+    assert_eq!((load.peak_at, load.peak_per_second), (time("20s"), 100.0 / 8.0));
+    assert_eq!(load.rows[2].restarts_per_second, load.peak_per_second);
+}
+
+#[test]
 fn pods_that_do_not_loop_have_no_steady_rate() {
     let once = crashing("5s", |setup| setup.restart_policy = RestartPolicy::Never);
     let load = fleet(&once, &Fleet::new(10, time("1m")), &Sampling::default()).unwrap();

@@ -21,64 +21,7 @@ fn records(csv: &str) -> Vec<Vec<String>> {
 }
 
 #[test]
-fn json_has_the_fixed_fields() {
-    let cases: [(&str, &[&str]); 6] = [
-        (
-            "when 5",
-            &[
-                "/nominal_seconds",
-                "/probability",
-                "/seconds/p5",
-                "/seconds/p50",
-                "/seconds/p95",
-                "/seconds/mean",
-            ],
-        ),
-        ("when ready --fixed-at 5m", &["/after_fix_seconds/p50"]),
-        (
-            "at 3m",
-            &[
-                "/nominal_restarts",
-                "/restarts/mean",
-                "/probabilities/4",
-                "/nominal/status",
-                "/nominal/phase",
-                "/nominal/ready",
-            ],
-        ),
-        (
-            "table",
-            &[
-                "/rows/0/restart",
-                "/rows/0/nominal_wait_seconds",
-                "/rows/0/nominal_seconds",
-                "/rows/0/seconds/p95",
-            ],
-        ),
-        (
-            "table --every 1m",
-            &["/rows/0/at_seconds", "/rows/0/nominal_restarts", "/rows/0/restarts/p5"],
-        ),
-        (
-            "fleet --pods 9",
-            &[
-                "/pods",
-                "/total_restarts",
-                "/rows/0/at_seconds",
-                "/rows/0/restarts_per_second",
-                "/rows/0/ready_fraction",
-            ],
-        ),
-    ];
-    for (arguments, pointers) in cases {
-        let answer = json(&format!("{arguments} --run 5s"));
-        for pointer in pointers {
-            assert!(
-                answer.pointer(pointer).is_some_and(|value| !value.is_null()),
-                "{arguments}: {pointer}"
-            );
-        }
-    }
+fn a_random_run_time_has_no_nominal_answer() {
     let random = json("at 3m --run 1s..9s");
     assert_eq!([random.get("nominal"), random.get("nominal_restarts")], [Some(&Value::Null); 2]);
 }
@@ -155,5 +98,14 @@ fn completions_know_the_flags() {
             run(&format!("completions {shell}")).answer().contains("max-restart-period"),
             "{shell}"
         );
+    }
+}
+
+#[test]
+fn the_manual_page_has_each_command_with_its_flags() {
+    let page = run("man").answer();
+    assert_eq!(page.matches(".TH ").count(), 1);
+    for words in ["CRASHLOOP WHEN", "CRASHLOOP EXPLAIN", r"\-\-max\-restart\-period"] {
+        assert!(page.contains(words), "{words}");
     }
 }

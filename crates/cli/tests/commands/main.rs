@@ -4,10 +4,14 @@
 mod alert;
 mod answers;
 mod bad_input;
+mod consistency;
 mod explain;
 mod explain_accuracy;
+mod failures;
+mod files;
 mod formats;
 mod golden;
+mod library;
 mod manual;
 mod run;
 mod scenario_flags;
