@@ -30,7 +30,12 @@ pub(super) struct EventView {
 
 /// The events of the `nth` pod in slot 0 when it is `age` old, oldest first. If this trial has fewer
 /// pods, they are those of its last.
-pub(super) fn view(subject: &Subject, timing: Timing, nth: u32, age: Span) -> Option<Vec<EventView>> {
+pub(super) fn view(
+    subject: &Subject,
+    timing: Timing,
+    nth: u32,
+    age: Span,
+) -> Option<Vec<EventView>> {
     let scenario = subject.scenario;
     let (mut recorder, mut pods) = (Recorder::new(subject, Instant::ZERO), 0);
     let trial = scenario.track(timing, Instant::NEVER, Detail::Everything, |tracker, event| {

@@ -8,7 +8,9 @@ mod print;
 
 use std::ops::ControlFlow;
 
-use crashloop_kernel::{Detail, End, EventKind, Instant, PodStatus, Scenario, Span, Timing, Version};
+use crashloop_kernel::{
+    Detail, End, EventKind, Instant, PodStatus, Scenario, Span, Timing, Version,
+};
 use serde::{Serialize, Serializer};
 
 use containers::ContainerView;
@@ -126,7 +128,9 @@ fn newest_pod(scenario: &Scenario, timing: Timing, at: Instant) -> Option<(PodSt
     let mut newest = None;
     let trial = scenario.track(timing, at, Detail::Statuses, |tracker, event| {
         match event.kind {
-            EventKind::Status(status) if event.pod == tracker.pod() => newest = Some(status.clone()),
+            EventKind::Status(status) if event.pod == tracker.pod() => {
+                newest = Some(status.clone())
+            }
             _ => {}
         }
         ControlFlow::Continue(())

@@ -50,8 +50,9 @@ fn wordings(subject: &Subject, container: &Container, step: Step) -> Vec<Wording
     let pulling = || normal("Pulling", format!("Pulling image {image:?}"));
     // The gate KubeletEnsureSecretPulledImages is on from 1.35.
     let access = if minor >= 35 { " and can be accessed by the pod" } else { "" };
-    let present =
-        || normal("Pulled", format!("Container image {image:?} already present on machine{access}"));
+    let present = || {
+        normal("Pulled", format!("Container image {image:?} already present on machine{access}"))
+    };
     // kubernetes/kubernetes#134043
     let (created, started) = match minor {
         ..32 => (format!("Created container {name}"), format!("Started container {name}")),

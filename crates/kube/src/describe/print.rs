@@ -67,7 +67,8 @@ impl ContainerView {
         fields.push(field("Restart Count", self.restart_count));
         let probes =
             [("Liveness", self.liveness), ("Readiness", self.readiness), ("Startup", self.startup)];
-        let line = |(label, probe): (_, Option<ProbeView>)| Some(field(label, probe?.text(version)));
+        let line =
+            |(label, probe): (_, Option<ProbeView>)| Some(field(label, probe?.text(version)));
         fields.extend(probes.into_iter().filter_map(line));
         fields
     }

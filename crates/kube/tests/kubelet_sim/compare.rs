@@ -45,7 +45,7 @@ pub(crate) fn differences(case: &Case, scenario: &Scenario) -> Vec<String> {
     if !matches!(&scenario.workload, Workload::Job(job) if job.parallelism > 1) {
         found.extend([sides.restarts(), sides.back_off(), sides.states()].into_iter().flatten());
         if has_details {
-            let conditions = sides.shares(|trace| trace.conditions.clone());
+            let conditions = sides.conditions(case.first_pull > 0.0);
             let events = sides.events(case.first_pull > 0.0);
             found.extend([sides.ago(), sides.deletion(), conditions, events].into_iter().flatten());
         }
@@ -101,7 +101,9 @@ impl Sides<'_> {
     fn replacements(&self) -> Option<String> {
         let most = self.all().flat_map(|trace| &trace.rows).map(|row| row.pod).max()?;
         (1..=most).find_map(|pod| {
-            self.moment(&format!("pod #{pod}"), |trace| trace.rows.iter().find(|row| row.pod == pod))
+            self.moment(&format!("pod #{pod}"), |trace| {
+                trace.rows.iter().find(|row| row.pod == pod)
+            })
         })
     }
 
@@ -130,10 +132,21 @@ impl Sides<'_> {
         })
     }
 
-    /// The count of each kind of event. The model has a first pull only as a later first start.
+    /// The share of time with each condition. The model has a first pull only as a later first
+    /// start, so it cannot tell when the sandbox is ready.
+    fn conditions(&self, has_first_pull: bool) -> Option<String> {
+        self.shares(|trace| {
+            let mut seconds = trace.conditions.clone();
+            seconds.retain(|kind, _| !(has_first_pull && kind.starts_with("PodReadyToStart")));
+            seconds
+        })
+    }
+
+    /// The count of each kind of event, but for the start of a first pull.
     fn events(&self, has_first_pull: bool) -> Option<String> {
         let kinds = BTreeSet::from_iter(self.all().flat_map(|trace| trace.events.keys()));
-        let mut kinds = kinds.into_iter().filter(|&kind| !has_first_pull || kind != "Normal Pulling");
+        let mut kinds =
+            kinds.into_iter().filter(|&kind| !has_first_pull || kind != "Normal Pulling");
         kinds.find_map(|kind| {
             let count = |trace: &Trace| Some(trace.events.get(kind).copied().unwrap_or(0.0));
             contrast(&format!("{kind} counts"), self.samples(count))

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use crashloop_kernel::{Condition, Detail, EventKind, Instant, Rollout, Scenario, Span, Timing, Workload};
+use crashloop_kernel::{
+    Condition, Detail, EventKind, Instant, Rollout, Scenario, Span, Timing, Workload,
+};
 use crashloop_kube::describe::Description;
 use crashloop_kube::duration::human;
 use serde::Deserialize;
@@ -135,7 +137,8 @@ impl Trace {
     fn add_events(&mut self, description: Option<Description>) {
         let description = serde_json::json!(description);
         for event in description["events"].as_array().into_iter().flatten() {
-            let [from, kind, reason] = ["from", "type", "reason"].map(|f| event[f].as_str().unwrap());
+            let [from, kind, reason] =
+                ["from", "type", "reason"].map(|f| event[f].as_str().unwrap());
             if from == "kubelet" {
                 *self.events.entry(format!("{kind} {reason}")).or_default() +=
                     event["count"].as_f64().unwrap();

@@ -7,8 +7,16 @@ use crate::trace::describe;
 
 const TRIALS: u64 = 20;
 const FIELDS: [&str; 10] = [
-    "Status:", "State:", "Last State:", "Reason:", "Message:", "Exit Code:", "Ready:", "Liveness:",
-    "Readiness:", "Startup:",
+    "Status:",
+    "State:",
+    "Last State:",
+    "Reason:",
+    "Message:",
+    "Exit Code:",
+    "Ready:",
+    "Liveness:",
+    "Readiness:",
+    "Startup:",
 ];
 
 /// The modelled fields, the conditions, and the type, reason and message of the kubelet's events.

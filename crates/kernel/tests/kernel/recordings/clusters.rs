@@ -1,4 +1,4 @@
-//! Against real clusters, all of version 1.34 or older.
+//! Against real clusters of version 1.34 or older.
 
 use crashloop_kernel::{
     Container, Detail, Distribution, EventKind, RestartPolicy, Row, Scenario, Timing,

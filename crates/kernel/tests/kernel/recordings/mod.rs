@@ -2,6 +2,7 @@
 
 mod clusters;
 mod timings;
+mod watches;
 
 use std::collections::HashMap;
 use std::path::Path;

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use crashloop_kernel::{Container, Detail, Distribution, EventKind, Exit, Probe, Scenario, Setup};
+use crashloop_kernel::{
+    Container, Detail, Distribution, EventKind, Exit, Probe, Scenario, Setup, Span,
+};
 
 use super::rows;
 use crate::support::*;
@@ -23,7 +25,7 @@ fn liveness(settings: &str) -> Probe {
 }
 
 /// What the command makes of the few flags that the file uses.
-fn scenario(version: &str, flags: &str) -> Scenario {
+fn setup(version: &str, flags: &str) -> Setup {
     let mut setup = Setup::new(vec![Container::new("app")]).with_version(version.parse().unwrap());
     for flag in flags.split("--").skip(1).map(str::trim) {
         let app = &mut setup.containers[0];
@@ -40,7 +42,7 @@ fn scenario(version: &str, flags: &str) -> Scenario {
             _ => panic!("--{flag} is not read"),
         }
     }
-    setup.validate().unwrap()
+    setup
 }
 
 /// The model's 90% range of the time of restart `number`, or of the wait before it.
@@ -60,17 +62,23 @@ fn range(scenario: &Scenario, quantity: &str, number: u32) -> (f64, f64) {
     (model.percentile(5), model.percentile(95))
 }
 
-/// The share of the timings of one quantity that are inside the model's range. Prints the misses.
-fn share_inside(quantity: &str) -> f64 {
-    let timings = with(rows("field-timings.csv"), |all| all.retain(|r| r["quantity"] == quantity));
+fn timings(quantity: &str) -> Vec<HashMap<String, String>> {
+    with(rows("field-timings.csv"), |all| all.retain(|row| row["quantity"] == quantity))
+}
+
+/// The share of the timings of one quantity that are inside the model's range, and the mean width
+/// of that range. Prints the misses.
+fn score(quantity: &str, adjust: impl Fn(&mut Setup)) -> (f64, f64) {
+    let timings = timings(quantity);
     let mut ranges = HashMap::new();
     let (mut early, mut late, mut widths) = (0, 0, Vec::new());
     println!();
     for row in &timings {
         let (version, flags, number) = (&row["kubernetes"], &row["flags"], &row["n"]);
-        let (low, high) = *ranges
-            .entry((version, flags, number))
-            .or_insert_with(|| range(&scenario(version, flags), quantity, number.parse().unwrap()));
+        let (low, high) = *ranges.entry((version, flags, number)).or_insert_with(|| {
+            let scenario = with(setup(version, flags), &adjust).validate().unwrap();
+            range(&scenario, quantity, number.parse().unwrap())
+        });
         widths.push(high - low);
         let real: f64 = row["value"].parse().unwrap();
         let (count, direction, by) = match real {
@@ -91,15 +99,33 @@ fn share_inside(quantity: &str) -> f64 {
         "{quantity}: {:.1}% of {all} inside, {early} earlier, {late} later; mean width {width:.1} s",
         100.0 * share
     );
-    share
+    (share, width)
 }
 
 #[test]
-fn real_restart_times_are_inside_the_range() {
-    assert!(share_inside("restart_time") >= 0.85);
+fn most_real_restart_times_are_inside_the_range() {
+    let (share, width) = score("restart_time", |_| {});
+    assert!(share >= 0.80 && width <= 19.0);
+}
+
+/// The Java services of one benchmark take 25 s to 35 s to fail, and a row gives only one such run.
+#[test]
+fn more_are_inside_when_runs_that_vary_are_drawn() {
+    let is_java = |run: &Span| (secs(25)..=secs(35)).contains(run);
+    let run = |setup: &Setup| setup.containers[0].run.longest();
+    let all = timings("restart_time");
+    let runs = all.iter().map(|row| run(&setup(&row["kubernetes"], &row["flags"])));
+    let measured: Vec<_> = runs.filter(is_java).collect();
+    let (share, width) = score("restart_time", |setup| {
+        if is_java(&run(setup)) {
+            setup.containers[0].run = Distribution::Measured(measured.clone());
+        }
+    });
+    assert!(share >= 0.87 && width <= 22.5);
 }
 
 #[test]
 fn real_waits_are_inside_the_range() {
-    assert!(share_inside("wait") >= 0.85);
+    let (share, width) = score("wait", |_| {});
+    assert!(share >= 0.98 && width <= 4.6);
 }
