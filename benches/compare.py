@@ -13,12 +13,18 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from tooling import ROOT, build, output
 
 ROUNDS = 5
-FLEET = "fleet --pods 150000 --run 5s --until 24h -o json --threads"
+# For each loop: its name in simpy_fleet.py, and crashloop's flags.
+LOOPS = {
+    "One container that exits": ("plain", "--pods 150000 --run 5s"),
+    "A failing liveness probe": ("liveness", "--pods 15000 --liveness default"),
+    "Two containers that exit": ("two", "--pods 15000 --run a=5s --run b=45s"),
+}
 
 
 @dataclass(frozen=True)
@@ -50,29 +56,45 @@ def peer_rate(*command: str | Path) -> float:
     return int(restarts) / float(seconds)
 
 
-def compare_rates(crashloop: Path, peer: Path) -> None:
-    def fleet_rate(threads: int) -> float:
-        process = run(crashloop, f"{FLEET} {threads}")
-        return int(json.loads(process.stdout)["total_restarts"]) / process.seconds
+def fleet_rate(crashloop: Path, flags: str, threads: int) -> float:
+    process = run(crashloop, f"fleet {flags} --until 24h -o json --threads {threads}")
+    return int(json.loads(process.stdout)["total_restarts"]) / process.seconds
 
-    simpy, ours = "SimPy, 1,000 pods", "crashloop, one thread"
-    contenders: dict[str, Callable[[], float]] = {
-        simpy: lambda: peer_rate(sys.executable, "benches/simpy_fleet.py", "1000"),
-        "simcore, 1,000 pods": lambda: peer_rate(peer, "simcore", "1000"),
-        "simcore, a simulation for each pod": lambda: peer_rate(peer, "simcore-apart", "10000"),
-        ours: lambda: fleet_rate(1),
-        "crashloop, two threads": lambda: fleet_rate(2),
-        "A Rust loop for this case alone": lambda: peer_rate(peer, "loop", "150000"),
-    }
+
+def best_rates(contenders: dict[str, Callable[[], float]]) -> dict[str, float]:
     best = dict.fromkeys(contenders, 0.0)
     for _ in range(ROUNDS):
         for name, rate in contenders.items():
             best[name] = max(best[name], rate())
+    return best
 
-    print("| | Restarts a second | Against SimPy | Against crashloop |\n|---|--:|--:|--:|")
+
+def compare_with_simpy(crashloop: Path) -> None:
+    print("| Loop | SimPy | crashloop | Ratio |\n|---|--:|--:|--:|")
+    for name, (case, flags) in LOOPS.items():
+        simpy, ours = best_rates(
+            {
+                "simpy": partial(peer_rate, sys.executable, "benches/simpy_fleet.py", case, "300"),
+                "ours": partial(fleet_rate, crashloop, flags, 1),
+            }
+        ).values()
+        print(f"| {name} | {round(simpy, -3):,.0f} | {round(ours, -3):,.0f} | {ours / simpy:.0f} |")
+
+
+def compare_with_rust(crashloop: Path, peer: Path) -> None:
+    ours, (_, flags) = "crashloop, one thread", next(iter(LOOPS.values()))
+    best = best_rates(
+        {
+            "simcore, 1,000 pods": partial(peer_rate, peer, "simcore", "1000"),
+            "simcore, a simulation for each pod": partial(peer_rate, peer, "simcore-apart", "10000"),
+            ours: partial(fleet_rate, crashloop, flags, 1),
+            "crashloop, two threads": partial(fleet_rate, crashloop, flags, 2),
+            "A Rust loop for this case alone": partial(peer_rate, peer, "loop", "150000"),
+        }
+    )
+    print("\n| | Restarts a second | Against crashloop |\n|---|--:|--:|")
     for name, fastest in best.items():
-        ratios = f"{fastest / best[simpy]:.0f} | {fastest / best[ours]:.3g}"
-        print(f"| {name} | {round(fastest, -3):,.0f} | {ratios} |")
+        print(f"| {name} | {round(fastest, -3):,.0f} | {fastest / best[ours]:.3g} |")
 
 
 def write_rows(path: Path, count: int) -> None:
@@ -98,7 +120,7 @@ def time_commands(crashloop: Path) -> None:
                 "fleet --pods 150000 --run 5s --until 24h",
             ]
         }
-        for count in (1, 1000, 10_000, 100_000):
+        for count in (1, 1000, 100_000):
             write_rows(Path(folder) / str(count), count)
             commands[f"explain {folder}/{count}"] = f"`explain`, rows: {count:,}"
         for arguments, name in commands.items():
@@ -108,8 +130,9 @@ def time_commands(crashloop: Path) -> None:
 
 
 def main() -> None:
-    crashloop = build("crashloop", "crashloop")
-    compare_rates(crashloop, build("crashloop-benches", "peer"))
+    crashloop = build("crashloop")
+    compare_with_simpy(crashloop)
+    compare_with_rust(crashloop, build("peer"))
     time_commands(crashloop)
 
 

@@ -40,7 +40,7 @@ def main() -> int:
     parser.add_argument("--update", action="store_true", help="rewrite the baseline")
     update = parser.parse_args().update
 
-    binary = build("crashloop-benches", "workload")
+    binary = build("workload")
     names = output(binary).split()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         counts = dict(zip(names, pool.map(lambda name: count(binary, name), names), strict=True))

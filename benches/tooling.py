@@ -11,8 +11,9 @@ def output(*command: str | Path) -> str:
     return subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def build(package: str, binary: str) -> Path:
+def build(binary: str) -> Path:
     """Builds a release binary, and returns its path."""
-    output("cargo", "build", "--release", "--locked", "-p", package, "--bin", binary)
+    # With the whole workspace's features, every binary shares one build of the libraries.
+    output("cargo", "build", "--release", "--locked", "--workspace", "--bin", binary)
     metadata = json.loads(output("cargo", "metadata", "--no-deps", "--format-version=1"))
     return Path(metadata["target_directory"]) / "release" / binary

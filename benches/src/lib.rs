@@ -12,6 +12,8 @@ use crashloop_kernel::{
     Container, Detail, Distribution, Instant, Probe, ProbeKind, Scenario, Setup, Span, Timing,
 };
 use crashloop_kube::{manifest, paste, rules, runs};
+use crashloop_report::check::{Check, Release};
+use crashloop_report::{Format, Question, Source};
 
 /// What a step of a benchmark gives.
 pub type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
@@ -23,7 +25,7 @@ pub type Prepare = fn() -> Outcome<Work>;
 const DAY: Span = Span::from_secs(86_400);
 
 /// Every workload, by name.
-pub const WORKLOADS: [(&str, Prepare); 16] = [
+pub const WORKLOADS: [(&str, Prepare); 20] = [
     ("kernel/nominal", || days(crashing()?, |_| Timing::Nominal, Detail::Runs)),
     ("kernel/sampled", || days(crashing()?, sampled, Detail::Runs)),
     ("kernel/statuses", || days(crashing()?, sampled, Detail::Statuses)),
@@ -32,10 +34,11 @@ pub const WORKLOADS: [(&str, Prepare); 16] = [
     ("kernel/whole-pod", || days(whole_pod()?, sampled, Detail::Runs)),
     ("when/10", || restarts(10)),
     ("when/1000000000", || restarts(1_000_000_000)),
-    ("fleet/2000-pods", || {
-        let scenario = crashing()?;
-        work(move || fleet(&scenario, &Fleet::new(2000, DAY), &Sampling::default()))
-    }),
+    ("fleet/2000-pods", || one_day_of(2000, crashing()?)),
+    ("fleet/liveness", || one_day_of(200, killed_by_liveness()?)),
+    ("fleet/two-containers", || one_day_of(200, two_crashing()?)),
+    ("check/1000", || check(1000)),
+    ("check/10000", || check(10_000)),
     ("explain/1-row", || explain(1)),
     ("explain/100-rows", || explain(100)),
     ("alert/4-rules", four_rules),
@@ -76,9 +79,17 @@ fn sampled(trial: u64) -> Timing {
 }
 
 fn crashing() -> Outcome<Scenario> {
-    let mut app = Container::new("app");
-    app.run = "5s".parse()?;
-    Ok(Setup::new(vec![app]).validate()?)
+    Ok(Setup::new(vec![Container::new("app").with_run("5s".parse()?)]).validate()?)
+}
+
+fn two_crashing() -> Outcome<Scenario> {
+    let first = Container::new("web").with_run("5s".parse()?);
+    Ok(Setup::new(vec![first, Container::new("worker").with_run("45s".parse()?)]).validate()?)
+}
+
+fn killed_by_liveness() -> Outcome<Scenario> {
+    let app = Container::new("app").with_liveness(Probe::default());
+    Ok(Setup::new(vec![app.with_healthy_after(Distribution::FOREVER)]).validate()?)
 }
 
 /// A container with all three probes, which never exits by itself.
@@ -109,6 +120,25 @@ fn days(scenario: Scenario, timing: fn(u64) -> Timing, detail: Detail) -> Outcom
         }
         Ok(())
     }))
+}
+
+fn one_day_of(pods: u64, scenario: Scenario) -> Outcome<Work> {
+    work(move || fleet(&scenario, &Fleet::new(pods, DAY), &Sampling::default()))
+}
+
+/// A release of Deployments and Jobs, whose names and probe delays differ.
+fn check(workloads: usize) -> Outcome<Work> {
+    let (deployment, job) = (sample("release/orders.yaml")?, sample("release/migrate.yaml")?);
+    let workload = |index: usize| match index % 4 {
+        0 => (job.replace("migrate", &format!("migrate-{index}")))
+            .replace("backoffLimit: 3", &format!("backoffLimit: {}", index % 11)),
+        _ => (deployment.replace("orders", &format!("orders-{index}")))
+            .replace("initialDelaySeconds: 10", &format!("initialDelaySeconds: {index}")),
+    };
+    let text = (0..workloads).map(workload).collect::<Vec<_>>().join("---\n");
+    let source = Source::new("release.yaml", text)?;
+    let check = Check::new().with("start-time", "45s")?.with("outage", "5m")?;
+    work(move || check.ask(&Release::from(&source), &Sampling::default())?.render(Format::Text))
 }
 
 fn restarts(count: u32) -> Outcome<Work> {
