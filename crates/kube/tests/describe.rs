@@ -150,6 +150,15 @@ fn a_start_error_ends_with_the_fix() {
 }
 
 #[test]
+fn a_restarted_kubelet_counts_its_events_from_one() {
+    // Runs start at 0, 5, 20 and 45 s. The new kubelet has no back-off, and starts one at 60 s.
+    let setup = crashing("5s", "1.37").with_kubelet_restarted_at("60s".parse().unwrap());
+    let started = counts(&nominal(&setup, "64s"));
+    let started: Vec<_> = started.iter().filter(|line| line.starts_with("Started")).collect();
+    assert_eq!(started, ["Started x4", "Started x1"]);
+}
+
+#[test]
 fn the_spam_filter_holds_started_back_by_version() {
     for (version, stuck_at) in [("1.31", 4.0..=5.0), ("1.32", 8.0..=9.0)] {
         for pod in sampled(&crashing("0s", version), "50m") {

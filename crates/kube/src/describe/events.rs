@@ -120,6 +120,11 @@ impl<'s> Recorder<'s> {
             EventKind::ConfigFailed { container, .. } => (container, Step::FailConfig),
             EventKind::ProbeFailed { container, probe, .. } => (container, Step::FailProbe(probe)),
             EventKind::Killing { container, probe, .. } => (container, Step::Kill(probe)),
+            EventKind::PreStopFailed { container, .. } => (container, Step::FailPreStop),
+            EventKind::PastDeadline => {
+                let kubelet = &mut self.kubelets[self.kubelet_at(at)];
+                return kubelet.record(at - self.created, &notices::past_deadline());
+            }
             _ => return,
         };
         self.confirm_start();
@@ -133,9 +138,13 @@ impl<'s> Recorder<'s> {
         }
     }
 
-    fn record(&mut self, at: Instant, container: usize, step: Step) {
+    fn kubelet_at(&self, at: Instant) -> usize {
         let restart = self.subject.scenario.kubelet_restarted_at;
-        let kubelet = &mut self.kubelets[usize::from(restart.is_some_and(|t| at.elapsed() >= t))];
+        restart.is_some_and(|restart| at.elapsed() >= restart).into()
+    }
+
+    fn record(&mut self, at: Instant, container: usize, step: Step) {
+        let kubelet = &mut self.kubelets[self.kubelet_at(at)];
         let wording = self.wordings.entry((container, step));
         for notice in wording.or_insert_with(|| notices::of(self.subject, container, step)) {
             kubelet.record(at - self.created, notice);

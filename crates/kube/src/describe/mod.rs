@@ -27,6 +27,7 @@ pub struct Description {
     #[serde(rename = "age_seconds")]
     age: Seconds,
     phase: &'static str,
+    reason: Option<&'static str>,
     terminating: bool,
     conditions: Vec<ConditionView>,
     init_containers: Vec<ContainerView>,
@@ -113,6 +114,7 @@ impl Description {
             namespace: namespace.to_owned(),
             age: Seconds(age),
             phase: status.phase.name(),
+            reason: status.reason,
             terminating: status.terminating,
             conditions: conditions.collect(),
             init_containers,

@@ -8,6 +8,8 @@ use super::correlator::{Notice, Severity};
 pub(super) const PULL_ERROR: &str = "<the registry's error>";
 pub(super) const CONFIG_ERROR: &str = "<what is missing or wrong>";
 pub(super) const START_ERROR: &str = "<the runtime's error>";
+pub(super) const PAST_DEADLINE: &str =
+    "Pod was active on the node longer than the specified deadline";
 
 /// Something that the kubelet does to a container.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,6 +23,7 @@ pub(super) enum Step {
     FailConfig,
     FailProbe(ProbeKind),
     Kill(Option<ProbeKind>),
+    FailPreStop,
 }
 
 type Wording = (Severity, &'static str, String);
@@ -35,6 +38,11 @@ pub(super) fn of(subject: &Subject, index: usize, step: Step) -> Vec<Notice> {
         message: message.into(),
     };
     wordings.into_iter().flatten().map(notice).collect()
+}
+
+pub(super) fn past_deadline() -> Notice {
+    let message = PAST_DEADLINE.into();
+    Notice { severity: Severity::Normal, reason: "DeadlineExceeded", container: None, message }
 }
 
 pub(super) fn pull_back_off(container: &Container) -> String {
@@ -90,6 +98,7 @@ fn wordings(subject: &Subject, container: &Container, step: Step) -> Vec<Wording
             let next = if restarts { ", will be restarted" } else { "" };
             vec![normal("Killing", format!("Container {name} failed {kind} probe{next}"))]
         }
+        Step::FailPreStop => vec![warning("FailedPreStopHook", "PreStopHook failed".to_owned())],
         Step::Kill(None) => vec![normal("Killing", format!("Stopping container {name}"))],
     }
 }

@@ -6,6 +6,7 @@ use crashloop_kernel::Version;
 
 use super::containers::{ContainerView, ProbeView, StateView};
 use super::events::EventView;
+use super::notices::PAST_DEADLINE;
 use super::{Description, Seconds};
 use crate::duration::human;
 
@@ -13,12 +14,15 @@ impl Display for Description {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let is_over = ["Succeeded", "Failed"].contains(&self.phase);
         let status = if self.terminating && !is_over { "Terminating" } else { self.phase };
-        let header = [
+        let mut header = vec![
             field("Name", &self.name),
             field("Namespace", &self.namespace),
             field("Age", self.age.0),
             field("Status", status),
         ];
+        if let Some(reason) = self.reason {
+            header.extend([field("Reason", reason), field("Message", PAST_DEADLINE)]);
+        }
         table(f, 0, &header)?;
 
         let lists = [("Init Containers", &self.init_containers), ("Containers", &self.containers)];
