@@ -3,8 +3,20 @@
 import random
 
 from workloads import (
-    CAP, DECAY, INSTANT, NEVER, RULES, Json, case, container, failure_policy, hook, indexed, probe,
-    restart_rule, sidecar,
+    CAP,
+    DECAY,
+    INSTANT,
+    NEVER,
+    RULES,
+    Json,
+    case,
+    container,
+    failure_policy,
+    hook,
+    indexed,
+    probe,
+    restart_rule,
+    sidecar,
 )
 
 PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
@@ -16,7 +28,9 @@ class Generator(random.Random):
 
     def probe(self) -> Json:
         delay, period = self.choice([0, 0, 5, 15, 30]), self.choice([2, 5, 10, 10, 20])
-        return probe(delay, period, self.choice([1, 3, 3, 5]), timeoutSeconds=self.choice([1, 1, 4]))
+        return probe(
+            delay, period, self.choice([1, 3, 3, 5]), timeoutSeconds=self.choice([1, 1, 4])
+        )
 
     def troubled(self, name: str) -> Json:
         spec = {kind: self.probe() for kind in PROBES if self.chance(0.3)}
@@ -76,13 +90,20 @@ class Generator(random.Random):
 
     def disruption(self) -> Json:
         at = self.choice([47, 113, 208])
-        some: list[Json] = [{"fixedAt": at}, {"brokenAt": at, "fixedAt": at + 90}, {"deletedAt": at}]
+        some: list[Json] = [
+            {"fixedAt": at},
+            {"brokenAt": at, "fixedAt": at + 90},
+            {"deletedAt": at},
+        ]
         some += [{"kubeletRestartedAt": at}, {"firstPull": self.choice([3.5, 16])}]
         return self.choice(some) if self.chance(0.5) else {}
 
     def case(self, name: str, release: int) -> Json:
         init, apps = self.containers()
         more = self.workload() | self.disruption()
+        if "deletedAt" in more and "pod" in more:
+            # The model has someone create a deleted bare pod again, as a StatefulSet does.
+            more = {"kind": "StatefulSet", "deletedAt": more["deletedAt"]}
         gates = {}
         if self.chance(0.1):
             gates[DECAY] = True

@@ -1,4 +1,4 @@
-"""What kubectl prints of looping pods at random moments, with the truth that `explain` must find."""
+"""What kubectl prints of looping pods at random moments, with what `explain` must find."""
 
 import random
 
@@ -12,9 +12,9 @@ TRUTHS = {
     "crash": """instant-exit run-0.3s run-5s run-60s-exit-0 run-400s start-error readiness-then-exit
         beside-a-steady-one init-crashes sidecar-crashes out-of-memory varying-runs mostly-failing
         kubelet-restart kubelet-restart-mid-run""",
-    "probe-kill": """liveness liveness-delay-45 liveness-ignores-term liveness-hangs startup pre-stop
+    "probe-kill": """liveness liveness-delay-45 liveness-ignores-term liveness-hangs startup
         liveness-and-readiness sidecar-liveness hang hang-times-out late-hang
-        kubelet-restart-liveness""",
+        pre-stop kubelet-restart-liveness""",
     "several-containers": "two-containers",
 }
 
@@ -40,7 +40,9 @@ def record(simulator: Simulator, subject: Json) -> list[Json]:
     records = simulator.run(subject, copies)
 
     def entry(look: Json) -> Json:
-        starts = (r["seconds"] for r in records if (r["kind"], r["case"]) == ("start", look["case"]))
+        starts = (
+            r["seconds"] for r in records if (r["kind"], r["case"]) == ("start", look["case"])
+        )
         waits = (round(start - look["seconds"], 1) for start in starts if start > look["seconds"])
         return {
             "case": subject["name"],

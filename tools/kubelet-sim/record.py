@@ -30,7 +30,13 @@ def arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("sets", nargs="*", metavar="SET", help=f"{', '.join(RELEASES)}, or a JSON file of cases")
     add("--release", type=int, choices=ALL, action="append", help="only this one")
-    add("--only", nargs="+", default=["*"], metavar="PATTERN", help="keep the other cases as they are")
+    add(
+        "--only",
+        nargs="+",
+        default=["*"],
+        metavar="PATTERN",
+        help="keep the other cases as they are",
+    )
     add("--resume", action="store_true", help="only the cases that are new or changed")
     add("--copies", type=int, help=f"of each case, instead of {traces.COPIES}")
     add("--count", type=int, default=100, help="of generated cases for each release")
@@ -67,7 +73,9 @@ def save(file: Path, recording: list[Json]) -> None:
     partly.replace(file)
 
 
-def record_cases(listed: list[Json], simulator: Simulator, file: Path, args: argparse.Namespace) -> None:
+def record_cases(
+    listed: list[Json], simulator: Simulator, file: Path, args: argparse.Namespace
+) -> None:
     """Saves after each case, so that --resume can go on from there."""
     earlier = json.loads(gzip.decompress(file.read_bytes())) if file.exists() else []
     latest = {one["name"]: one for one in earlier}
@@ -95,7 +103,10 @@ def main() -> None:
             if name == "refusals":
                 save(file, refusals.record(simulator))
             elif name == "looks":
-                save(file, [it for one in looks.subjects(release) for it in looks.record(simulator, one)])
+                save(
+                    file,
+                    [it for one in looks.subjects(release) for it in looks.record(simulator, one)],
+                )
             else:
                 record_cases(cases_of(name, release, args), simulator, file, args)
             print(file, flush=True)

@@ -3,12 +3,34 @@
 from simulator import Simulator
 from traces import definition
 from workloads import (
-    CAP, DECAY, RESTART_ALL, RULES, Json, app, case, container, failure_policy, hook, indexed,
-    liveness, readiness, restart_rule, sidecar, startup,
+    CAP,
+    DECAY,
+    RESTART_ALL,
+    RULES,
+    Json,
+    app,
+    case,
+    container,
+    failure_policy,
+    hook,
+    indexed,
+    liveness,
+    readiness,
+    restart_rule,
+    sidecar,
+    startup,
 )
 
-GATES = (CAP, DECAY, RULES, RESTART_ALL, "SidecarContainers", "ExecProbeTimeout",
-         "PLEGOnDemandRelist", "NodeDeclaredFeatures")
+GATES = (
+    CAP,
+    DECAY,
+    RULES,
+    RESTART_ALL,
+    "SidecarContainers",
+    "ExecProbeTimeout",
+    "PLEGOnDemandRelist",
+    "NodeDeclaredFeatures",
+)
 
 
 def kubelets() -> list[Json]:
@@ -57,7 +79,9 @@ def manifests() -> list[Json]:
         case("deployment-never", app(), kind="Deployment", policy="Never"),
         case("deployment-pod-deadline", app(), kind="Deployment", pod={"activeDeadlineSeconds": 9}),
         case("statefulset-on-failure", app(), kind="StatefulSet", policy="OnFailure"),
-        case("statefulset-pod-deadline", app(), kind="StatefulSet", pod={"activeDeadlineSeconds": 9}),
+        case(
+            "statefulset-pod-deadline", app(), kind="StatefulSet", pod={"activeDeadlineSeconds": 9}
+        ),
         tolerating("exists-with-value", key="a", operator="Exists", value="b"),
         tolerating("equal-without-key", operator="Equal", value="b"),
         tolerating("seconds-without-no-execute", key="a", operator="Exists", tolerationSeconds=5),
@@ -75,7 +99,10 @@ def manifests() -> list[Json]:
         job("per-index-on-failure", indexed(3, 1, 1), "OnFailure"),
         job("per-index-not-indexed", {"backoffLimitPerIndex": 1}),
         job("too-many-failed-indexes", indexed(3, 1, 1, maxFailedIndexes=4)),
-        job("failed-indexes-alone", {"completionMode": "Indexed", "completions": 3, "maxFailedIndexes": 1}),
+        job(
+            "failed-indexes-alone",
+            {"completionMode": "Indexed", "completions": 3, "maxFailedIndexes": 1},
+        ),
         job("indexed-without-completions", {"completionMode": "Indexed", "parallelism": 2}),
     ]
 

@@ -104,14 +104,20 @@ fn one(
 }
 
 fn terminated(run: Termination, created: Instant) -> StateView {
-    let ran = run.exit != Exit::StartError;
+    let message = match run.exit {
+        Exit::StartError => Some(notices::START_ERROR),
+        Exit::StatusUnknown => {
+            Some("The container could not be located when the pod was terminated")
+        }
+        _ => None,
+    };
     StateView {
         kind: "Terminated",
         reason: Some(run.exit.reason()),
-        message: (!ran).then(|| notices::START_ERROR.to_owned()),
+        message: message.map(str::to_owned),
         exit_code: Some(run.exit.code()),
-        started: ran.then_some(Seconds(run.started - created)),
-        finished: Some(Seconds(run.finished - created)),
+        started: message.is_none().then_some(Seconds(run.started - created)),
+        finished: (run.exit != Exit::StatusUnknown).then_some(Seconds(run.finished - created)),
     }
 }
 

@@ -111,7 +111,8 @@ fn what_kubernetes_refuses_is_refused() {
 fn descriptions_use_the_words_of_each_release() {
     let files = [committed("loops"), committed("behaviours")].concat();
     let mut cases: Vec<Case> = files.iter().flat_map(|file| read::<Vec<_>>(file)).collect();
-    cases.retain(|case| case.description.is_some());
+    // The model has a first pull only as a later first start.
+    cases.retain(|case| case.description.is_some() && case.first_pull == 0.0);
     cases.sort_by(|a, b| a.kubernetes.cmp(&b.kubernetes));
     let releases = cases.chunk_by(|a, b| a.kubernetes == b.kubernetes);
     let wrong: Vec<_> = releases.flat_map(wording::differences).collect();

@@ -35,7 +35,9 @@ fn lines(description: &str) -> Vec<String> {
     });
     // kubelet-sim renames the images that a node lacks, and turns each probe into one command.
     let without_images = |line: String| Vec::from_iter(line.split('"').step_by(2)).join("\"");
-    kept.map(|line| without_images(line.replace(&pod, "pod(").replace("exec [check] ", "")))
+    // Only an exec probe "errors" on a container that has exited; the others fail.
+    kept.filter(|line| !line.contains("probe errored"))
+        .map(|line| without_images(line.replace(&pod, "pod(").replace("exec [check] ", "")))
         .map(|line| line.split(" (lasts").next().unwrap().to_owned())
         .collect()
 }
