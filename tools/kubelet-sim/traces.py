@@ -50,7 +50,7 @@ def trace(records: list[Json], end: float) -> Json:
 def rows(writes: list[Json], pods: list[str]) -> list[list[object]]:
     """Each change of READY, STATUS or RESTARTS, with the seconds of its "(X ago)"."""
     changes: list[list[object]] = []
-    latest = {}
+    latest: dict[str, list[object]] = {}
     for write in writes:
         count, _, ago = write["restarts"].partition(" ")
         status = "Deleted" if write["verb"] == "DELETED" else write["status"]
