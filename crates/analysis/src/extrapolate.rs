@@ -39,7 +39,7 @@ pub(crate) struct SteadyState {
 impl SteadyState {
     /// The restart count that a measurement passes at least. Up to here, stepping is as cheap.
     pub(crate) fn reach(scenario: &Scenario) -> u32 {
-        lead_in(scenario).saturating_add(2 * WARM_UP + 2 * WINDOW)
+        lead_in(scenario).saturating_add((2 * WARM_UP + 2 * WINDOW) * scale(scenario))
     }
 
     /// Measures the loop. There is nothing to extend if it may come to an end or keeps drifting,
@@ -58,14 +58,15 @@ impl SteadyState {
         let sampling = sampling.clone().with_trials(None).by_default_at_most(PODS.into());
         for warm_up in [WARM_UP, LONG_WARM_UP] {
             let pods = mark_windows(scenario, &sampling, warm_up, count, until)?;
-            if let Some(steady) = Self::fit(&pods, scenario.containers.len()) {
+            if let Some(steady) = Self::fit(&pods, scenario) {
                 return Some(steady);
             }
         }
         None
     }
 
-    fn fit(pods: &[[Mark; 3]], containers: usize) -> Option<Self> {
+    fn fit(pods: &[[Mark; 3]], scenario: &Scenario) -> Option<Self> {
+        let (window, containers) = (f64::from(WINDOW * scale(scenario)), scenario.containers.len());
         let size = pods.len() as f64;
         let gap = |from: Mark, to: Mark| (to.1 - from.1) / (to.0 - from.0);
         let gaps = || pods.iter().map(|&[first, _, last]| gap(first, last));
@@ -75,10 +76,10 @@ impl SteadyState {
         if differences().mean().abs() > DRIFT * gaps().mean() + by_chance {
             return None;
         }
-        let step_variance = differences().variance() * f64::from(WINDOW) / 2.0;
-        let between_pods = (gaps().variance() - step_variance / f64::from(2 * WINDOW)).max(0.0);
+        let step_variance = differences().variance() * window / 2.0;
+        let between_pods = (gaps().variance() - step_variance / (2.0 * window)).max(0.0);
         // A container with very long runs is seen once too seldom, or too often, in every pod alike.
-        let miscounted = (gaps().mean() / f64::from(2 * WINDOW)).powi(2) * (containers - 1) as f64;
+        let miscounted = (gaps().mean() / (2.0 * window)).powi(2) * (containers - 1) as f64;
         Some(Self {
             gap: gaps().mean(),
             step_variance,
@@ -113,7 +114,7 @@ fn mark_windows(
 ) -> Option<Vec<[Mark; 3]>> {
     let settled = Instant::at(settling_time(scenario));
     let pods = sampling.map_numbered(|pod, timing| {
-        let warm_up = warm_up + pod % WARM_UP;
+        let warm_up = (warm_up + pod % WARM_UP) * scale(scenario);
         let mut wanted = lead_in(scenario).saturating_add(warm_up);
         let mut marks = Vec::with_capacity(3);
         let trial = scenario.track(timing, until, Detail::Runs, |tracker, event| {
@@ -125,7 +126,7 @@ fn mark_windows(
                 }
                 EventKind::Restarts(_) if restarts >= wanted => {
                     marks.push((f64::from(restarts), event.at.as_secs_f64()));
-                    wanted = restarts.saturating_add(WINDOW);
+                    wanted = restarts.saturating_add(WINDOW * scale(scenario));
                 }
                 _ => {}
             }
@@ -152,6 +153,11 @@ pub(crate) fn skip_cycles(scenario: &Scenario, count: u32) -> Option<(u32, Span)
     let cycle = scenario.nominal_cycle()?;
     let cycles = beyond.min(count.checked_sub(cycle.after + 1)?) / cycle.restarts;
     Some((count - cycles * cycle.restarts, cycle.period * cycles.into()))
+}
+
+/// The counts above suit two containers. More share the restarts, and need as many each.
+fn scale(scenario: &Scenario) -> u32 {
+    (scenario.containers.len() as u32).div_ceil(2)
 }
 
 fn lead_in(scenario: &Scenario) -> u32 {

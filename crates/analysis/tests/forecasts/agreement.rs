@@ -149,8 +149,9 @@ proptest! {
 
     #[test]
     fn a_fleets_steady_rate_is_the_pace_of_when(scenario in looping_pod()) {
-        // Under a low cap, stepping past a run of days takes long.
+        // A third container, or a low cap, makes stepping past a run of days take long.
         let mut setup = scenario.to_setup();
+        setup.containers.truncate(2);
         setup.kubelet = KubeletConfig::default();
         let scenario = setup.validate().unwrap();
         let steady = fleet(&scenario, &Fleet::new(1, Span::SECOND), &trials(1)).unwrap().steady_per_second;

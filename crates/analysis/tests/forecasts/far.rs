@@ -13,7 +13,11 @@ fn stepped(scenario: &Scenario, timing: Timing, count: u32) -> Span {
     let mut reached = Instant::NEVER;
     scenario.simulate(timing, Instant::NEVER, Detail::Runs, |event| {
         reached = event.at;
-        if event.kind == EventKind::Restarts(count) { Break(()) } else { Continue(()) }
+        if matches!(event.kind, EventKind::Restarts(now) if now >= count) {
+            Break(())
+        } else {
+            Continue(())
+        }
     });
     reached.elapsed()
 }
@@ -70,6 +74,18 @@ fn the_extended_range_holds_pods_that_are_stepped_all_the_way() {
         assert!(inside >= 48, "{inside} of {PODS} inside {range:?}");
         assert!(range.p95 - range.p5 < 0.03 * range.p50, "{range:?} is too wide to be useful");
     }
+}
+
+#[test]
+fn many_containers_are_measured_only_once_all_are_at_the_cap() {
+    let scenario = crashing("5s", |setup| {
+        let more =
+            (1..16).map(|index| Container::new(format!("c{index}")).with_run(time("5s").into()));
+        setup.containers.extend(more);
+    });
+    let answer = when(&scenario, Goal::Restarts(30_000), None, &trials(100)).unwrap();
+    let stepped = stepped(&scenario, Timing::Sampled { seed: 9, trial: 0 }, 30_000).as_secs_f64();
+    assert!(answer.extended && (answer.seconds.unwrap().p50 / stepped - 1.0).abs() < 0.002);
 }
 
 #[test]

@@ -8,14 +8,17 @@ impl Case {
     /// Why something never happens, as a clause.
     pub(crate) fn reason(&self, reason: NeverReason) -> String {
         let scenario = &self.scenario;
-        let makes_new_pods = matches!(scenario.workload, Workload::Job(_))
-            && scenario.restart_policy == RestartPolicy::Never;
+        let is_job = matches!(scenario.workload, Workload::Job(_));
+        let makes_new_pods = is_job && scenario.restart_policy == RestartPolicy::Never;
         let hint = match reason {
             NeverReason::NotRestarted { .. } if makes_new_pods => {
                 "; the Job makes new pods instead (see `when failed`)"
             }
             NeverReason::NeverSound { .. } if scenario.fixed_at.is_none() => {
                 "; say when the cause goes away with --fixed-at"
+            }
+            NeverReason::NeverSucceeds { .. } if is_job && scenario.fixed_at.is_none() => {
+                "; say when runs succeed with --fixed-at or --failure-rate"
             }
             _ => "",
         };
