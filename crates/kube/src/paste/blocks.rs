@@ -4,6 +4,19 @@ use std::ops::Range;
 
 use super::clean::Line;
 
+/// Keys that only pods, their events, Jobs and nodes have.
+const SIGNS: [&str; 9] = [
+    "restartCount",
+    "phase:",
+    "\"phase\"",
+    "lastState",
+    "exitCode",
+    "waiting",
+    "involvedObject",
+    "backoffLimit",
+    "kubeletVersion",
+];
+
 /// The stretches of lines that look like data about the status of pods.
 pub(super) fn find(lines: &[Line<'_>]) -> Vec<Range<usize>> {
     let (mut blocks, mut start) = (Vec::new(), 0);
@@ -19,7 +32,7 @@ pub(super) fn find(lines: &[Line<'_>]) -> Vec<Range<usize>> {
         let block = start..start + 1 + length;
         start = block.end;
         let has = |text: &str| lines[block.clone()].iter().any(|line| line.text.contains(text));
-        if has("restartCount") || has("phase:") || has("\"phase\"") {
+        if SIGNS.into_iter().any(has) {
             blocks.push(block);
         }
     }
@@ -47,7 +60,8 @@ impl Syntax {
         let text = line.text.trim();
         let at_margin = match self {
             Self::Json => text.starts_with(['"', '{', '}', ']']) || text == "[",
-            Self::Yaml => line.indent() == margin && (is_yaml_key(text) || text.starts_with('-')),
+            // A piece may begin deep inside a status, and climb out of it.
+            Self::Yaml => is_yaml_key(text) || (line.indent() == margin && text.starts_with('-')),
         };
         text.is_empty() || line.indent() > margin || at_margin
     }

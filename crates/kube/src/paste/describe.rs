@@ -1,14 +1,11 @@
-//! `kubectl describe pod`, old or new, whole or cut. Indentation is often lost, so it plays no part.
+//! `kubectl describe` of a pod or a Job, old or new, whole or cut. Indentation is often lost, so it plays no part.
 
 use crashloop_kernel::{Probe, ProbeKind, Role, Span};
 
 use super::clean::Line;
-use super::events::{Event, News};
+use super::messages::Message;
 use super::roster::Roster;
-use super::{ContainerDetail, Pod, Printed, Run, State, Status, Timestamp};
-
-/// No more containers than this are kept for one pod.
-pub(super) const MOST_CONTAINERS: usize = 200;
+use super::{ContainerDetail, JobDetail, Owner, Pod, Run, State, Status, Timestamp};
 
 /// Where in a description the reader is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,6 +15,7 @@ enum Place {
     Container,
     State,
     LastState,
+    Limits,
     /// Among environment variables or volumes, whose keys can be anything.
     Noise,
 }
@@ -29,11 +27,23 @@ pub(super) struct Reader {
     in_init_containers: bool,
     /// Only a pod has a node. Deployments and the like have containers too.
     has_node: bool,
+    job: JobDetail,
+    is_job: bool,
+    /// Whether prose, a command or a table has come since the last line of a status.
+    interrupted: bool,
 }
 
 impl Reader {
     pub(super) fn read(&mut self, line: &Line<'_>, next: Option<&Line<'_>>, roster: &mut Roster) {
+        self.interrupted |= is_prose(line);
         let Some((key, value)) = line.entry() else { return };
+        if self.is_over(key) {
+            self.finish(roster);
+        }
+        if self.job.read(key, value) {
+            self.is_job = true;
+            self.pod(line);
+        }
         let next_key = next.and_then(Line::entry).map_or("", |(key, _)| key);
         let mut time = || {
             let unusable = |error| roster.warn(line.number, format!("{key} is left out: {error}"));
@@ -61,11 +71,32 @@ impl Reader {
         let word = value.split_whitespace().next().unwrap_or_default();
         match (key, self.place) {
             ("Namespace", Place::Top) => self.pod(line).namespace = Some(word.to_owned()),
-            ("Node", Place::Top) => self.has_node = true,
+            ("Node", Place::Top) => {
+                let node = word.split('/').next().filter(|node| !matches!(*node, "" | "<none>"));
+                (self.has_node, self.pod(line).node) = (true, node.map(str::to_owned));
+            }
+            ("Controlled By" | "Controllers", Place::Top) => {
+                let owner = word.split_once('/').map(|(kind, name)| Owner::new(kind, name));
+                self.pod(line).owner = owner;
+            }
             ("Status" | "Reason", Place::Top) if self.pod.is_some() => {
                 self.pod(line).phase = Some(Status::new(word));
             }
-            ("Init Containers" | "Containers", _) => self.in_init_containers = key != "Containers",
+            ("Init Containers" | "Containers", place) => {
+                self.in_init_containers = key != "Containers";
+                // The owner is listed between the status and the containers.
+                let is_whole = self.has_node && place == Place::Top && !self.interrupted;
+                if let Some(pod) = self.pod.as_mut().filter(|pod| is_whole && pod.phase.is_some()) {
+                    pod.owner.get_or_insert(Owner::Nobody);
+                }
+            }
+            ("Limits", Place::Container | Place::State | Place::LastState) => {
+                self.place = Place::Limits;
+            }
+            ("memory", Place::Limits) => {
+                self.container(line, |_| false).memory_limit = Some(word.to_owned());
+            }
+            ("Requests", Place::Limits) => self.place = Place::Container,
             ("State", _) => {
                 let state = match word {
                     "Waiting" => State::Waiting(None, None),
@@ -84,7 +115,7 @@ impl Reader {
             ("Exit Code", _) => {
                 self.run(line).into_iter().for_each(|run| run.code = word.parse().ok())
             }
-            ("Ready", Place::Container | Place::State | Place::LastState) => {
+            ("Ready", Place::Container | Place::State | Place::LastState | Place::Limits) => {
                 self.container(line, |_| false).ready = Some(word == "True");
                 self.place = Place::Container;
             }
@@ -101,45 +132,64 @@ impl Reader {
         }
     }
 
-    /// Takes an event if it is about the pod being described.
-    pub(super) fn takes(&mut self, event: &Event<'_>) -> bool {
-        let is_its = |pod: &&mut Pod| {
-            let named = event.pod.zip(pod.name.as_deref());
-            !pod.containers.is_empty() && named.is_none_or(|(about, name)| about == name)
-        };
-        let Some(pod) = self.pod.as_mut().filter(is_its) else { return false };
-        if pod.name.is_none() {
-            pod.name = event.pod.map(str::to_owned);
-            pod.namespace = pod.namespace.take().or(event.namespace.map(str::to_owned));
-        }
-        let only = (pod.containers.len() == 1).then_some(0);
-        let named = pod.containers.iter().position(|c| Some(&*c.spec.name) == event.container);
-        match (event.news, named.or(only).map(|index| &mut pod.containers[index])) {
-            (News::BackOff(Some(stated)), Some(container)) => {
-                if let Some(State::Waiting(_, delay @ None)) = &mut container.state {
-                    *delay = Some(stated);
-                }
-            }
-            (News::BackOff(_), _) => pod.backed_off = true,
-            (News::ProbeKill, Some(container)) => container.probe_killed = true,
-            (News::ProbeKill, None) => pod.probe_killed = true,
-            (News::Scheduled(age), _) => date(pod, pod.created, age),
-            // The count soon falls behind, and then the age is not that of the newest start.
-            (News::Started(count, age), Some(c)) if c.restarts == count.checked_sub(1) => {
-                let started = c.started().or(c.last.as_ref().and_then(|run| run.started));
-                date(pod, started, age);
-            }
-            (News::Started(..), _) => {}
-        }
-        true
+    /// Notes a line that is no part of a description.
+    pub(super) fn interrupt(&mut self) {
+        self.interrupted = true;
     }
 
-    /// Hands over the pod being described.
+    /// Whether a command can stand here. Among a container's arguments, "get" is not kubectl's.
+    pub(super) fn may_end(&self) -> bool {
+        let container = self.pod.as_ref().and_then(|pod| pod.containers.last());
+        container.is_none_or(ContainerDetail::has_status) || self.place == Place::Noise
+    }
+
+    /// Whether `key` begins another piece, as in "before" and "after", and not another container.
+    fn is_over(&mut self, key: &str) -> bool {
+        let Some(pod) = &self.pod else { return false };
+        let last = pod.containers.last();
+        let repeats = match key {
+            "State" => last.is_some_and(|last| last.state.is_some() && last.restarts.is_some()),
+            "Last State" => last.is_some_and(|last| last.last.is_some()),
+            "Restart Count" => last.is_some_and(|last| last.restarts.is_some()),
+            "Containers" => pod.containers.iter().any(|c| c.spec.role == Role::App),
+            // Each description has one list of events, and it comes last.
+            "Events" => return !pod.events.is_empty() && pod.containers.is_empty(),
+            _ => return false,
+        };
+        let interrupted = std::mem::take(&mut self.interrupted);
+        self.interrupted = interrupted && key == "Containers" && !repeats;
+        repeats && interrupted && self.place != Place::Noise || repeats && key == "Containers"
+    }
+
+    /// Takes an event, as one of the pod being described unless it names another.
+    pub(super) fn take(&mut self, line: &Line<'_>, message: Message<'_>, roster: &mut Roster) {
+        let own = self.pod.as_ref().and_then(|pod| pod.name.as_deref());
+        let names_another = message.pod.zip(own).is_some_and(|(about, own)| about != own);
+        if message.stands_alone {
+            return roster.add_message(line.number, message);
+        } else if names_another {
+            self.finish(roster);
+        }
+        let pod = self.pod(line);
+        pod.name = pod.name.take().or(message.pod.map(str::to_owned));
+        pod.namespace = pod.namespace.take().or(message.namespace.map(str::to_owned));
+        pod.events.push(message.event);
+    }
+
+    /// Hands over the pod or the Job being described.
     pub(super) fn finish(&mut self, roster: &mut Roster) {
-        let Self { pod: Some(pod), has_node, .. } = std::mem::take(self) else { return };
-        let has_status =
-            |c: &ContainerDetail| c.state.is_some() || c.last.is_some() || c.restarts.is_some();
-        if pod.containers.iter().any(has_status) || (has_node && pod.phase.is_some()) {
+        let Self { pod: Some(mut pod), has_node, job, is_job, .. } = std::mem::take(self) else {
+            return;
+        };
+        if is_job {
+            let Pod { name, namespace, line, created: started, events, .. } = pod;
+            return roster.add_job(JobDetail { name, namespace, line, started, events, ..job });
+        }
+        if !pod.containers.iter().any(ContainerDetail::has_status) {
+            pod.containers.clear();
+            pod.phase = pod.phase.filter(|_| has_node);
+        }
+        if !pod.containers.is_empty() || pod.phase.is_some() || !pod.events.is_empty() {
             roster.add(pod);
         }
     }
@@ -151,7 +201,7 @@ impl Reader {
     fn begin(&mut self, line: &Line<'_>, name: &str) {
         let role = if self.in_init_containers { Role::Init } else { Role::App };
         let containers = &mut self.pod(line).containers;
-        containers.truncate(MOST_CONTAINERS - 1);
+        containers.truncate(Pod::MOST_CONTAINERS - 1);
         containers.push(ContainerDetail::new(name, role));
         self.place = Place::Container;
     }
@@ -208,8 +258,10 @@ impl Reader {
         probe.initial_delay = time("delay=").unwrap_or(probe.initial_delay);
         probe.timeout = time("timeout=").unwrap_or(probe.timeout);
         probe.period = time("period=").unwrap_or(probe.period);
-        probe.success_threshold = count("#success=").unwrap_or(probe.success_threshold);
-        probe.failure_threshold = count("#failure=").unwrap_or(probe.failure_threshold);
+        let successes = count("#success=").or(count("successThreshold="));
+        probe.success_threshold = successes.unwrap_or(probe.success_threshold);
+        let failures = count("#failure=").or(count("failureThreshold="));
+        probe.failure_threshold = failures.unwrap_or(probe.failure_threshold);
         if self.place != Place::Top {
             *self.container(line, |_| false).spec.probe_mut(kind) = Some(probe);
         }
@@ -222,10 +274,12 @@ fn is_container(name: &str, next_key: &str) -> bool {
         && !name.contains(' ')
 }
 
-/// Narrows when the pod was described, from an event's age and the moment at which it happened.
-fn date(pod: &mut Pod, happened: Option<Timestamp>, age: Printed) {
-    let Some(happened) = happened else { return };
-    let bounds = happened.after(age.value).zip(happened.after(age.value + age.step));
-    let width = |(earliest, latest): (Timestamp, Timestamp)| latest.since(earliest);
-    pod.described = pod.described.into_iter().chain(bounds).min_by_key(|&bounds| width(bounds));
+/// Whether a line reads like the writer's own, such as "After the fix:".
+fn is_prose(line: &Line<'_>) -> bool {
+    let is_heading = |key| {
+        matches!(key, "Limits" | "Requests" | "Environment" | "Mounts" | "Command" | "Args")
+            || matches!(key, "IP" | "IPs" | "Containers" | "Init Containers" | "Annotations")
+    };
+    let begins_a_sentence = line.text.trim_start_matches(['#', '*', ' ']).starts_with(char::is_uppercase);
+    begins_a_sentence && line.entry().is_none_or(|(key, value)| value.is_empty() && !is_heading(key))
 }

@@ -1,4 +1,4 @@
-//! What people paste from kubectl: tables, `describe`, JSON, YAML and events, however damaged.
+//! What people paste from kubectl: tables, `describe`, JSON, YAML, events and logs, however damaged.
 //!
 //! ```
 //! let paste = crashloop_kube::paste::read("**shop  cart-0  0/1  Error  4 (56s ago)  24m**");
@@ -10,8 +10,15 @@
 
 mod blocks;
 mod clean;
+mod command;
+mod crictl;
+mod dating;
 mod describe;
-mod events;
+mod event;
+mod fragment;
+mod job;
+mod join;
+mod messages;
 mod object;
 mod pod;
 mod printed;
@@ -21,15 +28,25 @@ mod status;
 mod table;
 mod timestamp;
 
-pub use pod::{ContainerDetail, Pod, Run, State};
+pub use event::{Event, EventKind, Moment};
+pub use job::JobDetail;
+pub use pod::{ContainerDetail, Owner, Pod, Run, State};
 pub use printed::Printed;
 pub use row::Row;
 pub use status::{Activity, Status};
 pub use timestamp::{Timestamp, TimestampError};
 
+use std::collections::BTreeMap;
+
+use crashloop_kernel::Version;
+
 use crate::Warning;
 use clean::Line;
+use command::Command;
 use roster::Roster;
+
+/// Reading stops after this many rows and events: twice the pods of the largest supported cluster.
+pub const MOST_ROWS: usize = 300_000;
 
 /// All that was found in a paste.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -41,6 +58,12 @@ pub struct Paste {
     pub unreadable: Vec<Unreadable>,
     /// What was read, but may mislead.
     pub warnings: Vec<Warning>,
+    /// The Jobs that are described or dumped.
+    pub jobs: Vec<JobDetail>,
+    /// The kubelet's version on each node that is dumped.
+    pub kubelets: BTreeMap<String, Version>,
+    /// The line at which reading stopped, if there are more than [`MOST_ROWS`].
+    pub stopped_at: Option<usize>,
 }
 
 /// A line that looks like a pod, but cannot be read safely.
@@ -68,18 +91,30 @@ pub fn read(text: &str) -> Paste {
     lines.retain(|line| !line.text.trim().is_empty());
     lines.dedup_by(|next, line| table::rejoin(line, next));
 
-    let (mut tables, mut descriptions) = (table::Reader::default(), describe::Reader::default());
+    let mut tables = table::Reader::default();
+    let mut descriptions = describe::Reader::default();
+    let mut containers = crictl::Reader::default();
+    let mut rows = 0;
     for (index, line) in lines.iter().enumerate() {
-        let (words, next) = (line.words(), lines.get(index + 1));
-        if tables.read(line, &words, next, &mut roster) {
-            continue;
+        if rows.max(roster.paste.pods.len()) > MOST_ROWS {
+            roster.paste.stopped_at = Some(line.number);
+            return roster.paste;
         }
-        match events::parse(&words) {
-            Some(event) if !descriptions.takes(&event) => event.record(line.number, &mut roster),
-            Some(_) => {}
-            None => descriptions.read(line, next, &mut roster),
+        let (words, next) = (line.words(), lines.get(index + 1));
+        if tables.read(line, &words, next, &mut roster) || containers.read(line.number, &words) {
+            rows += 1;
+            descriptions.interrupt();
+        } else if let Some(message) = messages::parse(&words) {
+            rows += 1;
+            descriptions.take(line, message, &mut roster);
+        } else if let Some(command) = Command::parse(&words).filter(|_| descriptions.may_end()) {
+            roster.note_command(line.number, command.namespace, command.pod);
+            descriptions.interrupt();
+        } else {
+            descriptions.read(line, next, &mut roster);
         }
     }
     descriptions.finish(&mut roster);
+    containers.finish(&mut roster);
     roster.into_paste()
 }

@@ -1,11 +1,12 @@
-//! `-o json` and `-o yaml`: a pod, a list of them, or just a part of a status.
+//! `-o json` and `-o yaml`: pods, their events, Jobs and nodes, or just a part of a status.
 
 use crashloop_kernel::{Probe, ProbeKind, RestartPolicy, Role, Span};
 
 use super::clean::Line;
-use super::describe::MOST_CONTAINERS;
 use super::roster::Roster;
-use super::{ContainerDetail, Pod, Run, State, Status, Timestamp, events};
+use super::{
+    ContainerDetail, JobDetail, Moment, Owner, Pod, Run, State, Status, Timestamp, fragment, messages,
+};
 use crate::ReadError;
 use crate::yaml::{self, Node};
 
@@ -26,18 +27,82 @@ pub(super) fn read(lines: &[Line<'_>], roster: &mut Roster) -> bool {
     let documents = match yaml::documents(&text) {
         Ok(documents) => documents,
         Err(error) => {
-            report(error, roster);
-            return false;
+            let pod = fragment::read(lines);
+            if pod.is_none() && (text.contains("restartCount") || text.contains("phase")) {
+                report(error, roster);
+            }
+            return pod.map(|pod| roster.add(pod)).is_some();
         }
     };
+    let mut any = false;
     for object in documents.iter().flat_map(objects) {
-        match pod(object) {
-            Ok(Some(pod)) => roster.add(Pod { line: before + object.line(), ..pod }),
-            Ok(None) => {}
-            Err(error) => report(error, roster),
-        }
+        any |= add(object, before + object.line(), roster).unwrap_or_else(|error| {
+            report(error, roster);
+            true
+        });
     }
-    true
+    any || fragment::read(lines).map(|pod| roster.add(pod)).is_some()
+}
+
+/// Adds an object, and says whether it was a whole one.
+fn add(object: &Node, line: usize, roster: &mut Roster) -> Result<bool, ReadError> {
+    let kubelet = object.at(&["status", "nodeInfo", "kubeletVersion"]).and_then(Node::as_str);
+    if let Some(about) = object.get("involvedObject") {
+        add_event(object, about, line, roster);
+    } else if let Some(version) = kubelet {
+        roster.paste.kubelets.extend(metadata(object, "name").zip(version.parse().ok()));
+    } else if object.text("kind") == Some("Job") {
+        job(object)?.into_iter().for_each(|job| roster.add_job(JobDetail { line, ..job }));
+    } else if let Some(pod) = pod(object)? {
+        roster.add(Pod { line, ..pod });
+    } else {
+        return Ok(object.get("kind").is_some());
+    }
+    Ok(true)
+}
+
+fn metadata(object: &Node, key: &str) -> Option<String> {
+    object.at(&["metadata", key]).and_then(Node::as_str).map(str::to_owned)
+}
+
+fn add_event(event: &Node, about: &Node, line: usize, roster: &mut Roster) {
+    let texts = [event.text("type"), event.text("reason"), about.text("fieldPath"), event.text("message")];
+    let words: Vec<&str> = texts.into_iter().flatten().flat_map(str::split_whitespace).collect();
+    let Some(mut message) = messages::parse(&words) else { return };
+    let moment = |path: &[&str]| time(event.at(path)).ok().flatten().map(Moment::At);
+    let repeats = event.get("count").or(event.at(&["series", "count"]));
+    message.event.count = repeats.and_then(|repeats| count(repeats).ok());
+    message.event.first = moment(&["firstTimestamp"]).or(moment(&["eventTime"]));
+    let last = moment(&["lastTimestamp"]).or(moment(&["series", "lastObservedTime"]));
+    message.event.last = last.or(message.event.first);
+    (message.namespace, message.pod) = (about.text("namespace"), about.text("name"));
+    if about.text("kind") == Some("Pod") {
+        roster.add_message(line, message);
+    }
+}
+
+/// A manifest has no status, and so says nothing about what has happened.
+fn job(object: &Node) -> Result<Option<JobDetail>, ReadError> {
+    let Some(status) = object.get("status") else { return Ok(None) };
+    let number = |path: &[&str]| object.at(path).map(count).transpose();
+    let mut conditions = status.get("conditions").map_or(&[][..], Node::items).iter();
+    let policy = object.at(&["spec", "template", "spec", "restartPolicy"]).and_then(Node::as_str);
+    let deadline = number(&["spec", "activeDeadlineSeconds"])?;
+    Ok(Some(JobDetail {
+        name: metadata(object, "name"),
+        namespace: metadata(object, "namespace"),
+        started: time(status.get("startTime"))?,
+        backoff_limit: number(&["spec", "backoffLimit"])?,
+        active_deadline: deadline.map(|seconds| Span::from_secs(seconds.into())),
+        parallelism: number(&["spec", "parallelism"])?,
+        completions: number(&["spec", "completions"])?,
+        restart_policy: policy.and_then(restart_policy),
+        active: number(&["status", "active"])?.unwrap_or(0),
+        succeeded: number(&["status", "succeeded"])?.unwrap_or(0),
+        failed: number(&["status", "failed"])?.unwrap_or(0),
+        has_failed: conditions.any(|c| matches!(c.text("type"), Some("Failed" | "FailureTarget"))),
+        ..JobDetail::default()
+    }))
 }
 
 fn objects(document: &Node) -> &[Node] {
@@ -48,7 +113,7 @@ fn objects(document: &Node) -> &[Node] {
 }
 
 fn is_container_status(node: &Node) -> bool {
-    node.get("restartCount").is_some()
+    ["restartCount", "lastState"].iter().any(|key| node.get(key).is_some())
 }
 
 fn pod(object: &Node) -> Result<Option<Pod>, ReadError> {
@@ -68,23 +133,34 @@ fn pod(object: &Node) -> Result<Option<Pod>, ReadError> {
         return Ok(None);
     }
 
-    let metadata = |key| object.at(&["metadata", key]);
+    let meta = |key| object.at(&["metadata", key]);
     let statuses = inits
         .iter()
         .map(|node| (node, Role::Init))
         .chain(apps.iter().map(|node| (node, Role::App)));
-    let containers = statuses.take(MOST_CONTAINERS).map(|(node, role)| container(node, role, spec));
-    let phase = metadata("deletionTimestamp").map(|_| "Terminating");
+    let containers = statuses.take(Pod::MOST_CONTAINERS).map(|(node, role)| container(node, role, spec));
+    let phase = meta("deletionTimestamp").map(|_| "Terminating");
     let policy = spec.and_then(|spec| spec.text("restartPolicy"));
+    let full = inits.iter().chain(apps).find_map(|status| messages::full_name(&waiting_words(status)));
+    let owner = meta("ownerReferences").and_then(|owners| owners.items().first());
+    let owner = owner.and_then(|owner| Some(Owner::new(owner.text("kind")?, owner.text("name")?)));
     Ok(Some(Pod {
-        name: metadata("name").and_then(Node::as_str).map(str::to_owned),
-        namespace: metadata("namespace").and_then(Node::as_str).map(str::to_owned),
+        name: metadata(object, "name").or(full.map(|(_, name)| name.to_owned())),
+        namespace: metadata(object, "namespace").or(full.map(|(space, _)| space.to_owned())),
+        node: spec.and_then(|spec| spec.text("nodeName")).map(str::to_owned),
+        owner: owner.or(meta("uid").map(|_| Owner::Nobody)),
         containers: containers.collect::<Result<_, _>>()?,
-        created: time(metadata("creationTimestamp").or(status.get("startTime")))?,
+        created: time(meta("creationTimestamp").or(status.get("startTime")))?,
         phase: phase.or(status.text("reason")).or(status.text("phase")).map(Status::new),
         restart_policy: policy.and_then(restart_policy),
         ..Pod::default()
     }))
+}
+
+/// The words of the message with which a container waits.
+fn waiting_words(status: &Node) -> Vec<&str> {
+    let message = status.at(&["state", "waiting", "message"]).and_then(Node::as_str);
+    message.unwrap_or_default().split_whitespace().collect()
 }
 
 fn restart_policy(name: &str) -> Option<RestartPolicy> {
@@ -92,16 +168,17 @@ fn restart_policy(name: &str) -> Option<RestartPolicy> {
 }
 
 fn container(status: &Node, role: Role, pod: Option<&Node>) -> Result<ContainerDetail, ReadError> {
-    let name = status.text("name");
+    let words = waiting_words(status);
+    let name = status.text("name").or(words.iter().find_map(|word| word.strip_prefix("container=")));
     let mut detail = ContainerDetail::new(name.unwrap_or_default(), role);
     detail.restarts = status.get("restartCount").map(count).transpose()?;
     detail.ready = status.get("ready").and_then(Node::as_bool);
     detail.last = status.at(&["lastState", "terminated"]).map(run).transpose()?;
-    detail.state = status.get("state").map(state).transpose()?.flatten();
+    detail.state = status.get("state").map(|node| state(node, &words)).transpose()?.flatten();
 
     let key = if role == Role::App { "containers" } else { "initContainers" };
     let specs = pod.and_then(|pod| pod.get(key)).map_or(&[][..], Node::items);
-    let Some(spec) = specs.iter().take(MOST_CONTAINERS).find(|spec| spec.text("name") == name)
+    let Some(spec) = specs.iter().take(Pod::MOST_CONTAINERS).find(|spec| spec.text("name") == name)
     else {
         return Ok(detail);
     };
@@ -113,13 +190,14 @@ fn container(status: &Node, role: Role, pod: Option<&Node>) -> Result<ContainerD
         *detail.spec.probe_mut(kind) = spec.get(&format!("{kind}Probe")).map(probe).transpose()?;
     }
     detail.probes_known = true;
+    let limit = spec.at(&["resources", "limits", "memory"]).and_then(Node::as_str);
+    detail.memory_limit = limit.map(str::to_owned);
     Ok(detail)
 }
 
-fn state(node: &Node) -> Result<Option<State>, ReadError> {
+fn state(node: &Node, message: &[&str]) -> Result<Option<State>, ReadError> {
     Ok(if let Some(waiting) = node.get("waiting") {
-        let message: Vec<&str> = waiting.text("message").unwrap_or_default().split(' ').collect();
-        Some(State::Waiting(waiting.text("reason").map(Status::new), events::delay(&message)))
+        Some(State::Waiting(waiting.text("reason").map(Status::new), messages::delay(message)))
     } else if let Some(running) = node.get("running") {
         Some(State::Running(time(running.get("startedAt"))?))
     } else {

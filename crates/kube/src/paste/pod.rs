@@ -4,7 +4,7 @@ use crashloop_kernel::{
     Container, Exit, PrintedState, RestartPolicy, Role, Span, Summary, Version,
 };
 
-use super::{Row, Status, Timestamp};
+use super::{Event, Printed, Row, Status, Timestamp};
 
 /// What a paste says about one pod. Any part may be missing.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,6 +34,36 @@ pub struct Pod {
     pub delay: Option<Span>,
     /// Whether an event that names no known container says that a probe had one killed.
     pub probe_killed: bool,
+    /// Its events, and the kubelet's log lines about it, in the order of the paste.
+    pub events: Vec<Event>,
+    /// Its node.
+    pub node: Option<String>,
+    /// What controls it, if the paste would have shown that.
+    pub owner: Option<Owner>,
+}
+
+/// What makes a new pod when one is deleted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Owner {
+    /// Nothing: it is a bare pod.
+    Nobody,
+    /// Its node's kubelet: it is a static pod.
+    Node,
+    /// The Job of this name.
+    Job(String),
+    /// Any other controller.
+    Controller,
+}
+
+impl Owner {
+    pub(super) fn new(kind: &str, name: &str) -> Self {
+        match kind {
+            "Node" => Self::Node,
+            "Job" => Self::Job(name.to_owned()),
+            _ => Self::Controller,
+        }
+    }
 }
 
 /// One container's status, and its probes.
@@ -54,6 +84,10 @@ pub struct ContainerDetail {
     pub ready: Option<bool>,
     /// Whether an event says that a probe had it killed.
     pub probe_killed: bool,
+    /// Its memory limit, as written.
+    pub memory_limit: Option<String>,
+    /// How long ago the run in its state began, where there is an age and no timestamp.
+    pub started_ago: Option<Printed>,
 }
 
 /// A container's state. Kubernetes has these three and no more.
@@ -88,6 +122,12 @@ impl Run {
         by_reason.or(self.code.map(|code| Exit::Code(code.try_into().unwrap_or(u8::MAX))))
     }
 
+    /// Whether the runtime found it gone and does not know why, as after a restart of the node.
+    pub fn was_lost(&self) -> bool {
+        let reason = self.reason.as_ref().map(Status::as_str);
+        matches!(reason, Some("Unknown" | "ContainerStatusUnknown"))
+    }
+
     /// How long it lasted.
     pub fn length(&self) -> Option<Span> {
         match self.exit() {
@@ -109,6 +149,8 @@ impl ContainerDetail {
             restarts: None,
             ready: None,
             probe_killed: false,
+            memory_limit: None,
+            started_ago: None,
         }
     }
 
@@ -139,7 +181,16 @@ impl ContainerDetail {
         }
     }
 
-    fn is_running(&self) -> bool {
+    pub(super) fn has_status(&self) -> bool {
+        self.state.is_some() || self.last.is_some() || self.restarts.is_some()
+    }
+
+    pub(super) fn is_finished_init(&self) -> bool {
+        let exit = self.newest_exit().and_then(Run::exit);
+        self.spec.role == Role::Init && exit == Some(Exit::SUCCESS)
+    }
+
+    pub(super) fn is_running(&self) -> bool {
         matches!(self.state, Some(State::Running(_)))
     }
 
@@ -160,6 +211,9 @@ impl ContainerDetail {
 }
 
 impl Pod {
+    /// No more containers than this are kept for one pod.
+    pub(super) const MOST_CONTAINERS: usize = 200;
+
     /// The containers whose restarts kubectl adds up: not the init containers of a pod that is past them.
     pub fn counted(&self) -> impl Iterator<Item = &ContainerDetail> {
         let summary = self.summary();
@@ -190,7 +244,8 @@ impl Pod {
         let moments = self.containers.iter().flat_map(|container| {
             [container.started(), container.newest_exit().and_then(|run| run.finished)]
         });
-        moments.chain([self.created]).flatten().max()
+        let events = self.events.iter().map(|event| event.last?.at());
+        moments.chain(events).chain([self.created]).flatten().max()
     }
 
     fn inits(&self) -> impl Iterator<Item = &ContainerDetail> {

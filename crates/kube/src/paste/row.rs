@@ -57,6 +57,8 @@ pub(super) struct Parsed<'w> {
     pub glued: Option<&'w str>,
     /// A time that is finer than kubectl prints it.
     pub edited: Option<&'w str>,
+    /// NODE, which follows IP.
+    pub node: Option<&'w str>,
 }
 
 pub(super) const CUT: &str = "the row is cut or wrapped";
@@ -135,7 +137,9 @@ impl Anchor {
             time.is_some_and(|time| time.step < crate::duration::resolution(time.value))
         };
         let final_age = cell.filter(|_| rest.len() == 1);
-        Ok(Parsed { row, final_age, glued, edited: cell.filter(is_too_fine) })
+        let node = rest.windows(2).find(|pair| is_address(pair[0])).map(|pair| pair[1]);
+        let node = node.filter(|node| !node.starts_with('<') && !joined);
+        Ok(Parsed { row, final_age, glued, edited: cell.filter(is_too_fine), node })
     }
 }
 
@@ -169,6 +173,12 @@ fn find_age<'w>(
             }
         }
     }
+}
+
+fn is_address(cell: &str) -> bool {
+    let is_masked = |part: &str| is_number(part) || part.bytes().all(|b| matches!(b, b'*' | b'x'));
+    (cell.split('.').count() == 4 && cell.split('.').all(is_masked))
+        || cell.parse::<std::net::Ipv6Addr>().is_ok()
 }
 
 fn age(cell: &str) -> Option<Printed> {

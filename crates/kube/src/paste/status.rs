@@ -87,6 +87,11 @@ impl Status {
         self.known_activity().is_some()
     }
 
+    /// Whether it says that an image cannot be pulled.
+    pub fn is_failed_pull(&self) -> bool {
+        matches!(self.reason(), "ErrImagePull" | "ImagePullBackOff")
+    }
+
     /// What the container is doing.
     pub fn activity(&self) -> Activity {
         self.known_activity().unwrap_or(Activity::Other)
@@ -111,7 +116,8 @@ impl Status {
         !self.is_known() && KNOWN.iter().any(|(name, _)| name.starts_with(self.reason()))
     }
 
-    fn reason(&self) -> &str {
+    /// The status without `Init:`.
+    pub fn reason(&self) -> &str {
         self.0.strip_prefix("Init:").unwrap_or(&self.0)
     }
 

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::Printed;
 use super::clean::Line;
+use super::command::{Command, is_label};
 use super::printed::is_number;
 use super::roster::Roster;
 use super::row::{self, Anchor, Layout, Parsed};
@@ -22,6 +23,8 @@ pub(super) struct Reader {
 struct Header {
     of_pods: bool,
     namespaced: bool,
+    /// How many columns stand between NAME and READY.
+    extra: usize,
     layout: Layout,
 }
 
@@ -57,11 +60,16 @@ impl Reader {
         let has = |column: &str| words.iter().any(|word| word.contains(column));
         if (has("NAME") || has("STATUS")) && ["READY", "RESTARTS", "AGE"].into_iter().any(has) {
             let layout = Layout { has_usage: has("CPU") || has("MEM"), lacks_age: !has("AGE") };
-            self.header =
-                Some(Header { of_pods: has("RESTART"), namespaced: has("NAMESPACE"), layout });
+            let position = |column| words.iter().position(|word| word.ends_with(column));
+            let between = position("NAME").zip(position("READY"));
+            let extra = between.map_or(0, |(name, ready)| ready.saturating_sub(name + 1));
+            // k9s has a column there that holds only a dot.
+            let extra = if has("PF") { 0 } else { extra };
+            let (of_pods, namespaced) = (has("RESTART"), has("NAMESPACE"));
+            self.header = Some(Header { of_pods, namespaced, extra, layout });
             self.seen = HashSet::new();
-        } else if words.len() > 1 && words.iter().any(|word| is_verb(word)) {
-            *self = Self { namespace: namespace_flag(words).map(str::to_owned), ..Self::default() };
+        } else if let Some(command) = Command::parse(words) {
+            *self = Self { namespace: command.namespace.map(str::to_owned), ..Self::default() };
         }
     }
 
@@ -75,16 +83,15 @@ impl Reader {
     ) -> bool {
         let mut layout = self.header.filter(|h| h.of_pods).map(|h| h.layout).unwrap_or_default();
         layout.has_usage |= line.is_drawn();
-        let namespaced = match self.header {
-            Some(header) if header.namespaced || anchors[0].start != 2 => header.namespaced,
-            _ => anchors[0].start == 2,
-        };
+        let extra = self.extra_columns(&words[..anchors[0].start]);
+        let namespaced =
+            anchors[0].start - extra == 2 || self.header.is_some_and(|header| header.namespaced);
 
         let (mut any, mut glued, mut previous) = (false, None, 0);
         for (index, &anchor) in anchors.iter().enumerate() {
             // Only the two words before the cells can name the pod, unless they belong to the row before.
-            let mut names =
-                words[previous.max(anchor.start.saturating_sub(2))..anchor.start].to_vec();
+            let named = anchor.start - if index == 0 { extra } else { 0 };
+            let mut names = words[previous.max(named.saturating_sub(2))..named].to_vec();
             if let Some(rest) = glued.take() {
                 let holder = names.iter_mut().find(|word| word.ends_with(rest));
                 holder.into_iter().for_each(|word| *word = rest);
@@ -101,13 +108,28 @@ impl Reader {
                     self.record(line, &names, namespaced, parsed, roster);
                 }
                 Err(reason) if self.expects_pod(anchor, words, &names) => {
-                    roster.unreadable(line.number, &words[anchor.start - names.len()..], reason);
+                    roster.unreadable(line.number, &words[named - names.len()..], reason);
                 }
                 _ => continue,
             }
             (any, previous) = (true, anchor.start + 1);
         }
         any
+    }
+
+    /// How many of the words before READY follow the pod's name.
+    fn extra_columns(&self, before: &[&str]) -> usize {
+        let by_header = self.header.map_or(0, |header| header.extra);
+        if by_header > 0 && before.len() > by_header {
+            return by_header;
+        }
+        if before.len() < 2 || !before.last().is_some_and(|word| is_number(word)) {
+            return 0;
+        }
+        // A number is no name. Controllers give names of many parts.
+        let words = before.iter().enumerate().filter(|(_, word)| is_label(pod_name(word)));
+        let likeliest = words.max_by_key(|(_, word)| word.matches('-').count());
+        likeliest.map_or(0, |(at, _)| before.len() - 1 - at)
     }
 
     fn expects_pod(&self, anchor: Anchor, words: &[&str], names: &[&str]) -> bool {
@@ -132,7 +154,11 @@ impl Reader {
         let index = roster.find(column.or(self.namespace.as_deref()), name, line.number);
         let mut row = parsed.row;
         row.watched = !self.seen.insert(index);
-        roster.pod(index).rows.push(row);
+        let pod = roster.pod(index);
+        // Most pods have one row, and there may be very many pods.
+        pod.rows.reserve_exact(usize::from(pod.rows.is_empty()));
+        pod.rows.push(row);
+        pod.node = parsed.node.map(str::to_owned).or(pod.node.take());
         if let Some(cell) = parsed.edited {
             let message =
                 format!("kubectl never prints an AGE like {cell}, so this row was edited");
@@ -184,27 +210,6 @@ fn parse_last<'w>(
         return anchor.parse(&[words, &rest].concat(), layout, false).or(parsed);
     }
     parsed
-}
-
-/// Whether it is a word of a command that lists pods, or a usual alias of one.
-fn is_verb(word: &str) -> bool {
-    matches!(word, "get" | "describe" | "kgp" | "kgpo" | "kgpa" | "kga")
-}
-
-fn namespace_flag<'w>(words: &[&'w str]) -> Option<&'w str> {
-    let command = words.iter().zip(words.iter().skip(1).chain(&[""]));
-    let mut values = command.take_while(|(word, _)| **word != "grep").map(|(word, next)| {
-        let value = word.strip_prefix("--namespace").or(word.strip_prefix("-n"))?;
-        Some(if value.is_empty() { *next } else { value.trim_start_matches('=') })
-    });
-    values.find_map(|value| value.filter(|value| is_label(value)))
-}
-
-/// Whether it could be a namespace. A bare number is more likely that of a line.
-fn is_label(word: &str) -> bool {
-    word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
-        && word.contains(char::is_alphabetic)
-        && !word.starts_with('-')
 }
 
 /// A name without the `pod/` of `get all`, or the line number of `grep -n`.

@@ -1,0 +1,128 @@
+//! A piece of a status in YAML or JSON that no parser accepts: cut off, or with its indentation
+//! lost. The keys of a container's status tell its structure by themselves.
+
+use crashloop_kernel::Role;
+
+use super::clean::Line;
+use super::{ContainerDetail, Pod, Run, State, Status, Timestamp, messages};
+
+/// The pod in some lines, if they hold a container's status.
+pub(super) fn read(lines: &[Line<'_>]) -> Option<Pod> {
+    let entries: Vec<(&str, &str)> = lines.iter().flat_map(|line| entries(&line.text)).collect();
+    if entries.iter().any(|&(key, _)| key == "items") {
+        return None;
+    }
+    let mut reader = Reader { containers: Vec::new(), role: Role::App, in_last_state: false };
+    for (index, &(key, value)) in entries.iter().enumerate() {
+        reader.read(key, value, entries.get(index + 1).map_or("", |&(key, _)| key));
+    }
+    let mut containers = reader.containers;
+    containers.retain(ContainerDetail::has_status);
+    containers.truncate(Pod::MOST_CONTAINERS);
+
+    let words: Vec<&str> = lines.iter().flat_map(Line::words).collect();
+    let mut messages = words.windows(2).filter(|pair| pair[1] == "restarting");
+    for container in &mut containers {
+        let is_backing_off = container.status() == Some(Status::new("CrashLoopBackOff"));
+        if let (true, Some(State::Waiting(_, delay))) = (is_backing_off, &mut container.state) {
+            *delay = messages.next().and_then(messages::delay);
+        }
+    }
+    let named = words.iter().find_map(|word| messages::name(word.strip_prefix("container=")?));
+    if let ([only], Some(name)) = (&mut containers[..], named) {
+        name.clone_into(&mut only.spec.name);
+    }
+    let full = messages::full_name(&words);
+    let started = entries.iter().find(|&&(key, _)| key == "startTime");
+    (!containers.is_empty()).then(|| Pod {
+        namespace: full.map(|(namespace, _)| namespace.to_owned()),
+        name: full.map(|(_, name)| name.to_owned()),
+        line: lines[0].number,
+        created: started.and_then(|&(_, value)| time(value)),
+        containers,
+        ..Pod::default()
+    })
+}
+
+/// The `key: value` pairs in a line. JSON may have many.
+fn entries(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let is_json = text.contains("\":");
+    let bare = |part| str::trim_matches(part, [' ', '\t', '"', '\'', '-', '[', ']', '`']);
+    let parts = text.split(move |c| is_json && matches!(c, ',' | '{' | '}'));
+    parts.filter_map(|part| part.split_once(':')).map(move |(key, value)| (bare(key), bare(value)))
+}
+
+fn time(text: &str) -> Option<Timestamp> {
+    Timestamp::recorded(text).ok().flatten()
+}
+
+struct Reader {
+    containers: Vec<ContainerDetail>,
+    role: Role,
+    in_last_state: bool,
+}
+
+impl Reader {
+    fn read(&mut self, key: &str, value: &str, next_key: &str) {
+        match key {
+            "containerStatuses" => self.begin(Role::App),
+            "initContainerStatuses" => self.begin(Role::Init),
+            // This key comes first in a status, after `containerID` only.
+            "imageID" => self.begin(self.role),
+            "lastState" | "state" => self.in_last_state = key == "lastState",
+            "name" if next_key == "ready" => {
+                value.clone_into(&mut self.container(|c| !c.spec.name.is_empty()).spec.name);
+            }
+            "ready" => self.container(|_| false).ready = value.parse().ok(),
+            "restartCount" => self.container(|c| c.restarts.is_some()).restarts = value.parse().ok(),
+            "terminated" if self.in_last_state => {
+                self.container(|c| c.last.is_some()).last = Some(Run::default());
+            }
+            "terminated" => self.enter(State::Terminated(Run::default())),
+            "waiting" => self.enter(State::Waiting(None, None)),
+            "running" => self.enter(State::Running(None)),
+            "exitCode" | "reason" | "startedAt" | "finishedAt" => self.fill(key, value),
+            _ => {}
+        }
+    }
+
+    fn begin(&mut self, role: Role) {
+        self.role = role;
+        self.containers.push(ContainerDetail::new("", role));
+    }
+
+    /// The current container, or a new one if there is none or `is_full`.
+    fn container(&mut self, is_full: fn(&ContainerDetail) -> bool) -> &mut ContainerDetail {
+        if self.containers.last().is_none_or(is_full) {
+            self.begin(self.role);
+        }
+        let last = self.containers.len() - 1;
+        &mut self.containers[last]
+    }
+
+    fn enter(&mut self, state: State) {
+        self.in_last_state = false;
+        self.container(|c| c.state.is_some()).state = Some(state);
+    }
+
+    /// Sets a field of the state that was entered last. Conditions have a `reason` too.
+    fn fill(&mut self, key: &str, value: &str) {
+        let in_last_state = self.in_last_state;
+        let container = self.container(|_| false);
+        let run = match (&mut container.last, &mut container.state, key) {
+            (Some(run), ..) if in_last_state => run,
+            (_, Some(State::Terminated(run)), _) => run,
+            (_, Some(State::Running(started @ None)), "startedAt") => return *started = time(value),
+            (_, Some(State::Waiting(reason @ None, _)), "reason") => {
+                return *reason = Some(Status::new(value));
+            }
+            _ => return,
+        };
+        match key {
+            "exitCode" => run.code = run.code.or(value.parse().ok()),
+            "reason" => run.reason = run.reason.take().or(Some(Status::new(value))),
+            "startedAt" => run.started = run.started.or(time(value)),
+            _ => run.finished = run.finished.or(time(value)),
+        }
+    }
+}
