@@ -1,8 +1,9 @@
 //! What the evidence amounts to.
 
-use crashloop_kernel::{Setup, Span};
+use crashloop_kernel::{Curve, Setup, Span};
 
 use super::Interval;
+use super::window::Window;
 
 /// Whether a pod is in a restart loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +21,20 @@ pub enum Verdict {
     NotRunning,
     /// It shows no loop.
     Quiet,
+}
+
+impl Verdict {
+    /// Its name in JSON and CSV.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Looping => "looping",
+            Self::Unclear => "unclear",
+            Self::NothingFits(_) => "nothing-fits",
+            Self::Stopped => "stopped",
+            Self::NotRunning => "not-running",
+            Self::Quiet => "no-loop",
+        }
+    }
 }
 
 /// Why nothing fits.
@@ -55,6 +70,10 @@ pub enum Kind {
     SeveralContainers,
     /// The node's back-off is shorter than the default.
     ShorterBackOff,
+    /// The node ended the last run, or keeps ending runs. The app is not at fault.
+    NodeRestart,
+    /// The image cannot be pulled. The "next restart" is the next attempt.
+    Pull,
 }
 
 impl Kind {
@@ -66,6 +85,8 @@ impl Kind {
             Self::StartedLate => "started-late",
             Self::SeveralContainers => "several-containers",
             Self::ShorterBackOff => "shorter-backoff",
+            Self::NodeRestart => "node-restart",
+            Self::Pull => "pull",
         }
     }
 }
@@ -105,7 +126,7 @@ pub struct Reading {
     pub delay_share: f64,
     /// The longest delay on the node.
     pub cap: Interval,
-    /// The next restart.
+    /// The next restart. It is [`Span::FOREVER`] away if none is expected.
     pub next_restart: Forecast,
     /// The restart that was asked about, unless it has already happened.
     pub target: Option<Forecast>,
@@ -113,6 +134,50 @@ pub struct Reading {
     pub period: Interval,
     /// A setup that behaves like this.
     pub setup: Setup,
+    /// Whether the kubelet restarted during the loop, and so forgot the back-off.
+    pub kubelet_restarted: bool,
+    /// Whether the last run was unlike the others.
+    pub runs_vary: bool,
+}
+
+impl Reading {
+    /// The only reading, of something that is not expected to happen again.
+    pub(super) fn bare(kind: Kind, run: Interval, setup: Setup) -> Self {
+        let never = Interval::exactly(Span::FOREVER);
+        let cap = setup.kubelet.curve(setup.version).unwrap_or(Curve::DEFAULT).cap;
+        Self {
+            kind,
+            weight: 1.0,
+            run,
+            began: None,
+            earlier_restarts: 0,
+            containers: 1,
+            resets: false,
+            delay: None,
+            delay_share: 1.0,
+            cap: Interval::exactly(cap),
+            next_restart: Forecast { from_now: never, from_exit: never },
+            target: None,
+            period: never,
+            setup,
+            kubelet_restarted: false,
+            runs_vary: false,
+        }
+    }
+
+    /// Whether it expects another restart, or another pull.
+    pub fn goes_on(&self) -> bool {
+        self.next_restart.from_now.low != Span::FOREVER
+    }
+
+    /// How much sooner the next start comes if the pod is deleted now, and a new one with no
+    /// back-off takes its place. A container that `is_running` may first use its grace period.
+    pub fn deleting_saves(&self, is_running: bool) -> Interval {
+        let Setup { first_start, grace, .. } = Setup::new(Vec::new());
+        let slowest = first_start.longest() + if is_running { grace } else { Span::ZERO };
+        let Interval { low, high } = self.next_restart.from_now;
+        Window::from(Interval::new(low - slowest, high - first_start.shortest())).rounded_out()
+    }
 }
 
 /// What is happening to a pod.
@@ -121,7 +186,7 @@ pub struct Reading {
 pub struct Explanation {
     /// Whether it is looping.
     pub verdict: Verdict,
-    /// The loops that fit, likeliest first.
+    /// The accounts that fit, likeliest first.
     pub readings: Vec<Reading>,
     /// Whether a run was measured, from timestamps or a watch. Each reading's range covers it.
     pub runs_measured: bool,

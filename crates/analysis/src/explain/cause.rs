@@ -3,6 +3,7 @@
 use crashloop_kernel::{Container, Distribution, KubeletConfig, Probe, Setup, Span, Version};
 use statrs::function::erf::erf;
 
+use super::priors;
 use super::window::Window;
 
 /// What keeps a pod restarting.
@@ -10,8 +11,22 @@ use super::window::Window;
 pub(super) enum Cause {
     /// This many containers exit by themselves.
     Exits(u32),
-    /// A liveness probe never passes.
-    Probe,
+    /// A probe has it killed. Its period is this, if the paste shows it.
+    Probe(Option<Span>),
+}
+
+impl Cause {
+    pub(super) fn is_probe(self) -> bool {
+        matches!(self, Self::Probe(_))
+    }
+
+    /// How far one run can be from the mean of its loop: a probe ticks only so often. Seconds.
+    pub(super) fn tick(self) -> f64 {
+        match self {
+            Self::Exits(_) => 0.0,
+            Self::Probe(period) => period.unwrap_or(Probe::default().period).as_secs_f64(),
+        }
+    }
 }
 
 /// A kubelet's back-off.
@@ -44,7 +59,7 @@ impl Model {
         let (shortest, longest, least_width, growth) = match (self.cause, self.back_off) {
             (Cause::Exits(1), BackOff::Given) => (0.0, LONGEST_RUN, 1.0_f64, 0.06),
             (Cause::Exits(_), _) => (0.0, LONG_RUN / 2.0, 2.0, 0.25),
-            (Cause::Probe, _) => (3.0, 2.0 * LONG_RUN, 2.0, 0.1),
+            (Cause::Probe(_), _) => (3.0, 2.0 * LONG_RUN, 2.0, 0.1),
         };
         let band = move |low: f64| {
             let growth = if low < LONG_RUN { growth } else { 2.0 * growth };
@@ -56,8 +71,8 @@ impl Model {
 
     /// The share of such loops whose runs fall in `band`, by a judged log-normal distribution.
     pub(super) fn prior(self, band: Window) -> f64 {
-        // Most crashes come during start-up; most probes give up after half a minute to a few.
-        let (median, spread) = if self.cause == Cause::Probe { (60.0, 1.0) } else { (8.0, 2.4) };
+        let (median, spread) =
+            if self.cause.is_probe() { priors::PROBED_RUN } else { priors::CRASH_RUN };
         let below = |run: f64| erf((run / median).ln() / (spread * std::f64::consts::SQRT_2)) / 2.0;
         below(band.high) - below(band.low)
     }
@@ -72,7 +87,7 @@ impl Model {
                     exiting(format!("app{}", index + 1), run * (1.0 + 2.0 * variety * place))
                 })
                 .collect(),
-            Cause::Probe => vec![probed(run, variety)],
+            Cause::Probe(period) => vec![probed(run, period, variety)],
         };
         let mut setup = Setup::new(containers);
         setup.version = self.version;
@@ -92,18 +107,17 @@ fn exiting(name: String, run: f64) -> Container {
     container
 }
 
-/// A container that a probe with the default threshold kills after about `run`.
-fn probed(run: f64, variety: f64) -> Container {
-    let mut probe = Probe::default();
-    let passes = f64::from(probe.failure_threshold);
+/// A container that a probe kills after about `run`. Only the period and the time to the kill shape
+/// the loop, so this stands for hangs, startup probes and slow shutdowns too.
+fn probed(run: f64, period: Option<Span>, variety: f64) -> Container {
+    let passes = f64::from(Probe::default().failure_threshold);
     // The default period locks runs to multiples of 10 s; shorter ones fill the gaps.
     let usual = [10.0, 10.0, 5.0, 1.0_f64][(variety * 4.0) as usize % 4];
-    let period = usual.min((run / passes).round().max(1.0));
-    probe.period = Span::from_secs_f64(period);
-    probe.initial_delay = Span::from_secs_f64((run - (passes - 0.5) * period).round());
-
-    let mut container = Container::new("app");
-    container.liveness = Some(probe);
-    container.healthy_after = Distribution::FOREVER;
-    container
+    let period = period.map_or(usual.min((run / passes).round().max(1.0)), Span::as_secs_f64);
+    let passes = (run / period).round().clamp(1.0, passes);
+    let probe = Probe::default()
+        .with_period(Span::from_secs_f64(period))
+        .with_failure_threshold(passes as u32)
+        .with_initial_delay(Span::from_secs_f64((run - (passes - 0.5) * period).round()));
+    Container::new("app").with_liveness(probe).with_healthy_after(Distribution::FOREVER)
 }

@@ -2,7 +2,8 @@
 
 use crashloop_kernel::{Exit, Span};
 
-use super::cause::LONG_RUN;
+use super::cause::{LONG_RUN, LONGEST_RUN};
+use super::priors::{EARLY_BACK_OFF, UNREADY_BUT_RUNNING};
 use super::trajectory::{Stage, Trajectory};
 use super::window::Window;
 use super::{Evidence, Interval, Observation, ObservedState, watch};
@@ -11,10 +12,6 @@ use super::{Evidence, Interval, Observation, ObservedState, watch};
 const MOST_EARLIER: usize = 12;
 /// A real status may appear this much sooner, and last this much longer, than a simulated one.
 const STATUS_SLACK: (f64, f64) = (1.0, 2.0);
-/// Any other sync turns Error into CrashLoopBackOff, so real pods sometimes show it early.
-const EARLY_BACK_OFF: f64 = 0.1;
-/// A container that is not ready may be running all the same.
-const UNREADY_BUT_RUNNING: f64 = 0.3;
 
 #[derive(Clone, Debug)]
 pub(super) struct Constraints {
@@ -27,6 +24,7 @@ pub(super) struct Constraints {
     /// The mean run times that could have given those.
     pub runs: Option<Window>,
     pub waited: Option<f64>,
+    pub started_ago: Option<Window>,
     pub delay: Option<Span>,
     /// Whether the pod may have stopped looping for good and still look like this.
     pub may_have_ended: bool,
@@ -56,7 +54,9 @@ pub(super) struct MatchWindow {
 impl Constraints {
     pub(super) fn new(evidence: &Evidence) -> Self {
         let observations = watch::same_life(evidence);
-        let timed = evidence.runs.iter().map(|&run| Interval::new(run, run));
+        // A run of days came before the loop, if there is one.
+        let in_a_loop = evidence.runs.iter().filter(|run| run.as_secs_f64() <= LONGEST_RUN);
+        let timed = in_a_loop.copied().map(Interval::exactly);
         let measured = timed.chain(watch::runs(&observations)).reduce(Interval::hull);
 
         let mut earlier: Vec<RowConstraint> =
@@ -78,12 +78,13 @@ impl Constraints {
                 Window::new(runs.low * 0.9, runs.high * 1.1).widen(1.5)
             }),
             waited: evidence.waited.map(Span::as_secs_f64),
+            started_ago: evidence.started_ago.map(Window::from),
             delay: evidence.delay,
             may_have_ended: latest.shown == ObservedState::Running || completed,
         }
     }
 
-    /// What is left of the constraints if the latest runs were unlike the others; `None` if that changes
+    /// What is left of them if the latest runs were unlike the others; `None` if that changes
     /// nothing. The "ago" of an exit holds a whole run, which may have been an unusually long one.
     pub(super) fn if_runs_vary(&self) -> Option<Self> {
         let holds_a_run = self.latest.shown == ObservedState::Exited && !self.may_have_ended;
@@ -132,8 +133,7 @@ impl RowConstraint {
     }
 
     fn of(observation: &Observation) -> Option<Self> {
-        Some(Self::new(observation, observation.restarts?))
-            .filter(|row| row.shown != ObservedState::Other)
+        Some(Self::new(observation, observation.restarts?)).filter(|row| row.shown.is_in_a_loop())
     }
 
     /// When `pod` shows this status at this count, whatever "ago" reads then.

@@ -31,7 +31,9 @@ impl Explainer {
 impl Explanation {
     /// The likeliest reading, if it is sure to be looping.
     fn looping(&self) -> Option<&Reading> {
-        self.readings.first().filter(|_| self.verdict == Verdict::Looping)
+        self.readings
+            .first()
+            .filter(|first| self.verdict == Verdict::Looping && first.kind != Kind::Pull)
     }
 
     /// The explanation of a pod in which two or more of these containers loop.
@@ -41,6 +43,9 @@ impl Explanation {
         let readings: Vec<&Reading> = containers.iter().filter_map(Self::looping).collect();
         let [first, _, ..] = readings[..] else { return None };
         let mut sum = Reading { kind: Kind::SeveralContainers, weight: 1.0, ..first.clone() };
+        if readings.iter().all(|reading| reading.kind == Kind::NodeRestart) {
+            sum.kind = Kind::NodeRestart;
+        }
         for reading in &readings[1..] {
             sum.containers += 1;
             sum.run = sum.run.hull(reading.run);

@@ -17,6 +17,17 @@ impl Interval {
         Self { low, high }
     }
 
+    /// A length that is known exactly.
+    pub fn exactly(span: Span) -> Self {
+        Self::new(span, span)
+    }
+
+    /// What both cover, if anything.
+    pub fn overlap(self, other: Self) -> Option<Self> {
+        Some(Self::new(self.low.max(other.low), self.high.min(other.high)))
+            .filter(|both| both.low <= both.high)
+    }
+
     /// The distance between the bounds.
     pub fn width(self) -> Span {
         self.high - self.low
@@ -47,8 +58,29 @@ pub enum ObservedState {
     Down,
     /// It has exited, and its restart policy leaves it so.
     Finished,
-    /// Something that a crash loop does not show, such as Pending or ImagePullBackOff.
+    /// Something that a crash loop does not show, such as Pending.
     Other,
+    /// A pull of its image has just failed: ErrImagePull.
+    PullFailed,
+    /// It waits for the next pull: ImagePullBackOff.
+    PullBackOff,
+}
+
+impl ObservedState {
+    /// Whether a crash loop passes through it.
+    pub(super) fn is_in_a_loop(self) -> bool {
+        matches!(self, Self::Running | Self::Exited | Self::BackingOff | Self::Down)
+    }
+}
+
+/// How its node has ended a container's runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NodeFault {
+    /// The node or its runtime restarted, which ended the last run.
+    Restarted,
+    /// It keeps ending them, as when the pod's sandbox is lost again and again.
+    Recurring,
 }
 
 /// One look at a pod: a row of `kubectl get pods`, or one container's status.
@@ -111,6 +143,16 @@ pub struct Evidence {
     pub container: Option<Container>,
     /// Whether an event says that a probe had it killed.
     pub probe_killed: bool,
+    /// Whether an event says that a liveness or startup probe failed.
+    pub probe_failed: bool,
+    /// The time since the newest run began, where no exit has a time.
+    pub started_ago: Option<Interval>,
+    /// The least that the restart count can be, where it is not known.
+    pub least_restarts: u32,
+    /// How many restarts there have been since the kubelet restarted, if events show that it did.
+    pub since_kubelet_restart: Option<u32>,
+    /// What its node did to it, if the paste shows that.
+    pub node_fault: Option<NodeFault>,
 }
 
 impl Evidence {
@@ -126,6 +168,11 @@ impl Evidence {
             exit: None,
             container: None,
             probe_killed: false,
+            probe_failed: false,
+            started_ago: None,
+            least_restarts: 0,
+            since_kubelet_restart: None,
+            node_fault: None,
         }
     }
 }

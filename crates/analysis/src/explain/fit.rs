@@ -2,36 +2,18 @@
 
 use crashloop_kernel::Span;
 
-use super::Kind;
-use super::cause::{BackOff, Cause, LONG_RUN, Model};
+use super::cause::{Cause, LONG_RUN};
 use super::constraints::{Constraints, MatchWindow, RowConstraint};
+use super::hypothesis::{Hypothesis, Onset};
 use super::library::{Library, Stratum};
 use super::trajectory::Trajectory;
-use super::watch;
 use super::window::Window;
+use super::{ObservedState, priors, watch};
 
 /// A late loop begins at least this long after the usual first start.
 const LEAST_LATENESS: f64 = 5.0;
-/// How well a wait agrees that is nothing like the one measured.
-const ODD_WAIT: f64 = 0.02;
 /// However many strata may match, about as many pods are tried as this many hold.
 const STRATA_WORTH: usize = 6;
-
-/// One account of how a pod came to look as it does.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Hypothesis {
-    pub model: Model,
-    /// Whether the loop began later than the pod's creation.
-    pub late: bool,
-    /// How many of the restarts are not the loop's: they came before it if it is late, and are
-    /// otherwise those of a container that has since stayed up.
-    pub earlier_restarts: u32,
-    /// How many are the loop's own.
-    pub restarts: u32,
-    /// Whether the latest runs are taken to be unlike the others.
-    pub runs_vary: bool,
-    pub prior: f64,
-}
 
 /// A simulated pod that could be the one seen.
 #[derive(Clone, Copy, Debug)]
@@ -45,6 +27,10 @@ pub(super) struct Match {
     /// From the exit to the next restart, and to the one asked about.
     pub next: f64,
     pub target: f64,
+    /// How much longer or shorter a real run may be.
+    pub variation: f64,
+    /// The wait that follows the run under way. `None` between runs.
+    pub will_wait: Option<f64>,
     pub delay: Option<Span>,
     pub period: f64,
     pub resets: bool,
@@ -59,32 +45,23 @@ pub(super) struct Fit {
     pub ended: f64,
 }
 
-impl Hypothesis {
-    pub(super) fn kind(&self) -> Kind {
-        match (self.model.cause, self.model.back_off) {
-            (Cause::Probe, _) => Kind::ProbeKill,
-            (Cause::Exits(2..), _) => Kind::SeveralContainers,
-            (_, BackOff::Capped(_) | BackOff::Reduced) => Kind::ShorterBackOff,
-            _ if self.late => Kind::StartedLate,
-            _ if self.earlier_restarts > 0 => Kind::SeveralContainers,
-            _ => Kind::Crash,
-        }
-    }
-
+impl Fit {
     /// `further` is how many restarts away the one asked about is.
-    pub(super) fn fit(self, constraints: &Constraints, further: u32, library: &Library) -> Fit {
+    pub(super) fn new(
+        hypothesis: Hypothesis,
+        constraints: &Constraints,
+        further: u32,
+        library: &Library,
+    ) -> Self {
         let own = |row: &RowConstraint| {
-            Some(RowConstraint {
-                restarts: row.restarts.checked_sub(self.earlier_restarts)?,
-                ..*row
-            })
+            Some(RowConstraint { restarts: row.restarts.checked_sub(hypothesis.offset())?, ..*row })
         };
-        let row = RowConstraint { restarts: self.restarts, ..constraints.latest };
+        let row = RowConstraint { restarts: hypothesis.restarts, ..constraints.latest };
         let rows = constraints.earlier.iter().filter_map(own).chain([row]).collect();
-        let fitter = Fitter { hypothesis: self, constraints, row, rows, further };
-        let mut fit = Fit { hypothesis: self, matches: Vec::new(), ended: 0.0 };
-        let strata = library.strata(self.model);
-        let strata: Vec<_> = strata.iter().filter(|c| fitter.may_match(c, library)).collect();
+        let fitter = Fitter { hypothesis, constraints, row, rows, further };
+        let mut fit = Self { hypothesis, matches: Vec::new(), ended: 0.0 };
+        let strata = library.strata(hypothesis.model);
+        let strata: Vec<_> = strata.iter().filter(|one| fitter.may_match(one, library)).collect();
         // Where every band fits, the pilot is sample enough.
         let each = match fitter.is_pinned() || constraints.runs.is_some() {
             true => (STRATA_WORTH * library.stratum_size as usize).div_ceil(strata.len().max(1)),
@@ -94,6 +71,10 @@ impl Hypothesis {
             fitter.try_stratum(stratum, library.pods(stratum, each), &mut fit);
         }
         fit
+    }
+
+    pub(super) fn is_alive(&self) -> bool {
+        !self.matches.is_empty() || self.ended > 0.0
     }
 }
 
@@ -109,14 +90,19 @@ struct Fitter<'c> {
 impl Fitter<'_> {
     /// Whether the age leaves only some run times open.
     fn is_pinned(&self) -> bool {
-        !self.hypothesis.late && self.constraints.is_dated()
+        self.hypothesis.onset == Onset::Creation && self.constraints.is_dated()
+    }
+
+    /// Long runs would fit any pod at all, unless its age or its "ago" calls for them.
+    fn may_run_long(&self) -> bool {
+        let has_run_long = self.row.ago.is_some_and(|ago| ago.low > LONG_RUN / 2.0);
+        self.is_pinned() || (self.hypothesis.onset == Onset::Creation && has_run_long)
     }
 
     fn may_match(&self, stratum: &Stratum, library: &Library) -> bool {
         let has_the_run = match self.constraints.runs {
-            Some(runs) => runs.overlap(stratum.band.widen(self.run_slack())).is_some(),
-            // A late loop of long runs would fit any pod at all.
-            None => !self.hypothesis.late || stratum.band.low < LONG_RUN,
+            Some(runs) => runs.overlap(stratum.band.widen(1.5 * self.tick())).is_some(),
+            None => stratum.band.low < LONG_RUN || self.may_run_long(),
         };
         has_the_run
             && !self.outlasts_the_pod(stratum)
@@ -137,13 +123,24 @@ impl Fitter<'_> {
                 continue;
             }
             for window in self.row.windows(pod) {
-                let window = MatchWindow { trust: window.trust * agreement, ..window };
-                let placed = self.place(window, blur);
-                fit.matches.extend(placed.map(|placed| self.describe(pod, window.exit, placed)));
+                // The real wait is known, so the run under way is laid from the real start.
+                let shift = self.wait_overrun(pod);
+                let (ago, trust) = (window.ago + shift, window.trust * agreement);
+                let window = MatchWindow { ago, trust, ..window };
+                let mut take = |window: MatchWindow| {
+                    let placed = self.place(pod, window, blur);
+                    fit.matches
+                        .extend(placed.map(|at| self.describe(pod, window.exit - shift, at)));
+                };
+                take(window);
+                if self.row.shown == ObservedState::Running && self.variation() > 0.0 {
+                    let ago = Window::new(ago.high, ago.high + self.variation() * pod.run);
+                    take(MatchWindow { ago, trust: trust * priors::OVERRUN, ..window });
+                }
                 if self.constraints.may_have_ended {
-                    let ago = Window { high: Window::ANY.high, ..window.ago };
-                    ended +=
-                        self.place(MatchWindow { ago, ..window }, blur).map_or(0.0, |p| p.weight);
+                    let open =
+                        MatchWindow { ago: Window { high: Window::ANY.high, ..ago }, ..window };
+                    ended += self.place(pod, open, blur).map_or(0.0, |placed| placed.weight);
                 }
             }
         }
@@ -157,14 +154,35 @@ impl Fitter<'_> {
 
     /// Whether so many runs of this length would take longer than the pod has lived, with no waits.
     fn outlasts_the_pod(&self, stratum: &Stratum) -> bool {
-        let is_alone = matches!(self.hypothesis.model.cause, Cause::Exits(1) | Cause::Probe);
-        let run = stratum.band.low - stratum.band.width() - self.run_slack();
+        let is_alone = !matches!(self.hypothesis.model.cause, Cause::Exits(2..));
+        let run = stratum.band.low - stratum.band.width() - self.tick();
         is_alone && self.row.age.is_some_and(|age| run * f64::from(self.row.restarts) > age.high)
     }
 
-    /// How far a pod's mean run can fall outside its band: probes tick only so often.
-    fn run_slack(&self) -> f64 {
-        if self.hypothesis.model.cause == Cause::Probe { 10.0 } else { 0.0 }
+    fn tick(&self) -> f64 {
+        self.hypothesis.model.cause.tick()
+    }
+
+    /// How far a real run may be from the simulated one, as a share of it.
+    fn variation(&self) -> f64 {
+        let Hypothesis { model, onset, restarts, runs_vary, .. } = self.hypothesis;
+        let least = if model.cause.is_probe() { 0.0 } else { priors::STEADY_VARIATION };
+        if runs_vary {
+            priors::WIDE_VARIATION
+        } else if onset != Onset::Late && self.constraints.is_dated() {
+            // The more runs the age bears out, the less doubt is left.
+            least.max(priors::UNCONFIRMED_VARIATION / f64::from(restarts.max(1)).powi(2))
+        } else if self.constraints.measured.is_some() && !model.cause.is_probe() {
+            priors::UNCONFIRMED_VARIATION
+        } else {
+            0.0
+        }
+    }
+
+    /// How much longer than the simulated wait the real one before the run under way was.
+    fn wait_overrun(&self, pod: &Trajectory) -> f64 {
+        let waited = self.constraints.waited.filter(|_| self.row.shown == ObservedState::Running);
+        waited.map_or(0.0, |waited| waited - pod.waited(self.row.restarts))
     }
 
     /// How far an exit may miss and still count. Each pod stands for its neighbours in the band,
@@ -188,38 +206,50 @@ impl Fitter<'_> {
     /// How well a pod agrees with the run, the delay and the wait, where they were measured.
     fn agreement(&self, pod: &Trajectory) -> f64 {
         let (constraints, restarts) = (self.constraints, self.row.restarts);
-        if constraints.runs.is_some_and(|runs| !runs.contains(pod.run))
+        if constraints.runs.is_some_and(|runs| !runs.widen(0.8 * self.tick()).contains(pod.run))
             || constraints.delay.is_some_and(|delay| pod.delay(restarts) != Some(delay))
         {
             return 0.0;
         }
-        constraints.waited.map_or(1.0, |waited| {
+        let by_wait = constraints.waited.map_or(1.0, |waited| {
             let simulated = pod.waited(restarts);
-            // The last resort allows for an odd wait too, as when the node was down.
-            let least = if self.hypothesis.runs_vary { ODD_WAIT } else { 0.0 };
+            // The last resort allows for an odd wait too.
+            let least = if self.hypothesis.runs_vary { priors::ODD_WAIT } else { 0.0 };
             (1.0 - (waited - simulated).abs() / (5.0 + 0.1 * simulated)).max(least)
-        })
+        });
+        by_wait * if self.hypothesis.runs_vary { chance_of_run(constraints, pod.run) } else { 1.0 }
     }
 
     /// Lays a window over the pod's age.
-    fn place(&self, window: MatchWindow, blur: f64) -> Option<Placed> {
+    fn place(&self, pod: &Trajectory, window: MatchWindow, blur: f64) -> Option<Placed> {
         let MatchWindow { exit, mut ago, trust } = self.row.narrow(window)?;
+        if let Some(started_ago) = self.constraints.started_ago {
+            ago = ago.overlap(started_ago + (pod.reaches(self.row.restarts) - exit))?;
+        }
         let Some(exit_age) = self.constraints.exit_age(ago) else {
             return Some(Placed { weight: trust * ago.width(), ago, lateness: Window::ANY });
         };
-        let miss = exit_age + -exit;
-        let (lateness, chance) = if self.hypothesis.late {
-            // Each earlier restart took some time.
-            let least = LEAST_LATENESS * (1.0 + f64::from(self.hypothesis.earlier_restarts));
-            let lateness = miss.overlap(Window { low: least, ..Window::ANY })?;
-            (lateness, chance_late(lateness))
-        } else {
-            let lateness = miss.overlap(Window::point(0.0).widen(blur))?;
-            (lateness, chance_prompt(lateness, blur))
+        let (miss, earlier) = (exit_age + -exit, self.hypothesis.earlier_restarts);
+        let (lateness, chance) = match self.hypothesis.onset {
+            Onset::Creation => {
+                let lateness = miss.overlap(Window::point(0.0).widen(blur))?;
+                (lateness, chance_prompt(lateness, blur))
+            }
+            Onset::Late => {
+                // Each earlier restart took some time.
+                let least = LEAST_LATENESS * (1.0 + f64::from(earlier));
+                let lateness = miss.overlap(Window { low: least, ..Window::ANY })?;
+                (lateness, chance_late(lateness))
+            }
+            // It cut short the wait after the earlier restarts, at any moment in the pod's life.
+            Onset::KubeletRestart => {
+                let cut = Window::new(pod.reaches(earlier) + pod.run, pod.reaches(earlier + 1));
+                let lateness = miss.overlap((cut + -pod.reaches(1)).widen(blur))?;
+                (lateness, lateness.width() / exit_age.high.max(1.0))
+            }
         };
         let weight = trust * ago.width() * chance / miss.width();
-        if let (false, None, Some(age)) =
-            (self.hypothesis.late, self.constraints.exit_age, self.row.age)
+        if let (true, None, Some(age)) = (self.is_pinned(), self.constraints.exit_age, self.row.age)
         {
             ago = ago.overlap((age + -exit).widen(blur))?;
         }
@@ -235,6 +265,8 @@ impl Fitter<'_> {
             lateness: placed.lateness,
             next: pod.reaches(restarts.saturating_add(1)) - exit,
             target: pod.reaches(restarts.saturating_add(self.further)) - exit,
+            variation: self.variation() * pod.run,
+            will_wait: (self.row.shown == ObservedState::Running).then(|| pod.will_wait(restarts)),
             delay: pod.delay(restarts),
             period: pod.period,
             resets: pod.has_reset(restarts),
@@ -254,10 +286,18 @@ fn chance_prompt(window: Window, blur: f64) -> f64 {
     below(window.high) - below(window.low)
 }
 
-/// The chance that a late loop began in `window`. From half a minute to a year, every order of
-/// magnitude is taken to be as likely as the next.
+/// The chance that a late loop began in `window`.
 fn chance_late(window: Window) -> f64 {
-    const KNEE: f64 = 30.0;
-    const LOG_RANGE: f64 = 14.0;
-    ((window.high + KNEE) / (window.low + KNEE)).ln() / LOG_RANGE
+    let (knee, log_range) = priors::LATENESS;
+    ((window.high + knee) / (window.low + knee)).ln() / log_range
+}
+
+/// The chance of a run like the one measured, among runs that vary about `mean`.
+fn chance_of_run(constraints: &Constraints, mean: f64) -> f64 {
+    let Some(measured) = constraints.measured.map(Window::from) else { return priors::ODD_RUN };
+    // Below a few seconds, the runtime's own lags hide any ratio.
+    let log = |run: f64| (run + 2.0).ln() / priors::RUN_SPREAD;
+    let width = log(1.1 * measured.middle() + 1.5) - log((0.9 * measured.middle() - 1.5).max(0.0));
+    let distance = log(measured.middle()) - log(mean);
+    width * (-distance * distance / 2.0).exp() / std::f64::consts::TAU.sqrt()
 }

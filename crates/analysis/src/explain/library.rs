@@ -19,7 +19,7 @@ const PILOT: u32 = 6;
 #[derive(Debug)]
 pub(super) struct Library {
     pub kubelet: KubeletConfig,
-    seed: u64,
+    pub seed: u64,
     pub stratum_size: u32,
     strata: Mutex<BTreeMap<Model, Arc<[Stratum]>>>,
 }

@@ -3,7 +3,7 @@
 use crashloop_kernel::{Curve, KubeletConfig, ScenarioError, Span, Timing, Version};
 
 use super::cause::{BackOff, Cause, Model};
-use super::fit::Hypothesis;
+use super::hypothesis::Hypothesis;
 use super::trajectory::Trajectory;
 use super::{Evidence, Misfit, ObservedState};
 

@@ -22,34 +22,45 @@
 
 mod answer;
 mod cause;
+mod chart;
 mod constraints;
 mod containers;
 mod evidence;
 mod fit;
+mod hypotheses;
+mod hypothesis;
+mod job;
 mod library;
 mod limits;
-mod prior;
+mod priors;
 mod probes;
+mod pull;
 mod summary;
 
 mod trajectory;
 mod watch;
 mod window;
 
-use crashloop_kernel::{Exit, KubeletConfig, ScenarioError, Span, Version};
+use std::sync::OnceLock;
+
+use crashloop_kernel::{Container, Exit, KubeletConfig, ScenarioError, Setup, Span, Version};
 
 pub use answer::{Explanation, Forecast, Kind, Misfit, Reading, Verdict};
-pub use evidence::{Evidence, Interval, Observation, ObservedState};
+pub use chart::forecast_chart;
+pub use evidence::{Evidence, Interval, NodeFault, Observation, ObservedState};
+pub use job::{JobEvidence, JobOutlook};
 // The earlier names, which keep working.
 #[doc(hidden)]
 pub use evidence::{Observation as Sighting, ObservedState as Shown};
 
 use cause::{Cause, LONG_RUN, LONGEST_RUN};
 use constraints::Constraints;
-use fit::{Fit, Hypothesis};
+use fit::Fit;
+use hypotheses::Prior;
+use hypothesis::{Hypothesis, Onset};
 use library::Library;
 use limits::Limits;
-use prior::Prior;
+use pull::Pulls;
 use summary::Summariser;
 
 /// A running pod is looping if that has this share of the weight against its having recovered. Down
@@ -84,6 +95,8 @@ pub struct Explainer {
     kubelet_known: bool,
     library: Library,
     limits: Limits,
+    pulls: OnceLock<Pulls>,
+    job_delays: OnceLock<job::Delays>,
 }
 
 impl Explainer {
@@ -100,7 +113,8 @@ impl Explainer {
         let oldest = versions.first().copied().or(options.version).unwrap_or(Version::NEWEST);
         let limits = Limits::new(oldest, &kubelet, kubelet_known)?;
         let library = Library::new(kubelet, options.seed, (options.trials / 100).clamp(8, 1000));
-        Ok(Self { versions, kubelet_known, library, limits })
+        let (pulls, job_delays) = Default::default();
+        Ok(Self { versions, kubelet_known, library, limits, pulls, job_delays })
     }
 
     /// The versions that it allows for.
@@ -108,20 +122,43 @@ impl Explainer {
         &self.versions
     }
 
+    fn newest_version(&self) -> Version {
+        self.versions.last().copied().unwrap_or(Version::NEWEST)
+    }
+
     /// Explains a pod or one container, and forecasts when its count reaches `target`.
     pub fn explain(&self, evidence: &Evidence, target: Option<u32>) -> Explanation {
+        let latest = &evidence.latest;
+        let further = target.zip(latest.restarts).map_or(0, |(to, now)| to.saturating_sub(now));
+        match (latest.shown, evidence.node_fault) {
+            (ObservedState::PullFailed | ObservedState::PullBackOff, _) => self.failed_pull(latest),
+            (shown, Some(NodeFault::Recurring)) if shown.is_in_a_loop() => {
+                // A static pod's count outlives its AGE, and a new sandbox may have reset the waits.
+                let latest = Observation { restarts: None, age: None, containers: 1, ..*latest };
+                let (earlier, exit_age) = Default::default();
+                let uncounted = Evidence { latest, earlier, exit_age, ..evidence.clone() };
+                self.weigh(&uncounted, further)
+            }
+            (_, Some(NodeFault::Restarted)) => self.after_node_restart(evidence),
+            _ => self.weigh(evidence, further),
+        }
+    }
+
+    fn weigh(&self, evidence: &Evidence, further: u32) -> Explanation {
         let latest = &evidence.latest;
         let constraints = Constraints::new(evidence);
         if let Some(verdict) = self.at_a_glance(evidence, &constraints) {
             return Explanation::bare(verdict);
         }
-        let further = target.zip(latest.restarts).map_or(0, |(to, now)| to.saturating_sub(now));
-        let fits = self.search(evidence, &constraints, further);
+        let prior = Prior::new(evidence, &constraints, &self.versions, self.kubelet_known);
+        let fits = self.search(evidence, &constraints, &prior, further);
         let looping: f64 = fits.iter().flat_map(|fit| &fit.matches).map(|m| m.weight).sum();
-        let ended = fits.iter().map(|fit| fit.ended * odds_of_ending(&fit.hypothesis)).sum::<f64>();
+        let ended = fits.iter().map(|fit| fit.ended * odds_of_ending(evidence, &fit.hypothesis));
+        let ended = ended.sum::<f64>() + occasional(&constraints) * self.versions.len() as f64;
         let share = if looping > 0.0 { looping / (looping + ended) } else { 0.0 };
-        let recent = latest.ago.or(latest.age).is_none_or(|ago| ago.low.as_secs_f64() < LONG_RUN);
-        let verdict = if share >= LOOPING.0 {
+        let since = latest.ago.or(evidence.started_ago).or(latest.age);
+        let recent = since.is_none_or(|ago| ago.low.as_secs_f64() < LONG_RUN);
+        let verdict = if share >= LOOPING.0 || evidence.node_fault.is_some() {
             Verdict::Looping
         } else if share >= LOOPING.1
             || (recent && ended > 0.0 && latest.shown == ObservedState::Running)
@@ -130,20 +167,62 @@ impl Explainer {
         } else {
             return Explanation::bare(self.without_a_loop(evidence, ended > 0.0));
         };
-        if share < LOOPING.2 {
+        let settled = match evidence.node_fault {
+            Some(_) => Some(Kind::NodeRestart),
+            None => prior.is_probe_settled().then_some(Kind::ProbeKill),
+        };
+        if share < LOOPING.2 && settled.is_none() {
             return Explanation::bare(verdict);
         }
         let kubelet = &self.library.kubelet;
         let summariser =
-            Summariser { evidence, constraints: &constraints, kubelet, has_target: further > 0 };
+            Summariser { evidence, constraints: &constraints, kubelet, further, settled };
         let readings = summariser.readings(&fits);
         Explanation { verdict, readings, runs_measured: constraints.measured.is_some() }
+    }
+
+    /// With `imagePullPolicy: Always` each restart pulls, so a failed pull can hide a loop.
+    fn failed_pull(&self, latest: &Observation) -> Explanation {
+        let simulate = || Pulls::simulate(self.newest_version(), self.library.seed);
+        let readings = self.pulls.get_or_init(simulate).reading(latest).into_iter().collect();
+        let just_exited = latest.ago.is_some_and(|ago| ago.low.as_secs_f64() < 2.0 * LONG_RUN);
+        let is_looping = just_exited && latest.restarts > Some(1);
+        let verdict = if is_looping { Verdict::Looping } else { Verdict::NotRunning };
+        Explanation { verdict, readings, runs_measured: false }
+    }
+
+    fn after_node_restart(&self, evidence: &Evidence) -> Explanation {
+        let (latest, measured) = (&evidence.latest, evidence.runs.last().copied());
+        let unknown = Interval::new(Span::ZERO, latest.age.map_or(Span::ZERO, |age| age.high));
+        let run = measured.map_or(unknown, Interval::exactly);
+        let setup = Setup::new(vec![Container::new("app")]);
+        let verdict = match latest.shown {
+            ObservedState::Running => Verdict::Quiet,
+            ObservedState::Finished => Verdict::Stopped,
+            _ => Verdict::NotRunning,
+        };
+        let readings = vec![Reading::bare(Kind::NodeRestart, run, setup)];
+        Explanation { verdict, readings, runs_measured: measured.is_some() }
     }
 
     /// The verdicts that need no simulation, among them those of nearly all healthy pods.
     fn at_a_glance(&self, evidence: &Evidence, constraints: &Constraints) -> Option<Verdict> {
         let latest = &evidence.latest;
-        let long_ago = latest.ago.is_some_and(|ago| ago.low > Span::from_secs_f64(LONGEST_RUN));
+        let is_over = |limit: f64| move |time: Span| time.as_secs_f64() > limit;
+        let is_running = latest.shown == ObservedState::Running;
+        let long_ago = latest
+            .ago
+            .or(evidence.started_ago)
+            .map(|ago| ago.low)
+            .is_some_and(is_over(LONGEST_RUN));
+        let was_left = !is_running
+            && evidence.started_ago.map(|ago| ago.low).is_some_and(is_over(2.0 * LONG_RUN));
+        let ran_long =
+            is_running && evidence.runs.last().copied().is_some_and(is_over(LONGEST_RUN));
+        let has_only_events = latest.restarts.is_none()
+            && !constraints.are_detailed()
+            && !evidence.probe_killed
+            && evidence.node_fault.is_none();
         if latest.shown == ObservedState::Other {
             Some(Verdict::NotRunning)
         } else if latest.shown == ObservedState::Finished {
@@ -151,29 +230,48 @@ impl Explainer {
         } else if let Some(misfit) = self.limits.contradiction(evidence) {
             Some(Verdict::NothingFits(misfit))
         } else if latest.restarts == Some(0)
+            || was_left
+            || ran_long
             || (long_ago && latest.shown != ObservedState::BackingOff)
         {
             Some(self.without_a_loop(evidence, true))
-        } else if latest.restarts.is_none() && constraints.delay.is_none() {
+        } else if has_only_events {
             Some(if constraints.may_have_ended { Verdict::Unclear } else { Verdict::Looping })
         } else {
             None
         }
     }
 
-    fn search(&self, evidence: &Evidence, constraints: &Constraints, further: u32) -> Vec<Fit> {
-        let (versions, kubelet_known) = (&self.versions[..], self.kubelet_known);
-        let prior = Prior { evidence, constraints, versions, kubelet_known };
+    fn search(
+        &self,
+        evidence: &Evidence,
+        constraints: &Constraints,
+        prior: &Prior<'_>,
+        further: u32,
+    ) -> Vec<Fit> {
         let loose = constraints.if_runs_vary();
         let fit = |hypothesis: Hypothesis| {
             let constraints =
                 loose.as_ref().filter(|_| hypothesis.runs_vary).unwrap_or(constraints);
-            hypothesis.fit(constraints, further, &self.library)
+            let fit = |hypothesis| Fit::new(hypothesis, constraints, further, &self.library);
+            match (fit(hypothesis), hypothesis.slip()) {
+                (unslipped, Some(slipped)) if unslipped.matches.is_empty() => {
+                    Some(fit(slipped)).filter(|fit| !fit.matches.is_empty()).unwrap_or(unslipped)
+                }
+                (unslipped, _) => unslipped,
+            }
         };
         let has_time = |hypothesis: &Hypothesis| self.limits.has_time_for(hypothesis, evidence);
         let mut fits: Vec<Fit> = prior.usual().into_iter().filter(has_time).map(fit).collect();
-        let is_plain = |fit: &Fit| fit.hypothesis.model.cause == Cause::Exits(1);
-        if !fits.iter().any(|fit| is_alive(fit) && (is_plain(fit) || evidence.probe_killed)) {
+        let is_plain = |&Fit { hypothesis: Hypothesis { model, onset, .. }, .. }: &Fit| {
+            let is_expected = match prior.is_probe_settled() {
+                true => model.cause.is_probe(),
+                false => model.cause == Cause::Exits(1),
+            };
+            // A measured run that needs a late start may instead be one of many lengths.
+            is_expected && (onset != Onset::Late || constraints.measured.is_none())
+        };
+        if !fits.iter().any(|fit| fit.is_alive() && is_plain(fit)) {
             fits.extend(prior.unusual().into_iter().filter(has_time).map(fit));
         }
         fits
@@ -196,11 +294,25 @@ impl Explainer {
     }
 }
 
-fn is_alive(fit: &Fit) -> bool {
-    !fit.matches.is_empty() || fit.ended > 0.0
+/// The odds that a loop's latest run is its last: the longer it has gone on, the lower.
+fn odds_of_ending(evidence: &Evidence, hypothesis: &Hypothesis) -> f64 {
+    let is_unready =
+        evidence.latest.shown == ObservedState::Running && evidence.latest.unready > Some(0);
+    let by_readiness = match (is_unready, evidence.probe_killed) {
+        (true, true) => priors::RECOVERY_UNREADY_AFTER_KILL,
+        (true, false) => priors::RECOVERY_UNREADY,
+        (false, _) => 1.0,
+    };
+    priors::RECOVERY * by_readiness / f64::from(hypothesis.restarts.max(1)).powi(2)
 }
 
-/// The judged odds that a loop's latest run is its last: the longer it has gone on, the lower.
-fn odds_of_ending(hypothesis: &Hypothesis) -> f64 {
-    4.0 / f64::from(hypothesis.restarts.max(1)).powi(2)
+/// The weight of there being no loop, but a restart now and then over the pod's whole life.
+fn occasional(constraints: &Constraints) -> f64 {
+    let row = constraints.latest;
+    let Some((ago, age)) = row.ago.zip(row.age) else { return 0.0 };
+    let gap = age.middle() / f64::from(row.restarts.max(1));
+    if row.shown != ObservedState::Running || gap < LONGEST_RUN || constraints.are_detailed() {
+        return 0.0;
+    }
+    priors::OCCASIONAL * ago.width() * (-ago.low / gap).exp() / (priors::LOG_COUNTS * age.middle())
 }

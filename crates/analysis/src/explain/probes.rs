@@ -48,11 +48,28 @@ pub(super) fn kill_times(container: &Container) -> Option<Interval> {
     killers(container).map(|(_, kills)| kills).reduce(Interval::hull)
 }
 
-/// A container with the real probe, and a shutdown that makes its runs last `run`, if one can.
+/// The probe that would end a run of this length: the one whose time it is, or else the last.
+fn killer(container: &Container, run: Option<Span>, grace: Span) -> Option<(Container, Interval)> {
+    let fits =
+        |kills: &Interval| run.is_some_and(|run| kills.low <= run && run <= kills.high + grace);
+    killers(container).find(|(_, kills)| fits(kills)).or_else(|| killers(container).last())
+}
+
+/// The period of the probe that would end a run of this length.
+pub(super) fn period(container: &Container, run: Option<Span>) -> Option<Span> {
+    let (alone, _) = killer(container, run, Setup::new(Vec::new()).grace)?;
+    alone.probes().next().map(|(_, probe)| probe.period)
+}
+
+/// A container with the real probe, and a shutdown or a hang that makes its runs last `run`.
 pub(super) fn killed_after(container: &Container, run: Span, grace: Span) -> Option<Container> {
-    let fits = |kills: &Interval| kills.low <= run && run <= kills.high + grace;
-    let (mut alone, kills) = killers(container).find(|(_, kills)| fits(kills))?;
-    if run > kills.high {
+    let (mut alone, kills) = killer(container, Some(run), grace).filter(|(_, k)| k.low <= run)?;
+    if run > kills.high + grace {
+        let probe = alone.liveness?;
+        let detection = probe.period * probe.failure_threshold.saturating_sub(1).into();
+        alone.healthy_after = Distribution::ZERO;
+        alone.healthy_until = (run - detection - Span::SECOND).into();
+    } else if run > kills.high {
         let typical = Span::from_secs((kills.low + kills.high).as_secs() / 2);
         alone.shutdown =
             if run - typical < grace { (run - typical).into() } else { Distribution::FOREVER };

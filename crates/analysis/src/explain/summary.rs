@@ -6,18 +6,22 @@ use crashloop_kernel::{Distribution, KubeletConfig, Setup, Span};
 
 use super::cause::Cause;
 use super::constraints::Constraints;
-use super::fit::{Fit, Hypothesis, Match};
+use super::fit::{Fit, Match};
+use super::hypothesis::{Hypothesis, Onset};
 use super::window::Window;
 use super::{Evidence, Forecast, Interval, Kind, Reading, probes};
 
 /// A reading's matches are thinned to this many of equal weight.
 const SAMPLE: usize = 200;
-/// How many of those a range leaves out at each end: 2%, and 1% for a forecast.
+/// How many of those a range leaves out at each end: 2%, and 0.5% for a forecast.
 const TAIL: usize = 4;
-const FORECAST_TAIL: usize = 2;
+const FORECAST_TAIL: usize = 1;
 /// A few matches do not show the whole of the jitter. A forecast from just one is widened by this
 /// many seconds, and from more by less in proportion.
 const UNSEEN_JITTER: f64 = 12.0;
+/// A late restart is rare, so a sample seldom has the latest. A forecast also ends later by this many
+/// times the jitter that was seen, of at most so many seconds, over the root of the matches.
+const UNSEEN_TAIL: (f64, f64) = (1.5, 30.0);
 /// A reading with less of the weight is left out. A plain crash is kept down to the second figure,
 /// because a reader will wonder about it.
 const LEAST_WEIGHT: (f64, f64) = (0.02, 0.001);
@@ -30,8 +34,10 @@ pub(super) struct Summariser<'a> {
     pub evidence: &'a Evidence,
     pub constraints: &'a Constraints,
     pub kubelet: &'a KubeletConfig,
-    /// Whether a restart yet to come was asked about.
-    pub has_target: bool,
+    /// How many restarts away the one asked about is.
+    pub further: u32,
+    /// The kind that events have settled, so that the matches give only its times.
+    pub settled: Option<Kind>,
 }
 
 impl Summariser<'_> {
@@ -42,8 +48,10 @@ impl Summariser<'_> {
         let mut groups: BTreeMap<_, Vec<Member<'_>>> = BTreeMap::new();
         for Fit { hypothesis, matches, .. } in fits {
             for resets in [false, true] {
-                let kind = (hypothesis.kind(), resets && hypothesis.kind() == Kind::Crash);
-                let story = (resets, hypothesis.late, hypothesis.runs_vary, hypothesis.model.cause);
+                let kind = self.settled.unwrap_or(hypothesis.kind());
+                let kind = (kind, resets && kind == Kind::Crash);
+                let story =
+                    (resets, hypothesis.onset, hypothesis.runs_vary, hypothesis.model.cause);
                 let members = matches.iter().filter(|found| found.resets == resets);
                 let group = groups.entry((kind, story)).or_default();
                 group.extend(members.map(|found| (hypothesis, found)));
@@ -80,23 +88,24 @@ impl Summariser<'_> {
 
     fn reading(&self, group: &[Member<'_>], weight: f64) -> Option<Reading> {
         let sample = &thin(group)[..];
-        let margin = 1.0 + UNSEEN_JITTER / effective_size(group);
+        let size = effective_size(group);
+        let margin = 1.0 + UNSEEN_JITTER / size;
         let (hypothesis, typical) = self.typical(sample)?;
         let range = |of: fn(&Match) -> Window| central(sample, TAIL, of);
-        let forecast = |of: fn(&Match) -> f64| {
-            let from_exit = central(sample, FORECAST_TAIL, |found| Window::point(of(found)));
-            let from_now =
-                central(sample, FORECAST_TAIL, |found| Window::point(of(found)) - found.ago);
-            let [from_now, from_exit] =
-                [from_now, from_exit].map(|w| w.widen(margin).rounded_out());
+        let forecast = |of: fn(&Match) -> f64, restarts: u32| {
+            let from_exit = central(sample, FORECAST_TAIL, |m| m.varied(of(m), restarts));
+            let from_now = central(sample, FORECAST_TAIL, |m| m.counted_from_now(of(m), restarts));
+            let later = UNSEEN_TAIL.0 * from_exit.width().min(UNSEEN_TAIL.1) / size.sqrt();
+            let padded = |times: Window| Window { high: times.high + later, ..times }.widen(margin);
+            let [from_now, from_exit] = [from_now, from_exit].map(|w| padded(w).rounded_out());
             Forecast { from_now, from_exit }
         };
         let inferred = || range(|found| Window::point(found.run)).widen(0.25).rounded_out();
         let delays = || sample.iter().map(|(_, found)| found.delay);
         let delay = commonest(delays())?;
-        let late = hypothesis.late && self.constraints.is_dated();
+        let late = hypothesis.onset == Onset::Late && self.constraints.is_dated();
         Some(Reading {
-            kind: hypothesis.kind(),
+            kind: self.settled.unwrap_or(hypothesis.kind()),
             weight,
             run: match self.constraints.measured {
                 Some(measured) if hypothesis.runs_vary => measured.hull(inferred()),
@@ -106,17 +115,19 @@ impl Summariser<'_> {
             earlier_restarts: hypothesis.earlier_restarts,
             containers: match hypothesis.model.cause {
                 Cause::Exits(count) => count,
-                Cause::Probe => 1,
+                Cause::Probe(_) => 1,
             },
             resets: typical.resets,
             delay,
             delay_share: delays().filter(|&other| other == delay).count() as f64
                 / sample.len() as f64,
             cap: self.caps(sample)?,
-            next_restart: forecast(|found| found.next),
-            target: self.has_target.then(|| forecast(|found| found.target)),
+            next_restart: forecast(|found| found.next, 1),
+            target: (self.further > 0).then(|| forecast(|found| found.target, self.further)),
             period: range(|found| Window::point(found.period)).rounded_out(),
             setup: self.setup(hypothesis, typical),
+            kubelet_restarted: hypothesis.onset == Onset::KubeletRestart,
+            runs_vary: hypothesis.runs_vary,
         })
     }
 
@@ -140,7 +151,7 @@ impl Summariser<'_> {
         let caps = models.into_iter().filter_map(|model| {
             let setup = model.setup(0.0, 0.0, self.kubelet);
             let cap = setup.kubelet.curve(setup.version).ok()?.cap;
-            Some(Interval::new(cap, cap))
+            Some(Interval::exactly(cap))
         });
         caps.reduce(Interval::hull)
     }
@@ -154,11 +165,17 @@ impl Summariser<'_> {
             },
         );
         let mut setup = hypothesis.model.setup(run.round(), 0.0, self.kubelet);
-        if hypothesis.late && self.constraints.is_dated() {
-            let lateness = typical.lateness.middle().max(0.0).round();
-            setup.first_start = Distribution::Fixed(Span::from_secs_f64(lateness));
+        let lateness = || Span::from_secs_f64(typical.lateness.middle().max(0.0).round());
+        match hypothesis.onset {
+            Onset::Late if self.constraints.is_dated() => {
+                setup.first_start = Distribution::Fixed(lateness());
+            }
+            Onset::KubeletRestart if self.constraints.is_dated() => {
+                setup.kubelet_restarted_at = Some(lateness() + Span::from_secs_f64(run.round()));
+            }
+            _ => {}
         }
-        if hypothesis.model.cause == Cause::Probe {
+        if hypothesis.model.cause.is_probe() {
             let real = self.evidence.container.as_ref().and_then(|container| {
                 probes::killed_after(container, Span::from_secs_f64(run.round()), setup.grace)
             });
@@ -167,6 +184,25 @@ impl Summariser<'_> {
             setup.containers.iter_mut().for_each(|container| container.exit = exit);
         }
         setup
+    }
+}
+
+impl Match {
+    /// A time from the exit to a restart, allowing for each run that must end before it.
+    fn varied(&self, time: f64, restarts: u32) -> Window {
+        let runs = restarts.saturating_sub(self.will_wait.is_none().into());
+        let doubt = self.variation * f64::from(runs).sqrt();
+        let mut times = Window::point(time).widen(doubt);
+        // No run is shorter than nothing.
+        times.low = times.low.max(time - self.run * f64::from(runs));
+        times
+    }
+
+    /// The same from now. Whenever the run under way ends, its wait is still to come.
+    fn counted_from_now(&self, time: f64, restarts: u32) -> Window {
+        let times = self.varied(time, restarts) - self.ago;
+        let low = self.will_wait.map_or(times.low, |wait| times.low.max(wait));
+        Window::new(low, times.high.max(low))
     }
 }
 

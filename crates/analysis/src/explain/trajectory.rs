@@ -116,6 +116,11 @@ impl Trajectory {
         self.lap(self.locate(restarts).0).waited.into()
     }
 
+    /// The wait that follows the run at this count.
+    pub(super) fn will_wait(&self, restarts: u32) -> f64 {
+        self.waited(restarts.saturating_add(1))
+    }
+
     /// The delay that is waited out at this count, if the next restart waits at all.
     pub(super) fn delay(&self, restarts: u32) -> Option<Span> {
         let (_, shown) = self.lap(self.locate(restarts).0).delays;

@@ -1,12 +1,11 @@
 //! What several rows of one pod say that one cannot.
 
 use super::constraints::RowConstraint;
+use super::priors::ODD_ROW;
 use super::trajectory::Trajectory;
 use super::window::Window;
 use super::{Evidence, Interval, Observation, ObservedState};
 
-/// No single row can rule a loop out: it may be out of order, or one run may have been odd.
-const ODD_ROW: f64 = 0.01;
 /// A run is measured only from times that are printed at least this finely.
 const FINE: f64 = 4.0;
 

@@ -3,7 +3,7 @@
 mod alert;
 mod at;
 mod check;
-mod explain;
+pub(crate) mod explain;
 mod fleet;
 mod man;
 mod plot;

@@ -5,8 +5,6 @@ mod alert;
 mod answers;
 mod bad_input;
 mod consistency;
-mod explain;
-mod explain_accuracy;
 mod failures;
 mod files;
 mod formats;

@@ -6,7 +6,7 @@ use crashloop_kernel::{Role, Span};
 
 use super::printed::is_number;
 use super::roster::Roster;
-use super::{ContainerDetail, Pod, Printed, Run, State};
+use super::{ContainerDetail, Pod, Printed, Run, State, Status};
 
 const UNITS: [(&str, u64); 7] = [
     ("second", 1),
@@ -34,7 +34,9 @@ impl Reader {
         let [state, name, attempt, ref rest @ ..] = words[ago + 1..] else { return false };
         let state = match state {
             "Running" | "CONTAINER_RUNNING" => State::Running(None),
-            "Exited" | "CONTAINER_EXITED" => State::Terminated(Run::default()),
+            "Exited" | "CONTAINER_EXITED" => {
+                State::Terminated(Run { reason: Some(Status::new("Exited")), ..Run::default() })
+            }
             _ => return false,
         };
         let (Some(age), Ok(attempt)) = (created(&words[..ago]), attempt.parse()) else {

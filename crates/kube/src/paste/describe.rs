@@ -280,6 +280,8 @@ fn is_prose(line: &Line<'_>) -> bool {
         matches!(key, "Limits" | "Requests" | "Environment" | "Mounts" | "Command" | "Args")
             || matches!(key, "IP" | "IPs" | "Containers" | "Init Containers" | "Annotations")
     };
-    let begins_a_sentence = line.text.trim_start_matches(['#', '*', ' ']).starts_with(char::is_uppercase);
-    begins_a_sentence && line.entry().is_none_or(|(key, value)| value.is_empty() && !is_heading(key))
+    let begins_a_sentence =
+        line.text.trim_start_matches(['#', '*', ' ']).starts_with(char::is_uppercase);
+    begins_a_sentence
+        && line.entry().is_none_or(|(key, value)| value.is_empty() && !is_heading(key))
 }

@@ -62,11 +62,7 @@ impl EventKind {
     pub(super) fn is_trouble(self) -> bool {
         !matches!(
             self,
-            Self::Scheduled
-                | Self::Pulled
-                | Self::Started
-                | Self::PodCreated
-                | Self::JobFailed
+            Self::Scheduled | Self::Pulled | Self::Started | Self::PodCreated | Self::JobFailed
         )
     }
 }

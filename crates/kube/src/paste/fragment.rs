@@ -74,7 +74,9 @@ impl Reader {
                 value.clone_into(&mut self.container(|c| !c.spec.name.is_empty()).spec.name);
             }
             "ready" => self.container(|_| false).ready = value.parse().ok(),
-            "restartCount" => self.container(|c| c.restarts.is_some()).restarts = value.parse().ok(),
+            "restartCount" => {
+                self.container(|c| c.restarts.is_some()).restarts = value.parse().ok()
+            }
             "terminated" if self.in_last_state => {
                 self.container(|c| c.last.is_some()).last = Some(Run::default());
             }
@@ -112,7 +114,9 @@ impl Reader {
         let run = match (&mut container.last, &mut container.state, key) {
             (Some(run), ..) if in_last_state => run,
             (_, Some(State::Terminated(run)), _) => run,
-            (_, Some(State::Running(started @ None)), "startedAt") => return *started = time(value),
+            (_, Some(State::Running(started @ None)), "startedAt") => {
+                return *started = time(value);
+            }
             (_, Some(State::Waiting(reason @ None, _)), "reason") => {
                 return *reason = Some(Status::new(value));
             }

@@ -9,7 +9,8 @@ const DRIFT: u32 = 3;
 pub(super) fn is_replacement(known: &Pod, later: &Pod) -> bool {
     let apart = |a: &Pod, b: &Pod| a.created.zip(b.created).and_then(|(a, b)| a.since(b));
     // `describe` gives the time at which the node took the pod, and YAML that of its creation.
-    let is_other = apart(known, later).or(apart(later, known)).is_some_and(|gap| gap.as_secs() > 60);
+    let is_other =
+        apart(known, later).or(apart(later, known)).is_some_and(|gap| gap.as_secs() > 60);
     let has_fallen = later.restarts() == Some(0) && known.restarts() > Some(0);
     !known.containers.is_empty() && !later.containers.is_empty() && (is_other || has_fallen)
 }
@@ -41,6 +42,7 @@ pub(super) fn absorb(pod: &mut Pod, mut piece: Pod) {
     pod.node = pod.node.take().or(piece.node);
     pod.owner = pod.owner.take().or(piece.owner);
     pod.phase = pod.phase.take().or(piece.phase);
+    pod.listed_after = pod.listed_after.max(piece.listed_after);
     pod.created = pod.created.or(piece.created);
     pod.restart_policy = pod.restart_policy.or(piece.restart_policy);
 }

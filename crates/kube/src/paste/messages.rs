@@ -117,7 +117,8 @@ impl<'w> Words<'_, 'w> {
             EventKind::Pulled
         } else if has(&["SuccessfulCreate"]) && has(&["job-controller"]) {
             EventKind::PodCreated
-        } else if has(&["Warning", "BackoffLimitExceeded"]) || has(&["Warning", "DeadlineExceeded"]) {
+        } else if has(&["Warning", "BackoffLimitExceeded"]) || has(&["Warning", "DeadlineExceeded"])
+        {
             EventKind::JobFailed
         } else {
             return None;

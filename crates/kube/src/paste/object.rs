@@ -5,7 +5,8 @@ use crashloop_kernel::{Probe, ProbeKind, RestartPolicy, Role, Span};
 use super::clean::Line;
 use super::roster::Roster;
 use super::{
-    ContainerDetail, JobDetail, Moment, Owner, Pod, Run, State, Status, Timestamp, fragment, messages,
+    ContainerDetail, JobDetail, Moment, Owner, Pod, Run, State, Status, Timestamp, fragment,
+    messages,
 };
 use crate::ReadError;
 use crate::yaml::{self, Node};
@@ -35,17 +36,27 @@ pub(super) fn read(lines: &[Line<'_>], roster: &mut Roster) -> bool {
         }
     };
     let mut any = false;
-    for object in documents.iter().flat_map(objects) {
-        any |= add(object, before + object.line(), roster).unwrap_or_else(|error| {
-            report(error, roster);
-            true
-        });
+    for document in &documents {
+        let mut pods = Vec::new();
+        for object in objects(document) {
+            let added = add(object, before + object.line(), &mut pods, roster);
+            any |= added.map_err(|error| report(error, roster)).unwrap_or(true);
+        }
+        // One list is printed at one moment.
+        let listed_after = pods.iter().filter_map(Pod::newest_timestamp).max();
+        let listed_after = listed_after.filter(|_| pods.len() > 1);
+        pods.into_iter().for_each(|pod| roster.add(Pod { listed_after, ..pod }));
     }
     any || fragment::read(lines).map(|pod| roster.add(pod)).is_some()
 }
 
-/// Adds an object, and says whether it was a whole one.
-fn add(object: &Node, line: usize, roster: &mut Roster) -> Result<bool, ReadError> {
+/// Adds an object, a pod to `pods` and any other to the roster, and says whether it was a whole one.
+fn add(
+    object: &Node,
+    line: usize,
+    pods: &mut Vec<Pod>,
+    roster: &mut Roster,
+) -> Result<bool, ReadError> {
     let kubelet = object.at(&["status", "nodeInfo", "kubeletVersion"]).and_then(Node::as_str);
     if let Some(about) = object.get("involvedObject") {
         add_event(object, about, line, roster);
@@ -54,7 +65,7 @@ fn add(object: &Node, line: usize, roster: &mut Roster) -> Result<bool, ReadErro
     } else if object.text("kind") == Some("Job") {
         job(object)?.into_iter().for_each(|job| roster.add_job(JobDetail { line, ..job }));
     } else if let Some(pod) = pod(object)? {
-        roster.add(Pod { line, ..pod });
+        pods.push(Pod { line, ..pod });
     } else {
         return Ok(object.get("kind").is_some());
     }
@@ -66,7 +77,8 @@ fn metadata(object: &Node, key: &str) -> Option<String> {
 }
 
 fn add_event(event: &Node, about: &Node, line: usize, roster: &mut Roster) {
-    let texts = [event.text("type"), event.text("reason"), about.text("fieldPath"), event.text("message")];
+    let texts =
+        [event.text("type"), event.text("reason"), about.text("fieldPath"), event.text("message")];
     let words: Vec<&str> = texts.into_iter().flatten().flat_map(str::split_whitespace).collect();
     let Some(mut message) = messages::parse(&words) else { return };
     let moment = |path: &[&str]| time(event.at(path)).ok().flatten().map(Moment::At);
@@ -138,10 +150,12 @@ fn pod(object: &Node) -> Result<Option<Pod>, ReadError> {
         .iter()
         .map(|node| (node, Role::Init))
         .chain(apps.iter().map(|node| (node, Role::App)));
-    let containers = statuses.take(Pod::MOST_CONTAINERS).map(|(node, role)| container(node, role, spec));
+    let containers =
+        statuses.take(Pod::MOST_CONTAINERS).map(|(node, role)| container(node, role, spec));
     let phase = meta("deletionTimestamp").map(|_| "Terminating");
     let policy = spec.and_then(|spec| spec.text("restartPolicy"));
-    let full = inits.iter().chain(apps).find_map(|status| messages::full_name(&waiting_words(status)));
+    let full =
+        inits.iter().chain(apps).find_map(|status| messages::full_name(&waiting_words(status)));
     let owner = meta("ownerReferences").and_then(|owners| owners.items().first());
     let owner = owner.and_then(|owner| Some(Owner::new(owner.text("kind")?, owner.text("name")?)));
     Ok(Some(Pod {
@@ -169,7 +183,8 @@ fn restart_policy(name: &str) -> Option<RestartPolicy> {
 
 fn container(status: &Node, role: Role, pod: Option<&Node>) -> Result<ContainerDetail, ReadError> {
     let words = waiting_words(status);
-    let name = status.text("name").or(words.iter().find_map(|word| word.strip_prefix("container=")));
+    let name =
+        status.text("name").or(words.iter().find_map(|word| word.strip_prefix("container=")));
     let mut detail = ContainerDetail::new(name.unwrap_or_default(), role);
     detail.restarts = status.get("restartCount").map(count).transpose()?;
     detail.ready = status.get("ready").and_then(Node::as_bool);

@@ -36,6 +36,8 @@ pub struct Pod {
     pub probe_killed: bool,
     /// Its events, and the kubelet's log lines about it, in the order of the paste.
     pub events: Vec<Event>,
+    /// The newest moment that anything in the same JSON or YAML list mentions.
+    pub listed_after: Option<Timestamp>,
     /// Its node.
     pub node: Option<String>,
     /// What controls it, if the paste would have shown that.
@@ -194,7 +196,7 @@ impl ContainerDetail {
         matches!(self.state, Some(State::Running(_)))
     }
 
-    fn standing(&self) -> PrintedState<'_> {
+    fn printed_state(&self) -> PrintedState<'_> {
         match &self.state {
             None | Some(State::Waiting(None, _)) => PrintedState::Waiting(""),
             Some(State::Waiting(Some(reason), _)) => PrintedState::Waiting(reason.as_str()),
@@ -212,7 +214,7 @@ impl ContainerDetail {
 
 impl Pod {
     /// No more containers than this are kept for one pod.
-    pub(super) const MOST_CONTAINERS: usize = 200;
+    pub const MOST_CONTAINERS: usize = 200;
 
     /// The containers whose restarts kubectl adds up: not the init containers of a pod that is past them.
     pub fn counted(&self) -> impl Iterator<Item = &ContainerDetail> {
@@ -234,7 +236,8 @@ impl Pod {
         }
         let mut apps: Vec<_> = self.apps().collect();
         apps.sort_by_key(|app| &app.spec.name);
-        let status = self.summary().status(apps.iter().map(|app| app.standing()), Version::NEWEST);
+        let status =
+            self.summary().status(apps.iter().map(|app| app.printed_state()), Version::NEWEST);
         let status = status.map(|status| Status::new(&status)).or(self.phase.clone());
         status.or(apps.first().and_then(|app| app.status()))
     }
@@ -256,16 +259,36 @@ impl Pod {
         self.containers.iter().filter(|container| container.spec.role == Role::App)
     }
 
+    /// Whether it is past its init containers. A new sandbox sends it back to them.
+    fn is_initialized(&self) -> bool {
+        let waits = |app: &ContainerDetail| app.status() == Some(Status::new("PodInitializing"));
+        self.apps().any(|app| app.is_running() || (app.newest_exit().is_some() && !waits(app)))
+    }
+
+    /// `describe` and a bare status do not mark sidecars. Once a regular container has run, an init
+    /// container that has not finished for good must be one.
+    pub(super) fn mark_sidecars(&mut self) {
+        let initialized = self.is_initialized();
+        for init in self.containers.iter_mut().filter(|one| one.spec.role == Role::Init) {
+            let has_finished = match &init.state {
+                Some(State::Terminated(run)) => run.exit().is_none_or(|exit| exit == Exit::SUCCESS),
+                state => state.is_none(),
+            };
+            if init.spec.probes().next().is_some() || (initialized && !has_finished) {
+                init.spec.role = Role::Sidecar;
+            }
+        }
+    }
+
     fn summary(&self) -> Summary<'_> {
-        let initialized = self.apps().any(|app| app.is_running() || app.newest_exit().is_some());
-        // A paste may be cut, and `describe` does not mark sidecars. Once a regular container has
-        // run, an init container with no state must have finished, and one that has not is a sidecar.
-        let inits = self.inits().map(|init| match init.standing() {
+        let initialized = self.is_initialized();
+        // A paste may be cut. Once a regular container has run, an init container with no state
+        // must have finished.
+        let inits = self.inits().map(|init| match init.printed_state() {
             PrintedState::Waiting("") if initialized => {
                 (Role::Init, PrintedState::Exited { reason: "", succeeded: true })
             }
-            standing @ PrintedState::Running { .. } if initialized => (Role::Sidecar, standing),
-            standing => (init.spec.role, standing),
+            state => (init.spec.role, state),
         });
         Summary::of(inits.collect::<Vec<_>>().into_iter(), initialized)
     }

@@ -112,6 +112,7 @@ impl Roster {
     }
 
     pub(super) fn into_paste(mut self) -> Paste {
+        self.paste.pods.iter_mut().for_each(Pod::mark_sidecars);
         let pods = self.paste.pods.iter().enumerate();
         let is_piece = |pod: &Pod| pod.name.is_none() && pod.rows.is_empty();
         let pieces: Vec<usize> = pods.filter(|(_, pod)| is_piece(pod)).map(|(at, _)| at).collect();
@@ -164,13 +165,16 @@ fn is_shown(pod: &Pod) -> bool {
 fn apply_events(pod: &mut Pod) {
     // A StatefulSet's pod inherits the events of the one that it replaced.
     let created = pod.created;
-    pod.events.retain(|event| event.last.and_then(|last| last.at()).is_none_or(|at| Some(at) >= created));
+    pod.events
+        .retain(|event| event.last.and_then(|last| last.at()).is_none_or(|at| Some(at) >= created));
     for event in &pod.events {
         let mut named = pod.containers.iter_mut().filter(|c| event.may_be_about(&c.spec.name));
         match (event.kind, named.next().filter(|_| named.next().is_none())) {
             (EventKind::BackOff(delay), container) => {
                 (pod.backed_off, pod.delay) = (true, delay.or(pod.delay));
-                if let Some(State::Waiting(_, stated @ None)) = container.and_then(|c| c.state.as_mut()) {
+                if let Some(State::Waiting(_, stated @ None)) =
+                    container.and_then(|c| c.state.as_mut())
+                {
                     *stated = delay;
                 }
             }

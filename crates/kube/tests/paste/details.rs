@@ -73,8 +73,9 @@ fn an_old_description_and_its_events_are_read() {
     let web = &pod.containers[0];
     assert_eq!((web.restarts, web.probe_killed), (Some(71), true));
     assert_eq!(web.state, Some(State::Running(Some(time("2017-08-22T10:06:10-04:00")))));
-    // Its events have two ages, and the first is not that of the newest start.
-    assert_eq!(pod.described, None);
+    // Its events have two ages, and the second is that of the newest start, to the minute.
+    let described = ["2017-08-22T10:09:10-04:00", "2017-08-22T10:10:10-04:00"].map(time);
+    assert_eq!(pod.described, Some(described.into()));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What to run next: kubectl, and crashloop's other commands.
 
-use crashloop_analysis::explain::{Kind, ObservedState, Reading, Verdict};
+use crashloop_analysis::explain::{Kind, NodeFault, ObservedState, Reading, Verdict};
 use crashloop_kernel::{Container, Curve, Distribution, Exit, Probe, Setup, Span, Version};
 
 use super::finding::Finding;
@@ -22,8 +22,10 @@ pub(super) fn commands(finding: &Finding<'_>) -> Vec<String> {
     };
 
     let latest = &subject.evidence.latest;
-    let container = match subject.container {
-        Some(name) if pod.containers.len() > 1 => format!(" -c {}", quoted(name)),
+    let container = match subject.container() {
+        Some(name) if pod.containers.len() != 1 || latest.containers > 1 => {
+            format!(" -c {}", quoted(name))
+        }
         None if latest.init || latest.containers > 1 => " -c CONTAINER".into(),
         _ => String::new(),
     };
@@ -35,11 +37,19 @@ pub(super) fn commands(finding: &Finding<'_>) -> Vec<String> {
     let logs =
         kubectl("logs", &format!("{container}{}", if is_current { "" } else { " --previous" }));
     let describe = kubectl("describe pod", "");
-    let described = !pod.containers.is_empty();
-    let is_probed = finding.likeliest().is_some_and(|reading| reading.kind == Kind::ProbeKill);
+    let described = subject.detail.is_some_and(|container| container.probes_known);
+    let is_probed = subject.is_a(Kind::ProbeKill);
     let never_ran = subject.evidence.exit == Some(Exit::StartError);
     match finding.explanation().verdict {
         Verdict::Quiet => Vec::new(),
+        // `crictl ps` was pasted, so kubectl may not work.
+        _ if subject.detail.is_some_and(|container| container.started_ago.is_some()) => {
+            let name = quoted(subject.events.container);
+            vec![format!("crictl logs $(crictl ps --all --latest --quiet --name {name})")]
+        }
+        _ if subject.evidence.node_fault == Some(NodeFault::Recurring) => {
+            vec![describe, "journalctl --unit kubelet".into()]
+        }
         Verdict::NotRunning => vec![describe],
         _ if never_ran => vec![describe],
         _ if described && is_probed && !subject.evidence.probe_killed => vec![logs, describe],
@@ -57,6 +67,9 @@ fn quoted(word: &str) -> String {
 
 /// The flags that give this loop in the other commands.
 pub(super) fn flags(reading: &Reading) -> String {
+    if reading.kind == Kind::NodeRestart {
+        return String::new();
+    }
     let setup = &reading.setup;
     let mut flags = Vec::new();
     for container in &setup.containers {
@@ -68,6 +81,7 @@ pub(super) fn flags(reading: &Reading) -> String {
     if let Distribution::Fixed(late) = setup.first_start {
         flags.push(format!("--first-start {late}"));
     }
+    flags.extend(setup.kubelet_restarted_at.map(|at| format!("--kubelet-restarted-at {at}")));
     flags.extend(cluster_flags(setup));
     flags.join(" ")
 }
@@ -83,6 +97,12 @@ fn container_flags(container: &Container) -> Vec<(String, String)> {
     let plain_flags = [
         ("run", container.run.to_string(), container.run != usual.run),
         ("exit", exit, container.exit != usual.exit),
+        (
+            "healthy-until",
+            container.healthy_until.to_string(),
+            container.healthy_until != usual.healthy_until,
+        ),
+        ("fails", "pull".into(), container.obstruction.is_some()),
         ("shutdown", shutdown, container.shutdown != usual.shutdown),
     ];
     let changed = plain_flags.into_iter().filter(|(.., changed)| *changed);

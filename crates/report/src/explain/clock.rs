@@ -2,26 +2,26 @@
 
 use crashloop_analysis::explain::Interval;
 use crashloop_kernel::Span;
-use crashloop_kube::paste::{Activity, Pod, Timestamp};
+use crashloop_kube::paste::{Activity, Moment, Pod, Printed, Timestamp};
 
+use super::answer::Between;
+use super::phrases::{clock_times, interval};
 use crate::error::{Error, Result};
-use crate::render::words;
+use crate::note::ExplainNote;
 
 /// A paste with no clock is taken to be no older than this beyond its newest timestamp.
-pub(super) const FRESH: Span = Span::from_secs(600);
+const FRESH: Span = Span::from_secs(600);
 /// `--now` may be behind the cluster's clock by this much.
 const SKEW: Span = Span::from_secs(60);
-
-/// A moment that is known to lie between two others.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Between(pub Timestamp, pub Timestamp);
 
 /// When the paste was taken, and how that is known.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Clock {
     Given(Timestamp),
-    /// From the ages in its events or in a row beside it.
-    Derived(Between),
+    /// From the ages in the pod's row, and in its events if they agree.
+    OfRow(Between),
+    /// From the ages in its events.
+    OfEvents(Between),
     /// Not before this, its newest timestamp.
     After(Timestamp),
     Unknown,
@@ -29,80 +29,93 @@ pub(super) enum Clock {
 
 impl Clock {
     pub(super) fn of(pod: &Pod, given: Option<Timestamp>) -> Self {
-        let newest = pod.newest_timestamp();
-        let derived = pod.described.map(|(a, b)| Between(a, b)).or_else(|| from_row(pod));
-        match (given, newest, derived) {
-            (Some(now), ..) => Self::Given(now),
-            (None, Some(newest), Some(Between(earliest, latest))) if latest >= newest => {
-                Self::Derived(Between(earliest.max(newest), latest))
+        let Some(newest) = pod.newest_timestamp().filter(|_| given.is_none()) else {
+            return given.map_or(Self::Unknown, Self::Given);
+        };
+        let possible = |Between { low, high }| Between { low: low.max(newest), high }.checked();
+        let events = pod.described.and_then(|(low, high)| possible(Between { low, high }));
+        match (of_row(pod).and_then(possible), events) {
+            (Some(row), Some(events)) if events.low > row.high => Self::OfEvents(events),
+            (Some(row), events) => {
+                let both = events.and_then(|events| {
+                    Between { low: row.low.max(events.low), high: row.high.min(events.high) }
+                        .checked()
+                });
+                Self::OfRow(both.unwrap_or(row))
             }
-            (None, Some(newest), _) => Self::After(newest),
-            (None, None, _) => Self::Unknown,
+            (None, Some(events)) => Self::OfEvents(events),
+            (None, None) => Self::After(newest),
         }
     }
 
     /// The time of the paste, unless it is only a guess.
     pub(super) fn known(self) -> Option<Between> {
         match self {
-            Self::Given(now) => Some(Between(now, now)),
-            Self::Derived(between) => Some(between),
+            Self::Given(now) => Some(Between::at(now)),
+            Self::OfRow(between) | Self::OfEvents(between) => Some(between),
             Self::After(_) | Self::Unknown => None,
         }
     }
 
     /// How long before the paste `then` was.
     pub(super) fn since(self, then: Timestamp) -> Option<Interval> {
-        let Between(earliest, latest) = match self {
-            Self::After(newest) => Between(newest, newest.after(FRESH)?),
+        let Between { low, high } = match self {
+            Self::After(newest) => Between { low: newest, high: newest.after(FRESH)? },
+            // The machine's clock is cut to the second, as the API's times are.
+            Self::Given(now) => Between { low: now, high: now.after(Span::SECOND)? },
             _ => self.known()?,
         };
         let since = |now: Timestamp| now.since(then).unwrap_or_default();
-        Some(Interval::new(since(earliest), since(latest) + Span::SECOND))
+        Some(Interval::new(since(low), since(high)))
+    }
+
+    /// How long before the paste an event was.
+    pub(super) fn age_of(self, moment: Option<Moment>) -> Option<Interval> {
+        match moment? {
+            Moment::Ago(age) => Some(interval(age)),
+            Moment::At(then) => self.since(then),
+        }
     }
 
     /// What was assumed, if anything.
-    pub(super) fn assumption(self) -> Option<String> {
+    pub(super) fn assumption(self) -> Option<ExplainNote> {
         match self {
-            Self::Derived(between) => Some(format!(
-                "By the ages in it, the paste was taken at {}; --now sets that.",
-                between.shown(None)
-            )),
-            Self::After(newest) => Some(format!(
-                "The paste has no clock, so it is assumed to be from the {FRESH} after {}, its \
-                 newest timestamp. --now sets the time; for live output, use --now now.",
-                Between(newest, newest).shown(None)
-            )),
-            Self::Given(_) | Self::Unknown => None,
+            Self::OfEvents(between) => Some(ExplainNote::TakenAt(clock_times(between, None))),
+            Self::After(newest) => {
+                Some(ExplainNote::TakenSoonAfter(clock_times(Between::at(newest), None)))
+            }
+            Self::Given(_) | Self::OfRow(_) | Self::Unknown => None,
         }
     }
 }
 
-/// A row of the same wait, pasted beside a description, dates it.
-fn from_row(pod: &Pod) -> Option<Between> {
-    let row = pod.rows.last().filter(|row| row.status.activity() == Activity::BackingOff)?;
-    let ago = row.ago.filter(|_| pod.restarts() == Some(row.restarts))?;
-    let exit = pod.counted().filter_map(|container| container.newest_exit()?.finished).max()?;
-    Some(Between(exit.after(ago.value)?, exit.after(ago.value + ago.step)?))
+/// A row dates a description that shows the same run or the same wait.
+fn of_row(pod: &Pod) -> Option<Between> {
+    let row = pod.rows.last().filter(|row| pod.restarts() == Some(row.restarts))?;
+    let after = |then: Timestamp, age: Printed| Between::at(then).after(interval(age));
+    let is_same = pod.status().is_some_and(|status| status.activity() == row.status.activity());
+    let exits = pod.counted().filter_map(|container| match row.status.activity() {
+        _ if is_same => container.last.as_ref()?.finished,
+        Activity::BackingOff => container.newest_exit()?.finished,
+        _ => None,
+    });
+    match row.ago {
+        Some(ago) => after(exits.max()?, ago),
+        None => after(pod.created?, row.age?),
+    }
 }
 
 impl Between {
-    pub(super) fn after(self, wait: Interval) -> Option<Self> {
-        Some(Self(self.0.after(wait.low)?, self.1.after(wait.high)?))
+    pub(super) fn at(moment: Timestamp) -> Self {
+        Self { low: moment, high: moment }
     }
 
-    /// `10:11:12 to 10:11:44 +01:00`, with the date unless it is that of `today`.
-    pub(super) fn shown(self, today: Option<Timestamp>) -> String {
-        let Self(first, last) = self;
-        let at = |moment: Timestamp, before: Option<Timestamp>| match before
-            .is_some_and(|before| before.in_zone_of(moment).date() == moment.date())
-        {
-            true => moment.time(),
-            false => format!("{} {}", moment.date(), moment.time()),
-        };
-        let start = at(first, today);
-        let end =
-            if last == first { start.clone() } else { at(last.in_zone_of(first), Some(first)) };
-        format!("{} {}", words::range(start, end), first.zone())
+    pub(super) fn after(self, wait: Interval) -> Option<Self> {
+        Some(Self { low: self.low.after(wait.low)?, high: self.high.after(wait.high)? })
+    }
+
+    fn checked(self) -> Option<Self> {
+        Some(self).filter(|_| self.low < self.high)
     }
 }
 

@@ -1,48 +1,46 @@
-//! From what was pasted to what the analysis weighs.
+//! From rows and statuses to what the analysis weighs.
 
-use crashloop_analysis::explain::{Evidence, Interval, Observation, ObservedState};
+use crashloop_analysis::explain::{Evidence, NodeFault, Observation, ObservedState};
 use crashloop_kernel::{RestartPolicy, Role};
-use crashloop_kube::paste::{Activity, ContainerDetail, Pod, Printed, Row, Run, State, Status};
+use crashloop_kube::paste::{Activity, ContainerDetail, Pod, Row, Run, State, Status};
 
 use super::clock::Clock;
+use super::phrases::interval;
 
-/// A pod that is known by its rows, or only by events.
-pub(super) fn of_rows(pod: &Pod) -> Evidence {
-    let mut evidence = match pod.rows.split_last() {
-        Some((latest, earlier)) => {
-            let mut evidence = Evidence::new(sighting(latest));
-            evidence.earlier = earlier.iter().map(sighting).collect();
-            let exited = pod.rows.iter().rfind(|row| row.status.activity() == Activity::Exited);
-            evidence.exit = latest.status.exit().or(exited.and_then(|row| row.status.exit()));
-            evidence
-        }
-        None if pod.backed_off => {
-            let mut evidence = Evidence::new(Observation::new(ObservedState::BackingOff, None));
-            evidence.delay = pod.delay;
-            evidence
-        }
-        None => {
-            let phase = pod.phase.as_ref();
-            let mut evidence =
-                Evidence::new(Observation::new(phase.map_or(ObservedState::Other, shown), Some(0)));
-            evidence.exit = phase.and_then(Status::exit);
-            evidence
-        }
-    };
-    evidence.probe_killed = pod.probe_killed;
+/// A pod as its rows show it. `None` if it has none.
+pub(super) fn of_rows(rows: &[Row]) -> Option<Evidence> {
+    let (latest, earlier) = rows.split_last()?;
+    let mut evidence = Evidence::new(observation(latest));
+    evidence.earlier = earlier.iter().map(observation).collect();
+    let exited = rows.iter().rfind(|row| row.status.activity() == Activity::Exited);
+    evidence.exit = latest.status.exit().or(exited.and_then(|row| row.status.exit()));
+    let is_lost = latest.status.reason() == "Unknown";
+    evidence.node_fault = is_lost.then_some(NodeFault::Restarted);
+    Some(evidence)
+}
+
+/// A pod of which only the phase is known.
+pub(super) fn of_phase(phase: &Status) -> Evidence {
+    let mut evidence = Evidence::new(Observation::new(shown(phase), Some(0)));
+    evidence.exit = phase.exit();
     evidence
 }
 
-fn sighting(row: &Row) -> Observation {
-    let interval = |time: Printed| Interval::new(time.value, time.value + time.step);
-    let mut sighting = Observation::new(shown(&row.status), Some(row.restarts));
-    (sighting.ago, sighting.age) = (row.ago.map(interval), row.age.map(interval));
-    (sighting.init, sighting.watched) = (row.status.is_init(), row.watched);
-    // While an init container runs, READY says nothing about it.
-    if let Some((ready, all)) = row.ready.filter(|_| !sighting.init) {
-        (sighting.containers, sighting.unready) = (all, Some(all.saturating_sub(ready)));
+fn observation(row: &Row) -> Observation {
+    let mut seen = Observation::new(shown(&row.status), Some(row.restarts));
+    (seen.ago, seen.age) = (row.ago.map(interval), row.age.map(interval));
+    (seen.init, seen.watched) = (row.status.is_init(), row.watched);
+    match row.ready {
+        // Beside a container that is ready, an init container can only be a sidecar.
+        Some((ready, _)) if seen.init => {
+            seen.init = ready == 0 || seen.shown == ObservedState::Running
+        }
+        Some((ready, all)) => {
+            (seen.containers, seen.unready) = (all, Some(all.saturating_sub(ready)))
+        }
+        None => {}
     }
-    sighting
+    seen
 }
 
 fn shown(status: &Status) -> ObservedState {
@@ -52,42 +50,67 @@ fn shown(status: &Status) -> ObservedState {
         Activity::BackingOff => ObservedState::BackingOff,
         Activity::FailedToStart => ObservedState::Down,
         Activity::Finished => ObservedState::Finished,
+        _ if status.reason() == "ErrImagePull" => ObservedState::PullFailed,
+        _ if status.is_failed_pull() => ObservedState::PullBackOff,
         _ => ObservedState::Other,
     }
 }
 
 /// One container of a pod that was described or dumped.
 pub(super) fn of_container(pod: &Pod, container: &ContainerDetail, clock: Clock) -> Evidence {
-    let newest = container.newest_exit();
-    let finished = newest.and_then(|run| run.finished);
+    let finished = container.newest_exit().and_then(|run| run.finished);
     let mut latest = Observation::new(container_shown(pod, container), container.restarts);
     latest.ago = finished.and_then(|finished| clock.since(finished));
-    latest.age = pod.created.and_then(|created| clock.since(created));
+    // An exit shows that the paste is fresh. The pod's creation does not.
+    let is_dated = clock.known().is_some() || finished.is_some();
+    latest.age = pod.created.filter(|_| is_dated).and_then(|created| clock.since(created));
     latest.init = container.spec.role == Role::Init && container.spec.probes().next().is_none();
     latest.unready = container.ready.map(|ready| u32::from(!ready));
 
     let mut evidence = Evidence::new(latest);
     evidence.exit_age = finished.zip(pod.created).and_then(|(exit, created)| exit.since(created));
-    evidence.exit = newest.and_then(Run::exit);
-    evidence.runs = container.last.iter().chain(newest).filter_map(Run::length).collect();
     let previous_exit = container.last.as_ref().and_then(|run| run.finished);
     evidence.waited = container.started().zip(previous_exit).and_then(|(to, from)| to.since(from));
-    if let Some(State::Waiting(_, delay)) = container.state {
-        evidence.delay = delay;
+    let started = container.started().filter(|_| finished.is_none());
+    evidence.started_ago =
+        container.started_ago.map(interval).or(started.and_then(|started| clock.since(started)));
+    if let [_] = pod.containers[..] {
+        let earlier = pod.rows.iter().filter(|row| Some(row.restarts) <= container.restarts);
+        evidence.earlier = earlier.map(observation).collect();
+        evidence.earlier.pop_if(|row| row.restarts == container.restarts);
     }
+    add_cause(&mut evidence, container);
+    add_times(&mut evidence, container);
+    evidence
+}
+
+/// Adds how a container's last run ended. That holds even if the pod has moved on since.
+pub(super) fn add_cause(evidence: &mut Evidence, container: &ContainerDetail) {
+    let newest = container.newest_exit();
+    evidence.exit = evidence.exit.or(newest.and_then(Run::exit));
     let probes_known = container.probes_known || container.spec.probes().next().is_some();
     evidence.container = probes_known.then(|| container.spec.clone());
-    evidence.probe_killed = container.probe_killed || pod.probe_killed;
-    evidence
+    let is_current = container.restarts.is_none_or(|own| Some(own) >= evidence.latest.restarts);
+    if is_current && newest.is_some_and(Run::was_lost) {
+        evidence.node_fault = Some(NodeFault::Restarted);
+    }
+}
+
+/// Adds a container's runs, and the delay that it states.
+pub(super) fn add_times(evidence: &mut Evidence, container: &ContainerDetail) {
+    let runs = container.last.iter().chain(container.newest_exit());
+    evidence.runs = runs.filter_map(Run::length).collect();
+    let is_current = container.restarts.is_none_or(|own| Some(own) == evidence.latest.restarts);
+    if let (true, Some(State::Waiting(_, delay))) = (is_current, &container.state) {
+        evidence.delay = delay.filter(|_| evidence.latest.shown == ObservedState::BackingOff);
+    }
 }
 
 fn container_shown(pod: &Pod, container: &ContainerDetail) -> ObservedState {
     let phase = pod.phase.as_ref();
     let policy = pod.restart_policy.unwrap_or(RestartPolicy::Always);
     match &container.state {
-        _ if phase.is_some_and(|phase| *phase == Status::new("Terminating")) => {
-            ObservedState::Other
-        }
+        _ if phase.is_some_and(|phase| phase.reason() == "Terminating") => ObservedState::Other,
         _ if phase.is_some_and(|phase| shown(phase) == ObservedState::Finished) => {
             ObservedState::Finished
         }
@@ -98,7 +121,8 @@ fn container_shown(pod: &Pod, container: &ContainerDetail) -> ObservedState {
         }
         Some(State::Running(_)) => ObservedState::Running,
         Some(State::Waiting(Some(reason), _)) => shown(reason),
-        // The state was cut off. Of an exit, that it happened is all that is known.
+        // The state was cut off. If it is ready it runs; else only the exit is known.
+        None if container.ready == Some(true) => ObservedState::Running,
         Some(State::Waiting(None, _)) | None if container.last.is_some() => ObservedState::Down,
         Some(State::Waiting(None, _)) => ObservedState::Other,
         None if container.restarts > Some(0) && pod.backed_off => ObservedState::Down,

@@ -1,22 +1,15 @@
 //! One pod: what was seen of it, and what that means.
 
-use std::cmp::Reverse;
-
-use crashloop_analysis::explain::{Evidence, Explainer, Explanation, Forecast, Reading, Verdict};
+use crashloop_analysis::explain::{
+    Evidence, Explanation, Forecast, Kind, ObservedState, Reading, Verdict,
+};
 use crashloop_kernel::Span;
-use crashloop_kube::paste::{Pod, State, Status, Timestamp};
+use crashloop_kube::paste::{ContainerDetail, Pod, Status, Timestamp};
 
-use super::clock::{Between, Clock};
-use super::evidence;
-
-/// What is asked of every pod in a paste.
-pub(super) struct Question<'e> {
-    pub explainer: &'e Explainer,
-    pub now: Option<Timestamp>,
-    /// The newest timestamp anywhere in the paste.
-    pub newest: Option<Timestamp>,
-    pub target: Option<u32>,
-}
+use super::answer::Between;
+use super::clock::Clock;
+use super::events::Events;
+use crate::note::ExplainNote;
 
 pub(super) struct Finding<'p> {
     pub pod: &'p Pod,
@@ -29,6 +22,18 @@ pub(super) struct Finding<'p> {
     pub others: Vec<Subject<'p>>,
     /// All of them together, if several are.
     pub several: Option<Explanation>,
+    /// How the pieces of evidence disagree, if they do.
+    pub conflict: Option<ExplainNote>,
+    /// The limit of the Job that it belongs to, if it is looping.
+    pub job: Option<JobLimit>,
+}
+
+/// The restart count at which a pod's Job fails.
+#[derive(Clone, Copy)]
+pub(super) struct JobLimit {
+    pub restarts: u32,
+    pub is_assumed: bool,
+    pub reached: Option<Forecast>,
 }
 
 /// The row that kubectl printed, or would have.
@@ -43,86 +48,30 @@ pub(super) struct Cells {
 
 /// A pod or a container, explained.
 pub(super) struct Subject<'p> {
-    pub container: Option<&'p str>,
+    /// Its events, and its name if it is one container.
+    pub events: Events<'p>,
+    pub detail: Option<&'p ContainerDetail>,
     pub evidence: Evidence,
     pub explanation: Explanation,
-    /// When its last run ended.
+    /// When the exit was that its forecasts count from.
     pub exit_at: Option<Timestamp>,
 }
 
-impl Question<'_> {
-    pub(super) fn about_all<'p>(&self, pods: &'p [Pod]) -> Vec<Finding<'p>> {
-        // Like counts look at the same parts of the simulated pods, which then stay in the cache.
-        let mut numbered: Vec<_> = pods.iter().enumerate().collect();
-        numbered.sort_by_key(|(_, pod)| pod.rows.last().map(|row| row.restarts));
-        let mut findings: Vec<_> =
-            crashloop_analysis::parallel::map(&numbered, |&(number, pod)| {
-                (number, self.about(pod))
-            });
-        findings.sort_by_cached_key(|&(number, _)| number);
-        findings.into_iter().map(|(_, finding)| finding).collect()
-    }
-
-    fn about<'p>(&self, pod: &'p Pod) -> Finding<'p> {
-        self.about_containers(pod).unwrap_or_else(|| self.about_rows(pod))
-    }
-
-    fn about_rows<'p>(&self, pod: &'p Pod) -> Finding<'p> {
-        let evidence = evidence::of_rows(pod);
-        let explanation = self.explainer.explain(&evidence, self.target);
-        let cells = match pod.rows.last() {
-            Some(row) => Cells {
-                ready: row.ready,
-                status: Some(row.status.clone()),
-                restarts: Some(row.restarts),
-                ago: row.ago.map(|ago| ago.value),
-                age: row.age.map(|age| age.value),
-            },
-            None => Cells { status: pod.phase.clone(), ..Cells::default() },
-        };
-        let worst = Subject { container: None, evidence, explanation, exit_at: None };
-        let clock = self.now.map_or(Clock::Unknown, Clock::Given);
-        Finding { pod, cells, clock, target: self.target, worst, others: Vec::new(), several: None }
-    }
-
-    /// `None` if the pod was not described, or a row of it is newer than its description.
-    fn about_containers<'p>(&self, pod: &'p Pod) -> Option<Finding<'p>> {
-        if pod.rows.last().is_some_and(|row| Some(row.restarts) > pod.restarts()) {
-            return None;
-        }
-        let mut clock = Clock::of(pod, self.now);
-        let is_up = pod.counted().all(|c| matches!(c.state, Some(State::Running(_))));
-        if let (Clock::After(own), Some(newest), true) = (clock, self.newest, is_up) {
-            // It has been up at least until the newest thing that happened to any pod.
-            clock = Clock::After(newest.in_zone_of(own));
-        }
-        let all: Vec<_> = pod.counted().map(|c| evidence::of_container(pod, c, clock)).collect();
-        let explanations = self.explainer.explain_containers(&all, self.target);
-        let several = Explanation::of_several(&explanations);
-
-        let mut subjects: Vec<_> = (pod.counted().zip(all).zip(explanations))
-            .map(|((container, evidence), explanation)| Subject {
-                container: Some(container.spec.name.as_str()).filter(|name| !name.is_empty()),
-                evidence,
-                explanation,
-                exit_at: container.newest_exit().and_then(|run| run.finished),
-            })
-            .collect();
-        subjects.sort_by_key(|subject| {
-            (urgency(subject.explanation.verdict), Reverse(subject.evidence.latest.restarts))
-        });
-        let mut subjects = subjects.into_iter();
-        let worst = subjects.next()?;
-        let others = subjects.filter(Subject::may_loop).collect();
-        let cells = Cells::of_containers(pod, clock);
-        Some(Finding { pod, cells, clock, target: self.target, worst, others, several })
-    }
-}
-
 impl Cells {
-    fn of_containers(pod: &Pod, clock: Clock) -> Self {
+    pub(super) fn of_last_row(pod: &Pod) -> Option<Self> {
+        let row = pod.rows.last()?;
+        Some(Self {
+            ready: row.ready,
+            status: Some(row.status.clone()),
+            restarts: Some(row.restarts),
+            ago: row.ago.map(|ago| ago.value),
+            age: row.age.map(|age| age.value),
+        })
+    }
+
+    pub(super) fn of_containers(pod: &Pod, clock: Clock) -> Self {
         let since =
-            |then: Option<Timestamp>| Some(clock.known()?.0.since(then?).unwrap_or_default());
+            |then: Option<Timestamp>| Some(clock.known()?.low.since(then?).unwrap_or_default());
         let last_exit = pod.counted().filter_map(|c| c.last.as_ref()?.finished).max();
         Self {
             ready: None,
@@ -134,7 +83,23 @@ impl Cells {
     }
 }
 
-impl Subject<'_> {
+impl<'p> Subject<'p> {
+    pub(super) fn container(&self) -> Option<&'p str> {
+        Some(self.events.container).filter(|name| !name.is_empty())
+    }
+
+    pub(super) fn likeliest(&self) -> Option<&Reading> {
+        self.explanation.readings.first()
+    }
+
+    pub(super) fn is_a(&self, kind: Kind) -> bool {
+        self.likeliest().is_some_and(|reading| reading.kind == kind)
+    }
+
+    pub(super) fn is_running(&self) -> bool {
+        self.evidence.latest.shown == ObservedState::Running
+    }
+
     pub(super) fn may_loop(&self) -> bool {
         let verdict = self.explanation.verdict;
         matches!(verdict, Verdict::Looping | Verdict::Unclear | Verdict::NothingFits(_))
@@ -142,10 +107,18 @@ impl Subject<'_> {
 
     /// A forecast on the wall clock.
     pub(super) fn at(&self, forecast: Forecast, clock: Clock) -> Option<Between> {
-        let Some(exit) = self.exit_at else { return clock.known()?.after(forecast.from_now) };
-        let Between(earliest, latest) = Between(exit, exit).after(forecast.from_exit)?;
-        let now = clock.known().map_or(exit, |now| now.0.in_zone_of(exit));
-        Some(Between(earliest.max(now), latest.max(now)))
+        match (clock.known(), self.exit_at.filter(|_| !self.is_a(Kind::Pull))) {
+            (Some(now), _) if now.high.since(now.low) <= Some(Span::SECOND) => {
+                let now = self.exit_at.map_or(now.low, |exit| now.low.in_zone_of(exit));
+                Between::at(now).after(forecast.from_now)
+            }
+            (now, Some(exit)) => {
+                let Between { low, high } = Between::at(exit).after(forecast.from_exit)?;
+                let now = now.map_or(exit, |now| now.low.in_zone_of(exit));
+                Some(Between { low: low.max(now), high: high.max(now) })
+            }
+            (now, None) => now?.after(forecast.from_now),
+        }
     }
 }
 
@@ -154,8 +127,9 @@ impl<'p> Finding<'p> {
         self.several.as_ref().unwrap_or(&self.worst.explanation)
     }
 
-    pub(super) fn likeliest(&self) -> Option<&Reading> {
-        self.explanation().readings.first()
+    /// The likeliest reading, if it expects another restart or pull.
+    pub(super) fn outlook(&self) -> Option<&Reading> {
+        self.explanation().readings.first().filter(|reading| reading.goes_on())
     }
 
     pub(super) fn subjects(&self) -> impl Iterator<Item = &Subject<'p>> {
@@ -163,27 +137,16 @@ impl<'p> Finding<'p> {
     }
 
     /// A forecast of the likeliest reading on the wall clock.
-    pub(super) fn at(&self, pick: fn(&Reading) -> Option<Forecast>) -> Option<Between> {
-        let forecast = pick(self.likeliest()?)?;
+    pub(super) fn at(&self, forecast: Forecast) -> Option<Between> {
         match self.several {
             Some(_) => self.clock.known()?.after(forecast.from_now),
             None => self.worst.at(forecast, self.clock),
         }
     }
-
-    /// `shop/cart-0`
-    pub(super) fn label(&self) -> Option<String> {
-        let name = self.pod.name.as_deref()?;
-        Some(self.pod.namespace.as_ref().map_or(name.to_owned(), |space| format!("{space}/{name}")))
-    }
-
-    /// Lower is worse.
-    pub(super) fn rank(&self) -> impl Ord + use<> {
-        (urgency(self.explanation().verdict), Reverse(self.cells.restarts))
-    }
 }
 
-fn urgency(verdict: Verdict) -> u8 {
+/// Lower is worse.
+pub(super) fn urgency(verdict: Verdict) -> u8 {
     match verdict {
         Verdict::Looping => 0,
         Verdict::NothingFits(_) => 1,

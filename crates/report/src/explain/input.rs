@@ -1,10 +1,10 @@
 //! What is explained: pasted text, or one row from its numbers.
 
-use crashloop_kube::paste::{self, Pod, Row, Unreadable};
+use crashloop_kube::paste::{self, Pod, Row, Timestamp, Unreadable};
 
 use crate::error::{Error, Result};
 use crate::remarks::Remarks;
-use crate::render::plain;
+use crate::render::{plain, words};
 use crate::source::Source;
 
 /// Beyond this many, the unreadable lines are only counted in the warnings.
@@ -31,9 +31,14 @@ impl Paste {
     /// Finds the pods in any text.
     ///
     /// # Errors
-    /// If there are none.
+    /// If there is no pod and no Job, or there are more rows than a cluster can have.
     pub fn read(source: &Source) -> Result<Self> {
         let found = paste::read(source.text());
+        if let Some(line) = found.stopped_at {
+            let most = words::number(paste::MOST_ROWS as u64);
+            let problem = format!("there are more than {most} rows; pass only the part you need");
+            return Err(Error::input(plain(&source.place(Some(line))), problem));
+        }
         let describe = |Unreadable { line, text, reason, .. }: &Unreadable| {
             format!("{}: not read, because {reason}: {text}", source.place(Some(*line)))
         };
@@ -42,15 +47,27 @@ impl Paste {
         if let more @ 1.. = found.unreadable.len() - skipped.len() {
             skipped.push(format!("{more} more lines cannot be read; -o json lists them all"));
         }
-        if found.pods.is_empty() {
+        if found.pods.is_empty() && found.jobs.is_empty() {
             let skipped: String = skipped.iter().map(|line| format!("{}\n", plain(line))).collect();
             let problem = format!("no pod was found.\n{skipped}{SAMPLE}");
             return Err(Error::input(plain(source.name()), problem));
         }
         let mut remarks = Remarks::default();
         skipped.into_iter().for_each(|warning| remarks.warn(warning));
-        remarks.warn_about(source.name(), &found.warnings);
+        remarks.warn_about(source.name(), found.warnings.iter().take(MOST_WARNINGS));
         Ok(Self { found, remarks })
+    }
+
+    /// Adds something that may make the answer wrong, such as a part that could not be fetched.
+    #[must_use]
+    pub fn with_warning(mut self, warning: &str) -> Self {
+        self.remarks.warn(warning);
+        self
+    }
+
+    /// The newest moment that it mentions. It was not taken before this.
+    pub fn newest_timestamp(&self) -> Option<Timestamp> {
+        self.found.pods.iter().filter_map(Pod::newest_timestamp).max()
     }
 
     /// One pod with no name, as when the numbers are typed from a screenshot.

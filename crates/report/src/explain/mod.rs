@@ -1,40 +1,74 @@
 //! What pasted kubectl output means, and what happens next.
+//!
+//! ```
+//! use crashloop_report::explain::{Explain, Kind, Paste};
+//! use crashloop_report::{Question, Sampling, Source};
+//!
+//! let row = "orders-7d9   0/1   CrashLoopBackOff   9 (86s ago)   24m";
+//! let paste = Paste::read(&Source::new("the paste", row)?)?;
+//! let report = Explain::new().ask(&paste, &Sampling::default())?;
+//!
+//! let pod = &report.answer().pods[0];
+//! assert_eq!((pod.readings[0].kind, pod.readings[0].wait_seconds), (Kind::Crash, 300.0));
+//! assert!(pod.next_restart_seconds.is_some_and(|next| next.low <= 220.0 && 220.0 <= next.high));
+//! assert!(pod.sentences[0].starts_with("orders-7d9 is looping"));
+//! assert!(report.answer().timeline().is_some());
+//! # Ok::<(), crashloop_report::Error>(())
+//! ```
 
 mod advice;
+mod answer;
 mod clock;
-mod data;
+mod ending;
+mod events;
 mod evidence;
+mod explainers;
+mod figures;
 mod finding;
+mod follow;
 mod input;
+mod inquiry;
+mod jobs;
 mod page;
-mod prose;
+mod phrases;
+mod sentences;
+mod shared;
+mod story;
+mod tables;
+mod workload;
 
-use crashloop_analysis::Sampling;
-use crashloop_analysis::explain::{Explainer, Interval, Options};
-use crashloop_kernel::Curve;
-use crashloop_kube::paste::{Pod, Timestamp};
-use serde::Serialize;
+use crashloop_analysis::explain::{Interval, forecast_chart};
+use crashloop_analysis::{Chart, Sampling, parallel};
+use crashloop_kernel::Span;
+use crashloop_kube::paste::Pod;
 
-use crate::error::{Error, Result};
-use crate::render::{Format, words};
-use crate::{Cluster, Question, Report};
+use crate::error::Result;
+use crate::question::Question;
+use crate::render::{Format, plain};
+use crate::report::Report;
+use crate::settings::Cluster;
+pub use answer::{
+    Between, ContainerAnswer, EndedBy, ExplainAnswer, JobAnswer, PodAnswer, Range, ReadingAnswer,
+    Shared, SharedCause, UnreadableLine,
+};
+pub use crashloop_analysis::explain::{Kind, Verdict};
+pub use crashloop_kube::paste::Timestamp;
+use explainers::Explainers;
+pub use follow::{Follower, Update};
 pub use input::Paste;
+use inquiry::Inquiry;
+use shared::Groups;
 
-/// What is happening to the pods in a [`Paste`], and when will they restart?
+/// A timeline has a lane for no more pods than this.
+const MOST_LANES: usize = 12;
+
+/// What is happening to the pods in a [`Paste`], and when will they restart? The
+/// [module's documentation](self) has an example.
 #[derive(Clone, Debug, Default)]
 pub struct Explain {
     cluster: Cluster,
     now: Option<Timestamp>,
     target: Option<u32>,
-}
-
-/// The figures for [`Explain`].
-#[derive(Clone, Debug, Serialize)]
-pub struct ExplainAnswer {
-    #[serde(flatten)]
-    json: serde_json::Value,
-    #[serde(skip)]
-    pages: [String; 2],
 }
 
 impl Explain {
@@ -60,6 +94,14 @@ impl Explain {
     pub fn with_target(self, restarts: impl Into<Option<u32>>) -> Self {
         Self { target: restarts.into(), ..self }
     }
+
+    /// Asks the same of each line of a live watch.
+    ///
+    /// # Errors
+    /// If no kubelet would start with the cluster's settings.
+    pub fn follow(&self, sampling: &Sampling) -> Result<Follower> {
+        Ok(Follower::new(explainers::one(&self.cluster, None, sampling)?, self.target))
+    }
 }
 
 impl Question for Explain {
@@ -67,55 +109,79 @@ impl Question for Explain {
     type Answer = ExplainAnswer;
 
     fn ask(&self, input: &Paste, sampling: &Sampling) -> Result<Report<ExplainAnswer>> {
-        let mut options = Options::default();
-        options.version = self.cluster.given_version;
-        options.kubelet = self.cluster.given_kubelet.clone();
-        options.seed = sampling.seed;
-        options.trials = sampling.trials.unwrap_or(options.trials);
-        let explainer =
-            Explainer::new(&options).map_err(|error| Error::input("the kubelet's flags", error))?;
-        let paste = &input.found;
-        let newest = paste.pods.iter().filter_map(Pod::newest_timestamp).max();
-        clock::check(self.now, newest)?;
-        let (now, target) = (self.now, self.target);
-        let question = finding::Question { explainer: &explainer, now, newest, target };
-        let findings = question.about_all(&paste.pods);
-        let assumed = assumed(&options, &explainer);
-        let page = |format| page::page(&findings, paste, &assumed, format);
-        let pages = [Format::Text, Format::Markdown].map(page);
-        Ok(Report::new(ExplainAnswer { json: data::json(&findings, paste), pages })
-            .with_csv(data::table(&findings))
-            .with_assumed(assumed)
+        let (paste, now, target) = (&input.found, self.now, self.target);
+        let explainers = Explainers::new(&self.cluster, paste, sampling)?;
+        let newest = input.newest_timestamp();
+        clock::check(now, newest)?;
+
+        let mut groups = Groups::find(&paste.pods, now.or(newest));
+        let about = |index: usize| {
+            let (pod, node_fault) = (&paste.pods[index], groups.faults.get(&index).copied());
+            let alone = Inquiry::new(explainers.of(pod), now, target);
+            Inquiry { node_fault, jobs: &paste.jobs, ..alone }.about(pod)
+        };
+        let pods = by_count(&paste.pods, |index| figures::pod(&about(index)));
+        let alternatives = match page::shown(&pods)[..] {
+            [only] => pods.iter().position(|pod| std::ptr::eq(pod, only)),
+            _ => None,
+        };
+        let alternatives = alternatives.map(|index| sentences::alternatives(&about(index)));
+        groups.add_replicas(&pods);
+
+        let unreadable = paste.unreadable.iter().map(|line| UnreadableLine {
+            line: line.line,
+            text: line.text.clone(),
+            reason: line.reason.clone(),
+        });
+        let answer = ExplainAnswer {
+            shared_causes: groups.causes,
+            pods,
+            jobs: jobs::answers(paste, now, &explainers.any),
+            unreadable: unreadable.collect(),
+            target,
+            alternatives: alternatives.unwrap_or_default(),
+        };
+        Ok(Report::new(answer)
+            .with_assumed(explainers.assumed())
             .with_remarks(&self.cluster.remarks)
             .with_remarks(&input.remarks)
-            .rendered_by(|report, format| {
-                let page = [Format::Text, Format::Markdown].iter().position(|&one| one == format);
-                Ok(page.map(|page| report.answer.pages[page].clone()))
-            }))
+            .rendered_by(render))
     }
 }
 
-/// What was taken for granted about the cluster.
-fn assumed(options: &Options, explainer: &Explainer) -> String {
-    let kubelet = options.kubelet.clone().unwrap_or_default();
-    let versions = explainer.versions();
-    let mut curves: Vec<Curve> = versions.iter().filter_map(|&v| kubelet.curve(v).ok()).collect();
-    curves.dedup();
-    let waits = |curve: &Curve| match curve.first == curve.cap {
-        true => format!("waits of {}", curve.cap),
-        false => format!("waits of {} doubling to {}", curve.first, curve.cap),
-    };
-    let waits = curves.iter().map(waits).collect::<Vec<_>>().join(" or ");
-    match versions {
-        [version] => format!("Kubernetes {version}, {waits}"),
-        _ => format!("any kubelet version (--kubernetes narrows the ranges), {waits}"),
-    }
+/// Answers for every pod, in the order of the paste. Like counts look at the same parts of the
+/// simulated pods, so they are worked out together, while those are in the cache.
+fn by_count(pods: &[Pod], answer: impl Fn(usize) -> PodAnswer + Send + Sync) -> Vec<PodAnswer> {
+    let mut order: Vec<usize> = (0..pods.len()).collect();
+    order.sort_by_key(|&index| pods[index].rows.last().map(|row| row.restarts));
+    let mut answers = parallel::map(&order, |&index| (index, answer(index)));
+    answers.sort_by_cached_key(|&(index, _)| index);
+    answers.into_iter().map(|(_, answer)| answer).collect()
 }
 
-/// `4s to 16s`
-fn times(interval: Interval) -> String {
-    words::range(
-        words::about(interval.low.as_secs_f64()),
-        words::about(interval.high.as_secs_f64()),
-    )
+fn render(report: &Report<ExplainAnswer>, format: Format) -> Result<Option<String>> {
+    let (answer, assumed) = (report.answer(), report.assumed().unwrap_or_default());
+    Ok(match format {
+        Format::Json => None,
+        Format::Csv => Some(tables::csv(&answer.pods).csv()?),
+        _ => Some(page::page(answer, assumed, format)),
+    })
+}
+
+impl ExplainAnswer {
+    /// The coming restarts of the worst pods on one timeline. `None` if no pod has a forecast.
+    pub fn timeline(&self) -> Option<Chart> {
+        let lane = |pod: &PodAnswer| {
+            let Range { low, high } = pod.next_restart_seconds?;
+            let next = Interval::new(Span::from_secs_f64(low), Span::from_secs_f64(high));
+            Some((
+                plain(&tables::name(pod)).into_owned(),
+                next,
+                pod.readings.first()?.steady_period,
+            ))
+        };
+        let lanes: Vec<_> =
+            page::shown(&self.pods).into_iter().filter_map(lane).take(MOST_LANES).collect();
+        (!lanes.is_empty()).then(|| forecast_chart(&lanes))
+    }
 }

@@ -1,17 +1,20 @@
 //! Where the pods come from: a file, standard input, or numbers typed from a screenshot.
 
-use std::io::{self, IsTerminal};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use crashloop_kube::paste::{Printed, Row, Status};
+use crashloop_report::Source;
 use crashloop_report::explain::Paste;
 
-use crate::error::Result;
+use super::stream;
+use crate::error::{Result, cannot};
 use crate::{files, output};
 
 #[derive(clap::Args)]
 pub(super) struct InputFlags {
-    /// What kubectl printed: a table, describe, JSON, YAML or events [default: standard input]
+    /// What kubectl printed: a table, describe, JSON, YAML, events or logs [default: standard input]
     #[arg(conflicts_with = "restarts")]
     file: Option<PathBuf>,
     /// RESTARTS
@@ -37,8 +40,11 @@ impl InputFlags {
         if let Some(restarts) = self.restarts {
             return Ok(self.typed(restarts));
         }
-        let path = self.file.as_deref().unwrap_or(Path::new("-"));
-        if path == Path::new("-") && io::stdin().is_terminal() {
+        let (path, name) = (self.path(), files::name(self.path()));
+        if path == Path::new("-") && !io::stdin().is_terminal() {
+            let bytes = stream::read(io::stdin()).map_err(|cause| cannot("read", &name, &cause))?;
+            return Ok(Paste::read(&Source::new(name, bytes)?)?);
+        } else if path == Path::new("-") {
             let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
             let how = format!(
                 "paste what kubectl printed, then press Enter and {end}.\nOr pipe it in (kubectl \
@@ -48,6 +54,20 @@ impl InputFlags {
             output::remark("note", &how);
         }
         Ok(Paste::read(&files::source(path)?)?)
+    }
+
+    /// The input's name and its lines, to be read as they come.
+    pub(super) fn open(&self) -> Result<(String, Box<dyn BufRead>)> {
+        let name = files::name(self.path());
+        if self.path() == Path::new("-") {
+            return Ok((name, Box::new(io::stdin().lock())));
+        }
+        let file = File::open(self.path()).map_err(|cause| cannot("read", &name, &cause))?;
+        Ok((name, Box::new(BufReader::new(file))))
+    }
+
+    fn path(&self) -> &Path {
+        self.file.as_deref().unwrap_or(Path::new("-"))
     }
 
     fn typed(&self, restarts: u32) -> Paste {

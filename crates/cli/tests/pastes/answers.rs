@@ -2,54 +2,12 @@
 
 use crashloop_kernel::Span;
 use proptest::prelude::*;
-use proptest::strategy::ValueTree;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 
 use crate::run::piped;
+use crate::support::{answer, bounds, covers, draws, kinds, pods, refusal, stdout, width};
 
 const ORDERS: &str = "orders-7d9   0/1   CrashLoopBackOff   9 (86s ago)   24m\n";
-
-fn stdout(arguments: &str, input: &str) -> String {
-    piped(input, arguments).answer()
-}
-
-fn refusal(arguments: &str, input: &str) -> String {
-    let output = piped(input, arguments);
-    output.is_refused(&[]);
-    output.stderr
-}
-
-fn answer(arguments: &str, input: &str) -> Value {
-    serde_json::from_str(&stdout(&format!("{arguments} -o json"), input)).unwrap()
-}
-
-pub(crate) fn pods(flags: &str, input: &str) -> Vec<Value> {
-    answer(&format!("explain {flags}"), input)["pods"].as_array().unwrap().clone()
-}
-
-pub(crate) fn kinds(pod: &Value) -> Vec<&str> {
-    pod["readings"].as_array().unwrap().iter().map(|r| r["kind"].as_str().unwrap()).collect()
-}
-
-pub(crate) fn bounds(range: &Value) -> Option<(f64, f64)> {
-    range["low"].as_f64().zip(range["high"].as_f64())
-}
-
-pub(crate) fn covers(range: &Value, seconds: f64) -> bool {
-    bounds(range).is_some_and(|(low, high)| low <= seconds && seconds <= high)
-}
-
-pub(crate) fn width(range: &Value) -> f64 {
-    bounds(range).map_or(f64::INFINITY, |(low, high)| high - low)
-}
-
-pub(crate) fn draws<S: Strategy>(strategy: S, count: usize) -> Vec<S::Value> {
-    let config =
-        Config { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() };
-    let mut runner = TestRunner::new(config);
-    (0..count).map(|_| strategy.new_tree(&mut runner).unwrap().current()).collect()
-}
 
 #[test]
 fn a_row_that_fits_nothing_says_why() {
@@ -252,4 +210,20 @@ fn yaml_that_an_editor_indented_with_tabs_reads_the_same() {
     };
     let tabbed: String = clean.lines().map(tabbed).collect();
     assert_eq!(answer("explain", &tabbed), answer("explain", clean));
+}
+
+#[test]
+fn a_bad_flag_is_echoed_as_text() {
+    for flag in ["status", "ago", "now"] {
+        let error =
+            refusal(&format!("explain --restarts 3 --{flag} 'a\x1b[2J\u{9b}\u{202e}b'"), "");
+        assert!(error.contains(r"a\u{1b}[2J\u{9b}\u{202e}b"), "{error}");
+        assert!(error.is_ascii() && !error.contains('\x1b'), "{error}");
+    }
+}
+
+#[test]
+fn more_rows_than_any_cluster_has_are_refused() {
+    let rows = "a 1/1 Running 0 5d\n".repeat(crashloop_kube::paste::MOST_ROWS + 2);
+    assert!(refusal("explain", &rows).contains("more than 300,000 rows"));
 }

@@ -9,8 +9,8 @@ use crashloop_kernel::{
 use crashloop_kube::duration::human;
 use serde_json::{Value, json};
 
-use crate::explain::{covers, draws, kinds, pods, width};
 use crate::run::root;
+use crate::support::{covers, draws, kinds, pods, width};
 
 /// A row that the simulator printed, and the truth behind it.
 struct Truth {
@@ -52,7 +52,7 @@ fn printed(number: usize, row: &Row) -> String {
     format!("pod-{number} {ready}/{total} {status} {restarts}{ago} {}\n", human(*age))
 }
 
-/// Prints the table in docs/accuracy.md.
+/// Prints the table in docs/explain.md.
 #[test]
 fn the_ranges_are_calibrated_and_useful() {
     const ROWS: usize = 1000;
@@ -97,12 +97,12 @@ fn the_ranges_are_calibrated_and_useful() {
         figures.push((runs, nexts, count, widest_run, widest_next));
     }
     for (runs, nexts, count, widest_run, widest_next) in figures {
-        assert!(runs >= 90.0 && nexts >= 90.0);
-        assert!(count > 100 && widest_run < 40.0 && widest_next < 45.0);
+        assert!(runs >= 98.0 && nexts >= 98.0);
+        assert!(count > 400 && widest_run <= 18.0 && widest_next <= 42.0);
     }
 }
 
-/// Prints the result in docs/accuracy.md.
+/// Prints the result in docs/explain.md.
 #[test]
 fn rows_from_real_clusters_are_read_and_explained() {
     let mut file = csv::Reader::from_path(root().join("data/reference/field-rows.csv")).unwrap();
@@ -131,7 +131,7 @@ fn rows_from_real_clusters_are_read_and_explained() {
         "{} rows; likeliest reading of the {backing_off} in CrashLoopBackOff: {likeliest:?}",
         rows.len()
     );
-    assert!(likeliest.get("none").unwrap_or(&0) * 20 <= backing_off);
+    assert_eq!(likeliest.get("none"), None);
 }
 
 /// `kubectl get pods -w` on real clusters, from public write-ups: STATUS, RESTARTS, ago and AGE.
@@ -155,7 +155,7 @@ const WATCHES: [(&str, &str); 4] = [
     ("crash", "CLBO 1 10 24; OOMKilled 2 20 34; CLBO 2 11 45; OOMKilled 3 30 64; CLBO 3 14 78"),
 ];
 
-/// Prints the result in docs/accuracy.md.
+/// Prints the result in docs/explain.md.
 #[test]
 fn real_watches_cut_short_foretell_their_next_restart() {
     let (mut paste, mut truths) = (String::new(), Vec::new());
@@ -182,5 +182,29 @@ fn real_watches_cut_short_foretell_their_next_restart() {
         hits += usize::from(next.is_some_and(|next| covers(&pod["next_restart_seconds"], next)));
     }
     println!("{hits} of {forecasts} next restarts in real watches were inside the range");
-    assert!(hits * 10 >= forecasts * 9);
+    assert!(hits + 1 >= forecasts);
+}
+
+/// Prints the result in docs/explain.md.
+#[test]
+fn real_rows_with_a_known_cause_are_told_from_bystanders() {
+    let mut file = csv::Reader::from_path(root().join("data/pastes/labelled-rows.csv")).unwrap();
+    let rows: Vec<csv::StringRecord> = file.records().map(Result::unwrap).collect();
+    let line = |(number, row): (usize, &csv::StringRecord)| {
+        format!("p{number} {} {} {} ({} ago) {}\n", &row[1], &row[2], &row[3], &row[4], &row[5])
+    };
+    let answers = pods("", &rows.iter().enumerate().map(line).collect::<String>());
+    let mut counts = std::collections::BTreeMap::new();
+    for (row, pod) in rows.iter().zip(&answers) {
+        let (truth, verdict) = (&row[6], pod["verdict"].as_str().unwrap());
+        *counts.entry((truth, verdict)).or_insert(0) += 1;
+        let text = pod["answer"].as_str().unwrap();
+        let names_both = text.contains("crash") && text.contains("probe");
+        assert!(truth == "bystander" || kinds(pod).first() == Some(&truth) || names_both, "{pod}");
+    }
+    println!("{counts:?}");
+    let count = |truth, verdict| counts.get(&(truth, verdict)).copied().unwrap_or(0);
+    assert_eq!((count("bystander", "looping"), count("bystander", "no-loop")), (0, 183));
+    assert!(count("crash", "looping") + count("probe-kill", "looping") >= 20);
+    assert_eq!(count("crash", "no-loop") + count("probe-kill", "no-loop"), 0);
 }

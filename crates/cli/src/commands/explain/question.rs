@@ -1,0 +1,110 @@
+//! The flags that say what is asked, whether the pods come from a paste or from kubectl.
+
+use std::io::{self, BufRead, Read, Write};
+use std::time::{Instant, SystemTime, UNIX_EPOCH};
+
+use crashloop_kernel::Span;
+use crashloop_report::explain::{Explain, Paste, Timestamp};
+use crashloop_report::{Question, Sampling, Source};
+
+use crate::error::{Error, Result, cannot};
+use crate::flags::{ClusterFlags, SampleFlags};
+use crate::output::{self, OutputFlags};
+
+/// No row of a watch is longer than this many bytes.
+const LONGEST_LINE: u64 = 1 << 20;
+
+#[derive(clap::Args)]
+#[command(mut_arg("kubernetes", |arg| arg.help("The cluster's version [default: each node's own if it is known, or else any]")))]
+#[command(mut_arg("trials", |arg| arg.help("How many pods stand for each kind of loop, from 800 to 100000 [default: 4800]")))]
+#[command(mut_arg("percentile", |arg| arg.hide(true)))]
+pub(super) struct QuestionFlags {
+    /// Also say when RESTARTS will reach this
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    to: Option<u32>,
+    /// When the paste was taken, such as 2024-03-04T10:08:00Z, or `now` for this machine's clock
+    #[arg(long, value_name = "TIME", value_parser = parse_now)]
+    pub now: Option<Timestamp>,
+    /// Follow a live `kubectl get pods -w`, and print a line whenever a pod's forecast changes
+    #[arg(long)]
+    pub follow: bool,
+    #[command(flatten)]
+    output: OutputFlags,
+    #[command(flatten)]
+    cluster: ClusterFlags,
+    #[command(flatten)]
+    sample: SampleFlags,
+}
+
+/// A question whose flags are good, so that input is worth waiting for.
+pub(super) struct Asker {
+    question: Explain,
+    sampling: Sampling,
+    output: OutputFlags,
+}
+
+impl QuestionFlags {
+    pub(super) fn load(&self) -> Result<Asker> {
+        if self.sample.percentile.is_some() {
+            let problem = "explain gives ranges, not spreads; leave it out";
+            return Err(Error::input("--percentile", problem));
+        }
+        let sampling = self.sample.start()?;
+        let question = Explain::new().with_cluster(self.cluster.load()?).with_target(self.to);
+        Ok(Asker { question, sampling, output: self.output })
+    }
+}
+
+impl Asker {
+    pub(super) fn answer(self, paste: &Paste, now: Option<Timestamp>) -> Result<()> {
+        let report = self.question.with_now(now).ask(paste, &self.sampling)?;
+        output::print_report(report, self.output.format)
+    }
+
+    /// Answers each line as it comes, until the watch ends or nobody reads the answers. Says
+    /// whether there was a pod.
+    pub(super) fn follow(
+        self,
+        name: &str,
+        mut watch: impl BufRead,
+        start: Option<Timestamp>,
+    ) -> Result<bool> {
+        let (mut follower, began) = (self.question.follow(&self.sampling)?, Instant::now());
+        let mut line = Vec::new();
+        loop {
+            line.clear();
+            let read = watch.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line);
+            if read.map_err(|cause| cannot("read", name, &cause))? == 0 {
+                return Ok(follower.has_seen_a_pod());
+            }
+            let now =
+                start.and_then(|start| start.after(Span::from_secs(began.elapsed().as_secs())));
+            let had_a_pod = follower.has_seen_a_pod();
+            for update in follower.read(Source::new(name, &line)?.text().trim_end(), now) {
+                match writeln!(io::stdout(), "{}", update.render(self.output.format)?) {
+                    Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => return Ok(true),
+                    written => {
+                        written.map_err(|cause| cannot("write", "standard output", &cause))?
+                    }
+                }
+            }
+            if follower.has_seen_a_pod() && !had_a_pod {
+                output::remark("note", "Following the watch. A healthy pod gets no line.");
+            }
+        }
+    }
+}
+
+/// The time by this machine's clock.
+pub(super) fn clock() -> Option<Timestamp> {
+    let seconds = SystemTime::now().duration_since(UNIX_EPOCH).ok()?.as_secs();
+    Timestamp::from_unix(seconds.try_into().ok()?)
+}
+
+fn parse_now(text: &str) -> std::result::Result<Timestamp, String> {
+    if text.trim().eq_ignore_ascii_case("now") {
+        clock().ok_or_else(|| "this machine's clock is not set; give a date and time".into())
+    } else {
+        text.parse().map_err(|error| format!("{error}, or say `now`"))
+    }
+}

@@ -1,0 +1,1 @@
+//! Other shapes that people post, written anew.
