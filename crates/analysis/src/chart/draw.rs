@@ -8,14 +8,12 @@ use super::pen::{BLACKISH, Drawn, Pen};
 use super::text::{shorten, text_width, wrap};
 use super::{Axis, Chart, ChartError, Colour, GREY, Ink, Mark, Panel, Point};
 
-const WIDTH: f64 = 960.0;
 const TALLEST: f64 = 6000.0;
 const MARGIN: f64 = 28.0;
 const LINE_HEIGHT: f64 = 20.0;
 const LANE_HEIGHT: f64 = 52.0;
 const PANEL_HEADING: f64 = 36.0;
 const SWATCH: f64 = 24.0;
-const WIDEST_LABEL: f64 = 260.0;
 
 const GRID: Colour = Colour(230, 230, 230);
 
@@ -37,12 +35,12 @@ pub(super) struct Layout<'c> {
 
 impl<'c> Layout<'c> {
     pub(super) fn of(chart: &'c Chart) -> Result<Self, ChartError> {
-        let subtitle = wrap(&chart.subtitle, WIDTH - 2.0 * MARGIN);
+        let subtitle = wrap(&chart.subtitle, chart.width - 2.0 * MARGIN);
         let (mut x, mut y) = (MARGIN, MARGIN + 38.0 + LINE_HEIGHT * subtitle.len() as f64);
         let mut legend = Vec::new();
         for (label, ..) in &chart.legend {
-            let width = SWATCH + 8.0 + text_width(&shorten(label, 2.0 * WIDEST_LABEL));
-            if x + width > WIDTH - MARGIN {
+            let width = SWATCH + 8.0 + text_width(&shorten(label, widest_key(chart)));
+            if x + width > chart.width - MARGIN {
                 (x, y) = (MARGIN, y + LINE_HEIGHT);
             }
             legend.push((x, y));
@@ -51,7 +49,8 @@ impl<'c> Layout<'c> {
 
         let labels = chart.panels.iter().flat_map(|panel| panel.y.ticks());
         let widest = labels.map(|(_, label)| text_width(&label)).fold(0.0, f64::max);
-        let (left, right) = (MARGIN + widest.min(WIDEST_LABEL) + 10.0, WIDTH - MARGIN - 14.0);
+        let (left, right) =
+            (MARGIN + widest.min(widest_label(chart)) + 10.0, chart.width - MARGIN - 14.0);
         let first_line = y + if chart.legend.is_empty() { 4.0 } else { LINE_HEIGHT + 8.0 };
         let moments = place_names(chart, (left, right), first_line);
         y = moments.iter().map(|place| place.1).fold(y, f64::max);
@@ -76,7 +75,7 @@ impl<'c> Layout<'c> {
     }
 
     pub(super) fn size(&self, scale: u32) -> (u32, u32) {
-        (WIDTH as u32 * scale, self.height as u32 * scale)
+        (self.chart.width as u32 * scale, self.height as u32 * scale)
     }
 
     pub(super) fn draw<B: DrawingBackend>(
@@ -94,7 +93,7 @@ impl<'c> Layout<'c> {
         self.draw_moments(&pen, bottom)?;
         for (panel, &(top, _)) in self.chart.panels.iter().zip(&self.panels) {
             pen.label(
-                &shorten(&panel.title, WIDTH - 2.0 * MARGIN),
+                &shorten(&panel.title, self.chart.width - 2.0 * MARGIN),
                 (MARGIN, top - 19.0),
                 BLACKISH,
             )?;
@@ -121,7 +120,7 @@ impl<'c> Layout<'c> {
     }
 
     fn draw_heading<B: DrawingBackend>(&self, pen: &Pen<'_, B>) -> Drawn {
-        let title = shorten(&self.chart.title, (WIDTH - 2.0 * MARGIN) * 0.56);
+        let title = shorten(&self.chart.title, (self.chart.width - 2.0 * MARGIN) * 0.56);
         pen.title(&title, (MARGIN, MARGIN + 2.0))?;
         for (line, index) in self.subtitle.iter().zip(0..) {
             pen.text(
@@ -139,7 +138,12 @@ impl<'c> Layout<'c> {
                     pen.path(&[(x, top), (end, top), (end, bottom), (x, bottom)], *ink, *colour)?
                 }
             }
-            pen.text(&shorten(label, 2.0 * WIDEST_LABEL), (end + 8.0, y), HPos::Left, BLACKISH)?;
+            pen.text(
+                &shorten(label, widest_key(self.chart)),
+                (end + 8.0, y),
+                HPos::Left,
+                BLACKISH,
+            )?;
         }
         Ok(())
     }
@@ -170,7 +174,7 @@ impl<'c> Layout<'c> {
             }
             let colour = if is_lane { BLACKISH } else { GREY };
             pen.text(
-                &shorten(&label, WIDEST_LABEL),
+                &shorten(&label, widest_label(self.chart)),
                 (self.left - 10.0, y(value)),
                 HPos::Right,
                 colour,
@@ -207,13 +211,25 @@ impl<'c> Layout<'c> {
     }
 }
 
+fn widest_label(chart: &Chart) -> f64 {
+    (chart.width / 3.0).min(260.0)
+}
+
+fn widest_key(chart: &Chart) -> f64 {
+    (chart.width - 2.0 * MARGIN - SWATCH - 8.0).min(520.0)
+}
+
 /// Puts each moment's name beside its line, on the first line of text that has room for it.
 fn place_names(chart: &Chart, (left, right): (f64, f64), first_line: f64) -> Vec<Point> {
     let mut taken: Vec<(f64, f64, f64)> = Vec::new();
     for moment in &chart.moments {
         let at = left + (right - left) * chart.x.place(moment.at.as_secs_f64());
         let width = text_width(&moment.text);
-        let from = if at + 5.0 + width < WIDTH - MARGIN { at + 5.0 } else { at - 5.0 - width };
+        let from = if at + 5.0 + width < chart.width - MARGIN {
+            at + 5.0
+        } else {
+            (at - 5.0 - width).max(4.0)
+        };
         let mut y = first_line;
         while taken
             .iter()

@@ -101,6 +101,7 @@ pub struct Chart {
     pub(crate) panels: Vec<Panel>,
     pub(crate) legend: Vec<(String, Ink, Colour)>,
     pub(crate) moments: Vec<Moment>,
+    pub(crate) width: f64,
 }
 
 /// Why a chart could not be rendered.
@@ -125,7 +126,14 @@ impl Chart {
             panels: Vec::new(),
             legend: Vec::new(),
             moments: Vec::new(),
+            width: 960.0,
         }
+    }
+
+    /// Sets its width in the SVG's pixels, which is 960 at first, and is kept from 400 to 1,600.
+    #[must_use]
+    pub fn with_width(self, pixels: u32) -> Self {
+        Self { width: pixels.clamp(400, 1600).into(), ..self }
     }
 }
 

@@ -11,7 +11,6 @@ use crashloop_kube::manifest::Manifest;
 use crate::error::{Error, Result};
 use crate::remarks::Remarks;
 use crate::settings::{Chosen, Settings};
-#[allow(unused_imports, reason = "for explain")]
 pub(crate) use assumed::waits;
 pub(crate) use legend::Legend;
 
