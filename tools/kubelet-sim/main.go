@@ -64,7 +64,7 @@ func conduct(ctx context.Context, e *Experiment, settings *config.KubeletConfigu
 		startKubelet(ctx, settings, server, newHost(spareNode, dir, j, e.Latency))
 	}
 	time.Sleep(5 * time.Minute) // A kubelet younger than a probe's period delays its first tick at random.
-	sleepUpTo(60)
+	sleepUpTo(500)              // In this time the relist drifts once around the sync loop's ticker.
 
 	window := 60.0
 	if e.KubeletRestartedAt > 0 || e.NodeLostAt > 0 {

@@ -11,6 +11,7 @@ from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
 
+import boundaries
 import cases
 import looks
 import refusals
@@ -22,7 +23,14 @@ from workloads import Json
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 ALL, ENDS = (34, 35, 36, 37), (34, 37)
-RELEASES = {"loops": ALL, "refusals": ALL, "behaviours": ENDS, "generated": ENDS, "looks": ENDS}
+RELEASES = {
+    "loops": ALL,
+    "refusals": ALL,
+    "behaviours": ENDS,
+    "generated": ENDS,
+    "looks": ENDS,
+    "boundaries": ENDS,
+}
 
 
 def arguments() -> argparse.Namespace:
@@ -102,6 +110,8 @@ def main() -> None:
             file = args.out / f"{Path(name).stem}-1.{release}.json.gz"
             if name == "refusals":
                 save(file, refusals.record(simulator))
+            elif name == "boundaries":
+                save(file, boundaries.record(simulator))
             elif name == "looks":
                 save(
                     file,

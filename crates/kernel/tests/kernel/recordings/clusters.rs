@@ -104,3 +104,20 @@ fn a_parallel_job_fails_when_a_real_one_did() {
     println!("\nThe Job failed at 546 s; the model gives {likely:.0} s ({low:.0} to {high:.0} s).");
     assert!((likely - 546.0).abs() <= 0.02 * 546.0);
 }
+
+/// Two public Jobs with runs of 5 s. Their versions are guesses.
+#[test]
+fn older_jobs_fail_about_when_real_ones_did() {
+    for (version, limit, real, allowed) in [("1.22", 3, 79.0, 2.0), ("1.26", 2, 65.0, 11.0)] {
+        let scenario = pod([crashing("app", "5s")], |s| {
+            s.version = version.parse().unwrap();
+            as_job(s, RestartPolicy::Never, |job| job.backoff_limit = limit);
+        });
+        let fails =
+            |timing| times(&scenario, timing, 999, |it| matches!(it, EventKind::JobFailed(_)));
+        let model: Sample = trials(500).flat_map(fails).collect();
+        let [low, likely, high] = [5, 50, 95].map(|percent| model.percentile(percent));
+        println!("\nOn {version} it failed at {real} s; the model gives {low:.0} to {high:.0} s.");
+        assert!((likely - real).abs() <= allowed);
+    }
+}
