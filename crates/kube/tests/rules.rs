@@ -114,9 +114,42 @@ fn a_file_without_alerts_is_refused() {
 
 #[test]
 fn rules_under_another_kind_are_not_passed_over_in_silence() {
-    let other = SAMPLE.replace("kind: PrometheusRule", "kind: VMRule");
+    let other = SAMPLE.replace("kind: PrometheusRule", "kind: AlertRule");
     let error = read(&other).unwrap_err();
-    assert!(error.line == Some(2) && error.message.contains("kind is \"VMRule\""), "{error}");
+    assert!(error.line == Some(2) && error.message.contains("kind is \"AlertRule\""), "{error}");
     let both = read(&format!("{other}---\n{SAMPLE}")).unwrap();
     assert_eq!((both.alerts.len(), both.warnings.len()), (4, 1));
+}
+
+#[test]
+fn a_vm_rule_is_read_with_its_own_fields_and_a_warning() {
+    let file = read(
+        "kind: VMRule
+spec:
+  groups:
+  - {name: a, concurrency: 2, rules: [{alert: A, expr: up, debug: true}]}
+  - {name: b, type: vlogs, rules: [{alert: B, expr: 'error | stats count()'}]}",
+    )
+    .unwrap();
+    assert_eq!((file.alerts.len(), file.alerts[0].is_metricsql, file.warnings.len()), (1, true, 2));
+}
+
+#[test]
+fn grafana_s_alerts_are_passed_over() {
+    let grafana = "apiVersion: 1\ngroups:\n- {orgId: 1, name: g, folder: f, rules: []}\n";
+    let map = format!("kind: ConfigMap\ndata:\n  a.yaml: |\n{}", indented(grafana, 4));
+    for other in [grafana, &map] {
+        let file = read(&format!("{other}---\n{SAMPLE}")).unwrap();
+        assert_eq!((file.alerts.len(), file.refused.len()), (4, 0));
+    }
+}
+
+#[test]
+fn a_fault_costs_only_the_object_that_has_it() {
+    let broken = in_group(&format!("{RULE}- {{alert: B, expr: up, For: 5m}}"));
+    let file = read(&format!("{broken}---\n{SAMPLE}")).unwrap();
+    let [refused] = &file.refused[..] else { panic!("{file:?}") };
+    let names: Vec<_> = refused.alerts.iter().map(|(name, _)| name.as_str()).collect();
+    assert_eq!((names, refused.error.line), (vec!["A", "B"], Some(7)));
+    assert_eq!((file.alerts.len(), file.warnings.len()), (4, 1));
 }
