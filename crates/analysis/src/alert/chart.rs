@@ -2,10 +2,14 @@
 
 use crashloop_kernel::{Scenario, Timing};
 
+use super::error::{AlertError, validate};
+use super::firing::Firing;
+use super::monitoring::Monitoring;
 use super::plan::Plan;
-use super::scrape::Scraped;
+use super::rule::Rule;
 use super::states::{State, stretches};
-use super::{AlertError, Firing, Monitoring, Rule, Sweep};
+use super::subject::Subject;
+use super::sweep::Sweep;
 use crate::Chart;
 use crate::chart::{AMBER, Axis, BLUE, Colour, Ink, Mark, PALE, Panel, colour};
 use crate::plot::Timeline;
@@ -23,41 +27,58 @@ pub fn run_chart(
     monitoring: &Monitoring,
     timing: Timing,
 ) -> Result<Chart, AlertError> {
-    monitoring.validate()?;
-    let runs = Timeline::marks(scenario, timing, monitoring.until, 0)?;
-    let scraped = Scraped::new(scenario, monitoring, timing, |_| {});
-    let key = [(State::Pending, "pending", colour(5)), (State::Firing, "firing", colour(6))];
+    Subject::unnamed(scenario).run_chart(rules, monitoring, timing)
+}
 
-    let (mut names, mut spans) = (Vec::new(), Vec::new());
-    for plan in rules.iter().flat_map(|rule| Plan::new(rule, scenario, monitoring)) {
-        let ticks = plan.ticks(&scraped);
-        scraped.size(ticks)?;
-        let Ok(run) = plan.run(&scraped, ticks) else { continue };
-        for (state, _, colour) in key {
-            spans.extend(stretches(&run.states, |&at| at == state).map(|span| Mark::Bar {
-                lane: names.len(),
-                from: ticks.instant(span.start).as_secs_f64(),
-                to: ticks.instant(span.end).as_secs_f64(),
-                height: if state == State::Firing { BAR_HEIGHT } else { BAR_HEIGHT / 2.0 },
-                colour,
-            }));
+impl Subject<'_> {
+    /// Like [`run_chart`], for a workload whose manifest is known. A rule that needs all the replicas
+    /// gets a trial of its own, whose pods are not drawn.
+    ///
+    /// # Errors
+    /// As [`run_chart`].
+    pub fn run_chart(
+        self,
+        rules: &[Rule],
+        monitoring: &Monitoring,
+        timing: Timing,
+    ) -> Result<Chart, AlertError> {
+        validate(monitoring)?;
+        let scenario = self.scenario;
+        let runs = Timeline::marks(scenario, timing, monitoring.until, 0)?;
+        let key = [(State::Pending, "pending", colour(5)), (State::Firing, "firing", colour(6))];
+
+        let (mut names, mut spans) = (Vec::new(), Vec::new());
+        for plan in rules.iter().flat_map(|rule| Plan::new(rule, self, monitoring)) {
+            let scraped = plan.scrape(self, monitoring, timing);
+            let ticks = plan.ticks(&scraped);
+            scraped.size(ticks)?;
+            let Ok(run) = plan.run(&scraped, ticks) else { continue };
+            for (state, _, colour) in key {
+                spans.extend(stretches(&run.states, |&at| at == state).map(|span| Mark::Bar {
+                    lane: names.len(),
+                    from: ticks.instant(span.start).as_secs_f64(),
+                    to: ticks.instant(span.end).as_secs_f64(),
+                    height: if state == State::Firing { BAR_HEIGHT } else { BAR_HEIGHT / 2.0 },
+                    colour,
+                }));
+            }
+            names.push(plan.rule.name.clone());
         }
-        names.push(plan.rule.name.clone());
-    }
 
-    let mut chart = Chart::new(
-        "One pod and its alerts",
-        "Time since the pod was created",
-        Axis::Time(monitoring.until),
-    );
-    chart.legend = Timeline::legend(&runs);
-    chart.legend.extend(key.map(|(_, label, colour)| (label.to_owned(), Ink::Solid, colour)));
-    let containers = scenario.containers.iter().map(|container| container.name.clone());
-    chart.panels = vec![
-        Panel { title: "Runs".into(), y: Axis::Lanes(containers.collect()), marks: runs },
-        Panel { title: "Alerts".into(), y: Axis::Lanes(names), marks: spans },
-    ];
-    Ok(chart)
+        let mut chart = Chart::new(
+            "One pod and its alerts",
+            "Time since the pod was created",
+            Axis::Time(monitoring.until),
+        );
+        chart.legend = Timeline::legend(&runs);
+        chart.legend.extend(key.map(|(_, label, colour)| (label.to_owned(), Ink::Solid, colour)));
+        let containers = scenario.containers.iter().map(|container| container.name.clone());
+        chart.panels = vec![
+            Panel { title: "Runs".into(), y: Axis::Lanes(containers.collect()), marks: runs },
+            Panel { title: "Alerts".into(), y: Axis::Lanes(names), marks: spans },
+        ];
+        Ok(chart)
+    }
 }
 
 /// For each rule of a sweep, a panel that shows at each run time what share of pods it catches, and

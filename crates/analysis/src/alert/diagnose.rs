@@ -5,14 +5,13 @@
 
 use crashloop_kernel::{Role, Span};
 
-use super::Firing;
-use super::firing::Outcome;
+use super::firing::{Firing, Outcome};
 use super::inquiry::Inquiry;
-use super::labels::Label;
 use super::metrics::Metric;
 use super::monitoring::Ticks;
-use super::plan::{Plan, Run};
+use super::plan::{POD_LABELS, Plan, Run};
 use super::promql::{Column, Node};
+use super::purpose::Purpose;
 use super::rhythm::{Rhythm, whole};
 use super::scrape::Scraped;
 use super::states::{State, stretches};
@@ -20,21 +19,37 @@ use super::states::{State, stretches};
 /// Explains a trial in which the rule stayed silent or cleared too soon.
 pub(super) fn diagnose(
     plan: &Plan,
-    firing: &Firing,
-    outcomes: &[Outcome],
+    (firing, outcomes): (&Firing, &[Outcome]),
+    meant_for: Option<Purpose>,
     scraped: &Scraped,
     rhythm: &Rhythm,
 ) -> Option<String> {
+    let subject = scraped.subject;
+    match meant_for {
+        Some(Purpose::OtherKind(kind)) => {
+            return Some(format!("It is about {kind}s, and this is a {}.", subject.kind()?));
+        }
+        Some(Purpose::OtherWorkload) => {
+            let mut selectors = plan.node.selectors();
+            return Some(format!(
+                "The matcher {}.",
+                selectors.find_map(|one| one.contradiction(subject))?
+            ));
+        }
+        _ => {}
+    }
     let run = plan.run(scraped, plan.ticks(scraped)).ok()?;
     let inquiry = |ticks| Inquiry { root: &plan.node, scraped, rhythm, ticks };
     let lost_at = |tick: usize| {
         let inquiry = inquiry(Ticks { first: run.ticks.at(tick), count: 1, ..run.ticks });
-        relabelled(&run, tick).unwrap_or_else(|| inquiry.blame(&plan.node))
+        relabelled(&run, tick, rhythm).unwrap_or_else(|| inquiry.blame(&plan.node))
     };
     // The last loss while the pod fails, and if possible one where no other series holds.
     let telling = |ends: &mut dyn Iterator<Item = usize>| {
-        ends.filter(|&end| end < run.ticks.count && run.ticks.instant(end) < scraped.failing_until)
-            .max_by_key(|&end| (holding(&run, end).is_none(), end))
+        ends.filter(|&end| {
+            end < run.ticks.count && run.ticks.instant(end) < scraped.failing_until()
+        })
+        .max_by_key(|&end| (holding(&run, end).is_none(), end))
     };
 
     let firings = || stretches(&run.states, |&state| state == State::Firing).map(|span| span.end);
@@ -57,14 +72,16 @@ pub(super) fn diagnose(
             "It is pending from {since}, and `for: {hold}` has not run out yet; watch for longer."
         ));
     }
+    let is_removed = scraped.last_status().1 && longest.end < run.ticks.count;
+    let lost = lost.or(is_removed.then_some(longest.end));
     let cause = lost.map_or_else(|| "the pod stops failing first".into(), lost_at);
     let silent = outcomes.iter().filter(|outcome| outcome.firings == 0);
     let held = match silent.filter_map(|outcome| outcome.longest_hold).max()? {
-        Span::ZERO => "never holds at two evaluations in a row".to_owned(),
-        longest => format!("holds for at most {longest} at a stretch"),
+        Span::ZERO => "is never true at two evaluations in a row".to_owned(),
+        longest => format!("stays true for at most {longest}"),
     };
-    let subject = if firing.probability > 0.0 { "In the others the" } else { "The" };
-    Some(format!("{subject} expression {held}, and `for` needs {hold}: {cause}."))
+    let start = if firing.probability > 0.0 { "In the others the" } else { "The" };
+    Some(format!("{start} expression {held}, and `for` needs {hold}: {cause}."))
 }
 
 fn sentence(clause: &str) -> String {
@@ -77,7 +94,7 @@ fn sentence(clause: &str) -> String {
 fn overlooked(root: &Node, rhythm: &Rhythm) -> Option<String> {
     let culprit = rhythm.culprit()?;
     let name = &culprit.name;
-    let selectors = || root.walk().filter_map(Node::selector);
+    let selectors = || root.selectors();
     let mut covering = selectors().filter(|one| one.metric.covers(culprit.role)).peekable();
     if covering.peek().is_none() {
         let twin = Metric::of(culprit.role, selectors().next()?.metric.field()?);
@@ -89,10 +106,10 @@ fn overlooked(root: &Node, rhythm: &Rhythm) -> Option<String> {
         return Some(format!("the one that fails, {name}, is {role}, and those are in {twin}"));
     }
     let mut exclusions = covering.map(|selector| {
-        let mut matchers = selector.matchers.iter();
-        matchers.find(|(label, matcher)| *label == Label::Container && !matcher.is_match(name))
+        let mut matchers = selector.matchers.iter().filter(|_| selector.metric.has("container"));
+        matchers.find(|matcher| matcher.name == "container" && !matcher.is_match(name))
     });
-    let (_, matcher) = exclusions.next()??;
+    let matcher = exclusions.next()??;
     let leaves_out = format!("{matcher} leaves out {name}, the container that fails");
     exclusions.all(|exclusion| exclusion.is_some()).then_some(leaves_out)
 }
@@ -102,16 +119,17 @@ fn holding(run: &Run, tick: usize) -> Option<&Column> {
 }
 
 /// If the expression still holds at `tick`, but for another series than the one lost, says so.
-fn relabelled(run: &Run, tick: usize) -> Option<String> {
+fn relabelled(run: &Run, tick: usize, rhythm: &Rhythm) -> Option<String> {
     let new = holding(run, tick)?;
     let ended = run.columns.iter().filter(|column| column.values[tick].is_none());
     let old = ended.max_by_key(|column| column.values[..tick].iter().rposition(Option::is_some))?;
-    let differences = || old.labels.differences(&new.labels);
-    Some(match differences().any(|label| matches!(label, Label::Pod | Label::Uid)) {
-        true => "the pod is replaced, and the new one's alert starts from nothing".to_owned(),
-        false => format!(
-            "the series that held ends, and one with another {} label is another alert",
-            differences().next()?.name()
-        ),
+    let differences = old.labels.differences(&new.labels);
+    let differs_in = |labels: &[&str]| differences.iter().any(|label| labels.contains(label));
+    Some(if differs_in(&POD_LABELS) && rhythm.is_replaced() {
+        "the pod is replaced, and the new one's alert starts from nothing".to_owned()
+    } else if differs_in(&POD_LABELS) || differs_in(&["container"]) {
+        format!("each pod or container has an alert of its own, and {}", rhythm.summary())
+    } else {
+        format!("its {} label changes, and to Prometheus that is a new alert", differences.first()?)
     })
 }

@@ -2,18 +2,16 @@
 
 use std::fmt;
 
-use crashloop_kernel::{Instant, Scenario, Span, Timing};
+use crashloop_kernel::{Instant, Span};
 
-use super::plan::{NotChecked, Plan, Run};
+use super::monitoring::Monitoring;
+use super::plan::Run;
 use super::scrape::Scraped;
 use super::states::{State, stretches};
-use super::{AlertError, Monitoring};
 use crate::{Sampling, Spread};
 
 /// What happens in no more than this share of trials does not decide a [`Verdict`].
 const RARE: f64 = 0.05;
-/// About this many values are evaluated in the time of one step of the kernel.
-const VALUES_PER_STEP: usize = 3;
 
 /// How a rule does, in a word. The first that applies is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,11 +59,27 @@ pub struct Firing {
     pub flap_probability: f64,
     /// The share of trials in which it clears while the pod is still failing.
     pub lapse_probability: f64,
-    /// The share of trials in which it first fires when a pod that failed is already Ready for good.
+    /// The share of trials in which it first fires when a pod that failed has already recovered.
     pub late_probability: f64,
     /// What happens after a fix, if it fires then in any trial.
     pub clearing: Option<Clearing>,
+    /// When Alertmanager tells someone, if [`Monitoring::group_wait`] is set.
+    pub notification: Option<Notification>,
     /// The first firings, in order.
+    firsts: Vec<Instant>,
+}
+
+/// When Alertmanager first sends a notification, for a group that holds only this rule's alerts.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Notification {
+    /// The share of trials in which it sends one.
+    pub probability: f64,
+    /// The pod's age then, over those trials.
+    pub seconds: Option<Spread>,
+    /// The share of trials in which the rule fires, but always clears before anyone is told.
+    pub unsent_probability: f64,
+    /// The notifications, in order.
     firsts: Vec<Instant>,
 }
 
@@ -84,11 +98,30 @@ pub struct Clearing {
 impl Firing {
     /// The share of trials in which it has fired by this age.
     pub fn probability_within(&self, age: Span) -> f64 {
-        self.firsts.partition_point(|&first| first <= Instant::at(age)) as f64
-            / f64::from(self.trials)
+        self.share_within(&self.firsts, age)
     }
 
-    pub(super) fn of(outcomes: &[Outcome], sampling: &Sampling) -> Result<Self, crate::Error> {
+    /// The share of trials in which Alertmanager has told someone by this age. Without a
+    /// `group_wait`, that is when the rule fires.
+    pub fn notified_within(&self, age: Span) -> f64 {
+        self.share_within(self.notification.as_ref().map_or(&self.firsts, |one| &one.firsts), age)
+    }
+
+    fn share_within(&self, moments: &[Instant], age: Span) -> f64 {
+        moments.partition_point(|&at| at <= Instant::at(age)) as f64 / f64::from(self.trials)
+    }
+
+    /// The first firings that come from `age` on, counted from there.
+    pub(super) fn first_seconds_after(&self, age: Span, sampling: &Sampling) -> Option<Spread> {
+        let later = self.firsts.iter().filter(|first| first.elapsed() >= age);
+        sampling.spread(later.map(|first| (first.elapsed() - age).as_secs_f64()))
+    }
+
+    pub(super) fn of(
+        outcomes: &[Outcome],
+        monitoring: &Monitoring,
+        sampling: &Sampling,
+    ) -> Result<Self, crate::Error> {
         let share = |holds: fn(&Outcome) -> bool| {
             outcomes.iter().filter(|outcome| holds(outcome)).count() as f64 / outcomes.len() as f64
         };
@@ -102,19 +135,30 @@ impl Firing {
             _ if lapse_probability > RARE => Verdict::Lapses,
             _ => Verdict::Fires,
         };
-        let mut firsts: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.first).collect();
-        firsts.sort_unstable();
+        let in_order = |moment: fn(&Outcome) -> Option<Instant>| {
+            let mut moments: Vec<_> = outcomes.iter().filter_map(moment).collect();
+            moments.sort_unstable();
+            (sampling.spread(moments.iter().map(|at| at.as_secs_f64())), moments)
+        };
+        let (first_seconds, firsts) = in_order(|outcome| outcome.first);
+        let notification = monitoring.group_wait.map(|_| {
+            let (seconds, firsts) = in_order(|outcome| outcome.notified);
+            let probability = share(|outcome| outcome.notified.is_some());
+            let unsent_probability = share(|outcome| outcome.is_unsent);
+            Notification { probability, seconds, unsent_probability, firsts }
+        });
         let firings = sampling.spread(outcomes.iter().map(|outcome| outcome.firings.into()));
         Ok(Self {
             verdict,
             trials: outcomes.len() as u32,
             probability,
-            first_seconds: sampling.spread(firsts.iter().map(|first| first.as_secs_f64())),
+            first_seconds,
             firings: firings.ok_or(crate::Error::Zero("the number of trials"))?,
             flap_probability,
             lapse_probability,
             late_probability: share(|outcome| outcome.is_late),
             clearing: Clearing::of(outcomes, sampling),
+            notification,
             firsts,
         })
     }
@@ -142,71 +186,45 @@ pub(super) struct Outcome {
     /// The longest time from the first to the last evaluation of an unbroken stretch that holds.
     pub longest_hold: Option<Span>,
     is_late: bool,
+    notified: Option<Instant>,
+    is_unsent: bool,
     /// The fix and the last clearing, which may be never, if it is firing at the fix or later.
     fixed_and_cleared: Option<(Instant, Instant)>,
 }
 
 impl Outcome {
-    fn of(run: &Run, scraped: &Scraped) -> Self {
+    pub(super) fn of(run: &Run, scraped: &Scraped, monitoring: &Monitoring) -> Self {
         let Run { ticks, columns, states } = run;
         let (mut first, mut firings, mut lapses, mut last_end) = (None, 0, false, None);
+        let (failing_until, wait) = (scraped.failing_until(), monitoring.group_wait);
+        // Alertmanager sends what is firing when the wait is over, and forgets an empty group.
+        let (mut flush, mut notified) = (None, None);
         for firing in stretches(states, |&state| state == State::Firing) {
+            let start = ticks.instant(firing.start);
             let end =
                 if firing.end < ticks.count { ticks.instant(firing.end) } else { Instant::NEVER };
-            first = first.or(Some(ticks.instant(firing.start)));
+            first = first.or(Some(start));
             firings += 1;
-            lapses |= end < scraped.failing_until;
+            lapses |= end < failing_until;
             last_end = Some(end);
+            flush = flush.filter(|&flush| flush >= start).or(wait.map(|wait| start + wait));
+            notified = notified.or(flush.filter(|&flush| flush < end));
         }
         let holds = columns.iter().flat_map(|column| stretches(&column.values, Option::is_some));
         let longest_hold =
             holds.map(|hold| ticks.instant(hold.end - 1) - ticks.instant(hold.start));
-        let has_failed = scraped.failing_until > Instant::ZERO;
+        let fixed_at = scraped.trial.summary().fixed_at;
+        let has_failed = failing_until > Instant::ZERO;
         Self {
             first,
             firings,
             lapses,
             longest_hold: longest_hold.max(),
-            is_late: has_failed && scraped.recovered_at.is_some_and(|at| first > Some(at)),
-            fixed_and_cleared: scraped
-                .report
-                .fixed_at
-                .zip(last_end)
-                .filter(|(fix, end)| end >= fix),
+            is_late: has_failed
+                && scraped.trial.ready_for_good().is_some_and(|at| first > Some(at)),
+            notified: notified.filter(|at| at.elapsed() <= monitoring.until),
+            is_unsent: first.is_some() && notified.is_none(),
+            fixed_and_cleared: fixed_at.zip(last_end).filter(|(fix, end)| end >= fix),
         }
     }
-}
-
-/// One rule's outcome in each trial, or why it has none.
-pub(super) type Outcomes = Result<Vec<Outcome>, NotChecked>;
-
-/// Runs every plan against the same trials.
-pub(super) fn sample(
-    scenario: &Scenario,
-    plans: &[Result<Plan, NotChecked>],
-    monitoring: &Monitoring,
-    sampling: &Sampling,
-) -> Result<Vec<Outcomes>, AlertError> {
-    let usable: Vec<&Plan> = plans.iter().flatten().collect();
-    let nodes: Vec<usize> = usable.iter().map(|plan| plan.node.walk().count()).collect();
-    let trial = |timing: Timing| {
-        let scraped = Scraped::new(scenario, monitoring, timing, |_| {});
-        let mut report = scraped.report;
-        let outcomes = usable.iter().zip(&nodes).map(|(plan, nodes)| {
-            let ticks = plan.ticks(&scraped);
-            report.steps += (scraped.size(ticks)? * (nodes + 1) / VALUES_PER_STEP) as u64;
-            Ok(plan.run(&scraped, ticks).map(|run| Outcome::of(&run, &scraped)))
-        });
-        (outcomes.collect::<Result<Vec<_>, AlertError>>(), report)
-    };
-    let trials = if usable.is_empty() { Vec::new() } else { sampling.map(trial)? };
-    let trials = trials.into_iter().collect::<Result<Vec<_>, _>>()?;
-
-    let mut place = 0;
-    let outcomes = plans.iter().map(|plan| {
-        plan.as_ref().map_err(Clone::clone)?;
-        place += 1;
-        trials.iter().map(|trial| trial[place - 1].clone()).collect()
-    });
-    Ok(outcomes.collect())
 }

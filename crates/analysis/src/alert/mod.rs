@@ -1,6 +1,6 @@
 //! Does a Prometheus rule catch this crash loop?
 //!
-//! Each trial simulates the pod, scrapes it as kube-state-metrics would, and evaluates the rules as
+//! Each trial simulates the workload, scrapes it as kube-state-metrics would, and evaluates the rules as
 //! Prometheus would, with scrapes and evaluations at random phases.
 //!
 //! ```
@@ -22,72 +22,43 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod blame;
+mod caveats;
 mod chart;
 mod check;
 mod diagnose;
+mod error;
 mod firing;
 mod inquiry;
 mod labels;
 mod metrics;
 mod monitoring;
 mod plan;
+mod prometheus;
 mod promql;
 mod promtool;
+mod purpose;
 mod rhythm;
 mod rule;
+mod scope;
 mod scrape;
 mod states;
+mod subject;
 mod suggest;
 mod sweep;
+mod trials;
 
-use crashloop_kernel::{ScenarioError, Span};
-
+pub use caveats::Caveats;
 pub use chart::{run_chart, sweep_chart};
 pub use check::{Finding, check};
-pub use firing::{Clearing, Firing, Verdict};
-pub use monitoring::{Monitoring, Prometheus, PrometheusError};
-pub use plan::NotChecked;
-pub use promql::syntax::SyntaxError;
+pub use error::{AlertError, NotChecked};
+pub use firing::{Clearing, Firing, Notification, Verdict};
+pub use monitoring::Monitoring;
+pub use prometheus::{Prometheus, PrometheusError};
+pub use promql::SyntaxError;
 pub use promtool::{Export, UnitTest};
+pub use purpose::Purpose;
 pub use rule::Rule;
+pub use subject::{Metadata, Subject};
 pub use suggest::Suggestion;
 pub use sweep::{RuleSweep, Sweep, sweep};
-
-/// Why no rule can be checked.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum AlertError {
-    /// The scrape interval does not suit the time watched.
-    #[error("{}", monitoring::misfit("scrapes", *every, *until))]
-    #[non_exhaustive]
-    Scrape {
-        /// The interval.
-        every: Span,
-        /// The time watched.
-        until: Span,
-    },
-    /// The evaluation interval does not suit the time watched.
-    #[error("{}", monitoring::misfit("evaluations", *every, *until))]
-    #[non_exhaustive]
-    Evaluate {
-        /// The interval.
-        every: Span,
-        /// The time watched.
-        until: Span,
-    },
-    /// One trial's samples would not fit in memory.
-    #[error("that many pods make too many samples; watch them for a shorter time")]
-    TooManySamples,
-    /// A sweep's range is empty or endless, or starts at zero.
-    #[error("a sweep goes from a time above zero to a longer one, like 1s..15m")]
-    SweepRange,
-    /// A sweep names a container that the pod does not have.
-    #[error("the pod has no container number {0}")]
-    NoContainer(usize),
-    /// One of a sweep's scenarios is not valid.
-    #[error(transparent)]
-    Scenario(#[from] ScenarioError),
-    /// The sample cannot be drawn.
-    #[error(transparent)]
-    Sampling(#[from] crate::Error),
-}

@@ -1,85 +1,11 @@
 //! How Prometheus watches the pod.
 
-use std::fmt;
-use std::str::FromStr;
-
 use crashloop_kernel::{Instant, Span, Timing};
 
-use super::AlertError;
+use super::prometheus::Prometheus;
 
-/// A version of Prometheus, which decides how windows are cut and extrapolated.
-///
-/// ```
-/// use crashloop_analysis::alert::Prometheus;
-///
-/// assert_eq!("v2.53.1".parse::<Prometheus>()?.to_string(), "2.53");
-/// assert_eq!(Prometheus::default().to_string(), "3");
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Prometheus {
-    /// The minor version of a 2.x release. All 3.x releases behave alike.
-    minor_of_2: Option<u16>,
-}
-
-impl Prometheus {
-    const LAST_OF_2: u16 = 55;
-
-    fn is_at_least(self, minor_of_2: u16) -> bool {
-        self.minor_of_2.is_none_or(|minor| minor >= minor_of_2)
-    }
-
-    pub(super) fn has_keep_firing_for(self) -> bool {
-        self.is_at_least(42)
-    }
-
-    /// Whether a series that starts inside a window is extended by half a step before, and not
-    /// after, a counter is kept from being extended below zero.
-    pub(super) fn halves_before_clamping(self) -> bool {
-        self.is_at_least(51)
-    }
-
-    /// Whether a mean is a sum over a count, and not a running mean. The last digit can differ.
-    pub(super) fn averages_directly(self) -> bool {
-        self.is_at_least(54)
-    }
-
-    /// The earliest millisecond that a window or a look-back from `start` includes.
-    pub(super) fn first_included(self, start: i64) -> i64 {
-        start + i64::from(self.minor_of_2.is_none())
-    }
-}
-
-/// Why some text is not a version of [`Prometheus`].
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0:?} is not a version of Prometheus 2 or 3; write it like 3, 2.53 or v2.42.0")]
-pub struct PrometheusError(String);
-
-impl FromStr for Prometheus {
-    type Err = PrometheusError;
-
-    /// A bare `2` is the last 2.x release.
-    fn from_str(text: &str) -> Result<Self, PrometheusError> {
-        let release = text.trim().trim_start_matches('v').split(['+', '-']).next().unwrap_or("");
-        let numbers: Result<Vec<u16>, _> = release.split('.').map(str::parse).collect();
-        let minor_of_2 = match numbers.as_deref() {
-            Ok([3] | [3, _] | [3, _, _]) => None,
-            Ok([2]) => Some(Self::LAST_OF_2),
-            Ok(&[2, minor] | &[2, minor, _]) if minor <= Self::LAST_OF_2 => Some(minor),
-            _ => return Err(PrometheusError(text.to_owned())),
-        };
-        Ok(Self { minor_of_2 })
-    }
-}
-
-impl fmt::Display for Prometheus {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.minor_of_2 {
-            Some(minor) => write!(f, "2.{minor}"),
-            None => f.write_str("3"),
-        }
-    }
-}
+/// Trials begin on the day that starts at this Unix time, in January 2027.
+const FIRST_DAY: Span = Span::from_secs(1_800_057_600);
 
 /// How the pod is watched. By default Prometheus 3 scrapes and evaluates every 30 s for 2 h.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,6 +19,10 @@ pub struct Monitoring {
     pub evaluate: Span,
     /// The pod's age when watching ends.
     pub until: Span,
+    /// Alertmanager's `group_wait`, if the time of the notification is wanted.
+    pub group_wait: Option<Span>,
+    /// Whether the scrape is known to add only the usual labels, such as `job` and `instance`.
+    pub strict_labels: bool,
 }
 
 impl Default for Monitoring {
@@ -102,6 +32,8 @@ impl Default for Monitoring {
             scrape: Span::from_secs(30),
             evaluate: Span::from_secs(30),
             until: Span::from_secs(2 * 3600),
+            group_wait: None,
+            strict_labels: false,
         }
     }
 }
@@ -109,16 +41,6 @@ impl Default for Monitoring {
 impl Monitoring {
     /// One trial may hold no more scrapes than this, and no more evaluations of one rule.
     pub const MOST_TICKS: u64 = 200_000;
-
-    pub(super) fn validate(&self) -> Result<(), AlertError> {
-        if self.until > Span::LONGEST || !self.allows(self.scrape) {
-            return Err(AlertError::Scrape { every: self.scrape, until: self.until });
-        }
-        if !self.allows(self.evaluate) {
-            return Err(AlertError::Evaluate { every: self.evaluate, until: self.until });
-        }
-        Ok(())
-    }
 
     /// Whether something that happens at this interval happens at all, and not too often.
     pub(super) fn allows(&self, every: Span) -> bool {
@@ -198,6 +120,11 @@ impl Phases {
         let Timing::Sampled { seed, trial } = timing else { return Self::default() };
         let scrape = scramble(scramble(seed).wrapping_add(trial));
         Self { scrape, evaluation: scramble(scrape) }
+    }
+
+    /// The Unix time of age zero, in milliseconds.
+    pub(super) fn epoch(self) -> i64 {
+        millis(FIRST_DAY + part(Span::from_secs(86_400), scramble(self.evaluation)))
     }
 
     pub(super) fn scrapes(self, monitoring: &Monitoring) -> Ticks {

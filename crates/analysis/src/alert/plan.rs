@@ -1,29 +1,32 @@
-//! A rule made ready for one scenario, and what it does in one trial.
+//! A rule made ready for one workload, and what it does in one trial.
 
-use crashloop_kernel::{Scenario, Span};
+use crashloop_kernel::{Deployment, Span, Timing, Workload};
 use promql_parser::parser::Expr;
 
-use super::labels::Label;
-use super::monitoring::{Ticks, misfit};
-use super::promql::scope::{self, Scope};
-use super::promql::syntax::RETIRED_FUNCTION;
-use super::promql::{Column, Node, compile, unsupported};
+use super::error::{NotChecked, Obstacle};
+use super::metrics::Metric;
+use super::monitoring::{Monitoring, Ticks, misfit};
+use super::promql::{Column, Failure, Node, compile, merged, metric_name, rewrite};
+use super::rule::Rule;
+use super::scope::Scope;
 use super::scrape::Scraped;
 use super::states::{State, states};
-use super::{Monitoring, Rule};
+use super::subject::Subject;
 
-/// Why a rule cannot be evaluated faithfully. It says nothing about whether the rule would fire.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct NotChecked(String);
+/// The labels that tell one pod from another.
+pub(super) const POD_LABELS: [&str; 2] = ["pod", "uid"];
 
 #[derive(Debug)]
 pub(super) struct Plan<'r> {
     pub rule: &'r Rule,
-    /// The expression as it is evaluated: without its scope, and with the group's offset.
+    /// The expression as it is evaluated: without its assumed scope, and with the group's offset.
     pub tree: Expr,
     pub node: Node,
     pub scope: Scope,
+    /// How many pods it needs. One stands for all where each pod has an alert of its own.
+    pub replicas: u32,
+    /// The rule's labels that replace one of its series' own.
+    pub overwrites: Vec<Overwrite<'r>>,
     every: Span,
     until: Span,
 }
@@ -31,28 +34,64 @@ pub(super) struct Plan<'r> {
 impl<'r> Plan<'r> {
     pub(super) fn new(
         rule: &'r Rule,
-        scenario: &Scenario,
+        subject: Subject,
         monitoring: &Monitoring,
     ) -> Result<Self, NotChecked> {
-        let retired = || NotChecked(unsupported(format_args!("the function {RETIRED_FUNCTION}")));
-        let mut tree = rule.tree().ok_or_else(retired)?.clone();
-        let scope = Scope::take_from(&mut tree, scenario);
-        scope::delay(&mut tree, rule.query_offset);
-        let node = compile(&tree).map_err(NotChecked)?;
-        let (every, until) = (rule.interval.unwrap_or(monitoring.evaluate), monitoring.until);
+        let mut tree =
+            rule.tree().map_err(|reason| NotChecked::new(Obstacle::Other, reason))?.clone();
+        let obstacle =
+            if reads_workloads(&mut tree) { Obstacle::Other } else { Obstacle::OtherMetrics };
+        let refused = |reason: String| NotChecked::new(obstacle, reason);
+        let scope = Scope::take_from(&mut tree, subject, monitoring.strict_labels);
+        rewrite::set_default_step(&mut tree, monitoring.evaluate);
+        rewrite::delay(&mut tree, rule.query_offset);
+        let node = compile(&tree).map_err(refused)?;
+        if node.selectors().next().is_none() {
+            return Err(refused("it reads no metric".into()));
+        }
 
-        let Monitoring { prometheus, .. } = monitoring;
+        let object = node.selectors().find_map(|selector| selector.metric.object());
+        if let Some((kind, _)) = object.filter(|_| subject.kind().is_none()) {
+            let reason = format!("it is about {kind}s, and needs the workload's manifest");
+            return Err(NotChecked::new(Obstacle::NoManifest, reason));
+        }
+        let needs_all = node.selectors().any(|one| one.metric.object_name(subject).is_some())
+            || node.mixes(&POD_LABELS)
+            || node.selectors().any(|selector| selector.picks_a_later_replica(subject));
+        let is_job = matches!(subject.scenario.workload, Workload::Job(_));
+        let replicas = if needs_all || is_job { subject.replicas() } else { 1 };
+
+        let (every, until) = (rule.interval.unwrap_or(monitoring.evaluate), monitoring.until);
+        let (prometheus, most) = (monitoring.prometheus, Deployment::MOST_REPLICAS);
         let objection = if !monitoring.allows(every) {
             Some(format!("its group's {}", misfit("evaluations", every, until)))
         } else if rule.keep_firing_for > Span::ZERO && !prometheus.has_keep_firing_for() {
             Some(format!("Prometheus {prometheus} has no keep_firing_for, and would not load it"))
+        } else if rule.computes_durations() && !prometheus.has_duration_expressions() {
+            Some(
+                "Prometheus before 3.14 does no arithmetic on durations, and would not load it"
+                    .into(),
+            )
+        } else if replicas > most && !is_job {
+            Some(format!("it needs all {replicas} replicas, and no more than {most} are simulated"))
         } else {
-            scope.objection().or_else(|| rule.labels.iter().find_map(objection_to_label))
+            scope.objection()
         };
-        match objection {
-            Some(objection) => Err(NotChecked(objection)),
-            None => Ok(Self { rule, tree, node, scope, every, until }),
-        }
+        objection.map_or(Ok(()), |objection| Err(refused(objection)))?;
+        let overwrites =
+            rule.labels.iter().filter_map(|label| Overwrite::of(label, &node).transpose());
+        let overwrites = overwrites.collect::<Result<_, _>>().map_err(refused)?;
+        Ok(Self { rule, tree, node, scope, replicas, overwrites, every, until })
+    }
+
+    /// One trial of as many pods as it needs.
+    pub(super) fn scrape<'s>(
+        &self,
+        subject: Subject<'s>,
+        by: &Monitoring,
+        timing: Timing,
+    ) -> Scraped<'s> {
+        Scraped::new(subject, self.replicas, by, timing)
     }
 
     /// When it is evaluated in this trial.
@@ -61,13 +100,17 @@ impl<'r> Plan<'r> {
     }
 
     pub(super) fn run(&self, scraped: &Scraped, ticks: Ticks) -> Result<Run, NotChecked> {
-        let columns = self.node.evaluate(scraped, ticks).map_err(|_| {
-            NotChecked(
-                "Prometheus would fail to evaluate it, as one of its joins finds several series \
-                 where it allows one; match on more labels, or aggregate first"
-                    .into(),
-            )
-        })?;
+        let refused = |failure: Failure| NotChecked::new(Obstacle::Other, failure.to_string());
+        let mut columns = self.node.evaluate(scraped, ticks).map_err(refused)?;
+        if !self.overwrites.is_empty() {
+            for Column { labels, .. } in &mut columns {
+                let own = labels.clone();
+                for Overwrite { name, template, copies } in &self.overwrites {
+                    labels.set(name, copies.map_or(template, |source| own.get(source)));
+                }
+            }
+            columns = merged(columns).ok_or_else(|| refused(Failure::SameLabels))?;
+        }
         let mut overall = vec![State::Inactive; ticks.count];
         for column in &columns {
             for (overall, own) in overall.iter_mut().zip(states(&column.values, self.rule, ticks)) {
@@ -78,21 +121,57 @@ impl<'r> Plan<'r> {
     }
 }
 
-/// A rule's own labels change nothing, unless they split or merge its alerts.
-fn objection_to_label((name, template): &(String, String)) -> Option<String> {
-    let mut actions = template.split("{{").skip(1).filter_map(|rest| rest.split("}}").next());
-    let varies = |action: &str| ["$value", ".Value", "query "].iter().any(|v| action.contains(v));
-    if actions.any(varies) {
-        return Some(format!(
-            "its label {name} depends on a value, so each change makes a new alert and starts \
-             `for` again; move it to the annotations"
-        ));
+/// Whether it reads a simulated metric, or one that is named after such a metric.
+fn reads_workloads(tree: &mut Expr) -> bool {
+    let mut found = false;
+    rewrite::each_selector(tree, |selector, _| {
+        let Some(name) = metric_name(selector) else { return };
+        let ends = name.match_indices([':', '_']).map(|(end, _)| end).chain([name.len()]);
+        let start = name.find("kube_").unwrap_or(name.len());
+        found |=
+            ends.filter_map(|end| name.get(start..end)).any(|part| Metric::named(part).is_some());
+    });
+    found
+}
+
+/// A label of the rule that may merge its alerts.
+#[derive(Debug)]
+pub(super) struct Overwrite<'r> {
+    pub name: &'r str,
+    pub template: &'r str,
+    /// The label that the template copies. Otherwise it is plain text.
+    pub copies: Option<&'r str>,
+}
+
+impl<'r> Overwrite<'r> {
+    /// Any other label of a rule changes nothing, unless it splits the rule's alerts.
+    fn of((name, template): &'r (String, String), node: &Node) -> Result<Option<Self>, String> {
+        let mut actions = template.split("{{").skip(1).filter_map(|rest| rest.split("}}").next());
+        let varies =
+            |action: &str| ["$value", ".Value", "query "].iter().any(|v| action.contains(v));
+        if actions.any(varies) {
+            return Err(format!(
+                "its label {name} depends on a value, so each change makes a new alert and starts \
+                 `for` again; move it to the annotations"
+            ));
+        }
+        let keeps_own = [format!("$labels.{name}"), format!(".Labels.{name}")];
+        let keeps_own = keeps_own.iter().any(|source| template.contains(source));
+        let tells_apart = name != "namespace" && node.selectors().any(|one| one.metric.has(name));
+        if keeps_own || !tells_apart {
+            return Ok(None);
+        }
+        let action = template.strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}"));
+        let copies = action.and_then(|action| action.trim().strip_prefix("$labels."));
+        let copies = copies.filter(|label| label.chars().all(|c| c.is_alphanumeric() || c == '_'));
+        if copies.is_none() && template.contains("{{") {
+            return Err(format!(
+                "its labels overwrite {name} with a template, which may merge alerts; use another \
+                 label name"
+            ));
+        }
+        Ok(Some(Self { name, template, copies }))
     }
-    let is_copy = [format!("$labels.{name}"), format!(".Labels.{name}")];
-    let is_copy = is_copy.iter().any(|source| template.contains(source));
-    (Label::named(name).is_some_and(Label::varies) && !is_copy).then(|| {
-        format!("its labels overwrite {name}, which may merge alerts; use another label name")
-    })
 }
 
 /// One rule in one trial.

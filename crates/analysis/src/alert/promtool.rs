@@ -5,14 +5,14 @@ use std::fmt::{self, Write};
 
 use crashloop_kernel::{Scenario, Span, Timing};
 
-use super::labels::{Label, Labels};
-use super::monitoring::{Ticks, span};
+use super::error::{AlertError, validate};
+use super::labels::Labels;
+use super::monitoring::{Monitoring, Ticks, span};
 use super::plan::{Plan, Run};
-use super::promql::Node;
-use super::rule::{Duration, Quoted, Scalar};
+use super::rule::{Duration, Quoted, Rule, Scalar};
 use super::scrape::{Scraped, Series};
 use super::states::{State, states};
-use super::{AlertError, Monitoring, Rule};
+use super::subject::Subject;
 
 /// How to write one trial as a unit test.
 ///
@@ -48,7 +48,7 @@ pub struct Export {
 pub struct UnitTest {
     /// The series as scraped, and the state of each rule at every evaluation.
     pub test: String,
-    /// The rules that could be checked, without the matchers that say which pods they are for.
+    /// The rules that could be checked, without the matchers that the workload is taken to satisfy.
     pub rules: String,
     /// promtool evaluates all rules at one interval: theirs if they agree, or else the default.
     pub interval: Span,
@@ -72,16 +72,30 @@ impl Export {
         rules: &[Rule],
         monitoring: &Monitoring,
     ) -> Result<UnitTest, AlertError> {
-        monitoring.validate()?;
+        self.write_for(Subject::unnamed(scenario), rules, monitoring)
+    }
+
+    /// Like [`Self::write`], for a workload whose manifest is known.
+    ///
+    /// # Errors
+    /// As [`check`](super::check).
+    pub fn write_for(
+        &self,
+        subject: Subject,
+        rules: &[Rule],
+        monitoring: &Monitoring,
+    ) -> Result<UnitTest, AlertError> {
+        validate(monitoring)?;
         let plans: Vec<_> =
-            rules.iter().flat_map(|rule| Plan::new(rule, scenario, monitoring)).collect();
+            rules.iter().flat_map(|rule| Plan::new(rule, subject, monitoring)).collect();
         let mut intervals = plans.iter().map(|plan| plan.rule.interval);
         let shared =
             intervals.next().flatten().filter(|&first| intervals.all(|i| i == Some(first)));
         let interval = shared.unwrap_or(monitoring.evaluate);
 
-        let scraped = Scraped::new(scenario, monitoring, self.timing, |_| {});
-        crate::error::finished(scraped.report)?;
+        let replicas = plans.iter().map(|plan| plan.replicas).max().unwrap_or(1);
+        let mut scraped = Scraped::new(subject, replicas, monitoring, self.timing);
+        crate::error::finished(scraped.trial.summary())?;
         let common = gcd(monitoring.scrape.as_millis(), interval.as_millis());
         let lag = self.lag.map_or(common / 2, Span::as_millis) % interval.as_millis();
         let first = span(scraped.scrapes.first) + Span::from_millis(lag);
@@ -90,6 +104,8 @@ impl Export {
 
         // promtool's clock starts at an evaluation, so one that comes before the first scrape.
         let start = if lag == 0 { ticks.first } else { ticks.first - ticks.every };
+        let ticks = Ticks { first: start, count: ticks.count + usize::from(lag > 0), ..ticks };
+        scraped.epoch = -start;
         let mut names = HashSet::new();
         let cases = plans.iter().filter_map(|plan| {
             let run = plan.run(&scraped, ticks).ok()?;
@@ -97,13 +113,20 @@ impl Export {
             let numbered = (2..).map(|number| format!("{}_{number}", plan.rule.name));
             let mut choices = [plan.rule.name.clone()].into_iter().chain(numbered);
             rule.name = choices.find(|name| names.insert(name.clone()))?;
-            Some(Case { rule, node: &plan.node, run })
+            Some(Case { rule, plan, run })
         });
         let cases: Vec<_> = cases.collect();
 
         let mut text = String::from("groups:\n- name: crashloop\n  rules:\n");
         for case in &cases {
             text.extend(case.rule.to_string().lines().flat_map(|line| ["  ", line, "\n"]));
+            let labels = case.plan.overwrites.iter();
+            let labels: Vec<_> = labels
+                .map(|one| format!("{}: {}", Quoted(one.name), Quoted(one.template)))
+                .collect();
+            if !labels.is_empty() {
+                text += &format!("    labels: {{{}}}\n", labels.join(", "));
+            }
         }
         let (step, checked) = (gcd(common, lag) as i64, cases.len());
         let test = Test { export: self, scraped: &scraped, cases, start, step, interval };
@@ -117,7 +140,7 @@ fn gcd(a: u64, b: u64) -> u64 {
 
 struct Case<'a> {
     rule: Rule,
-    node: &'a Node,
+    plan: &'a Plan<'a>,
     run: Run,
 }
 
@@ -137,7 +160,7 @@ impl fmt::Display for Test<'_> {
         let version = self.scraped.prometheus;
         writeln!(
             f,
-            "# One pod simulated by crashloop, and its alerts under Prometheus {version}."
+            "# One workload simulated by crashloop, and its alerts under Prometheus {version}."
         )?;
         // promtool takes the name for a pattern.
         let literal = |c| if "*?[".contains(c) { format!("[{c}]") } else { String::from(c) };
@@ -145,12 +168,11 @@ impl fmt::Display for Test<'_> {
         writeln!(f, "rule_files:\n- {}", Scalar(&pattern))?;
         writeln!(f, "evaluation_interval: {}", Duration(self.interval))?;
         writeln!(f, "tests:\n- interval: {}\n  input_series:", Duration(span(self.step)))?;
-        let selectors =
-            self.cases.iter().flat_map(|case| case.node.walk()).filter_map(Node::selector);
+        let selectors = self.cases.iter().flat_map(|case| case.plan.node.selectors());
         let mut written = HashSet::new();
         for metric in selectors.map(|one| one.metric).filter(|one| written.insert(one.index())) {
             for series in self.scraped.series(metric) {
-                let name = format!("{metric}{{{}}}", self.labels(&series.labels, "="));
+                let name = format!("{metric}{{{}}}", Self::labels(&series.labels, "="));
                 writeln!(
                     f,
                     "  - series: {}\n    values: '{}'",
@@ -173,12 +195,9 @@ impl fmt::Display for Test<'_> {
 }
 
 impl Test<'_> {
-    fn labels(&self, labels: &Labels, equals: &str) -> String {
-        let pair = |label| {
-            let value = labels.text(label, self.scraped.scenario);
-            format!("{}{equals}{}", Label::name(label), Quoted(&value))
-        };
-        labels.present().map(pair).collect::<Vec<_>>().join(", ")
+    fn labels(labels: &Labels, equals: &str) -> String {
+        let pairs = labels.iter().map(|(label, value)| format!("{label}{equals}{}", Quoted(value)));
+        pairs.collect::<Vec<_>>().join(", ")
     }
 
     /// promtool's notation: a value a step, with `_xN` for N steps that have no scrape.
@@ -224,12 +243,12 @@ impl Test<'_> {
         for (tick, (time, states)) in self.evaluations(case).enumerate() {
             let alerts = case.run.columns.iter().zip(states);
             let firing = alerts.filter(|(_, state)| *state == State::Firing);
-            let firing: Vec<_> = firing.map(|(alert, _)| alert.labels).collect();
+            let firing: Vec<_> = firing.map(|(alert, _)| &alert.labels).collect();
             if firing != before || tick + 1 == case.run.ticks.count {
                 writeln!(f, "  - alertname: {}\n    eval_time: {time}", Scalar(&case.rule.name))?;
                 writeln!(f, "    exp_alerts:{}", if firing.is_empty() { " []" } else { "" })?;
                 for labels in &firing {
-                    writeln!(f, "    - exp_labels: {{{}}}", self.labels(labels, ": "))?;
+                    writeln!(f, "    - exp_labels: {{{}}}", Self::labels(labels, ": "))?;
                 }
             }
             before = firing;

@@ -1,12 +1,12 @@
 //! A loop's own numbers, for explanations.
 
-use crashloop_kernel::{Container, Event, EventKind, Exit, Instant, Role, Scenario, Span};
+use crashloop_kernel::{Container, Event, EventKind, Exit, Instant, Scenario, Span, Tracker};
 
 /// What one container did in one trial, across the pods of one slot.
 #[derive(Clone, Debug, Default)]
 struct Record {
     failures: usize,
-    started: Instant,
+    exits: Vec<Exit>,
     restarts: Vec<Instant>,
     runs: Vec<Span>,
     waits: Vec<Span>,
@@ -17,29 +17,37 @@ struct Record {
 pub(super) struct Rhythm<'s> {
     scenario: &'s Scenario,
     records: Vec<Record>,
-    pods: usize,
+    pods: u32,
+    turns_ready: bool,
 }
 
 impl<'s> Rhythm<'s> {
     pub(super) fn new(scenario: &'s Scenario) -> Self {
-        Self { scenario, records: vec![Record::default(); scenario.containers.len()], pods: 0 }
+        Self {
+            scenario,
+            records: vec![Record::default(); scenario.containers.len()],
+            pods: 0,
+            turns_ready: false,
+        }
     }
 
-    pub(super) fn observe(&mut self, event: &Event<'_>) {
+    pub(super) fn observe(&mut self, tracker: &Tracker, event: Event<'_>) {
+        self.pods = tracker.pods();
+        self.turns_ready |= tracker.ready_since().is_some();
         match event.kind {
             _ if event.pod.slot != 0 => {}
-            EventKind::Created => self.pods += 1,
             EventKind::Started { container, restart, waited, .. } => {
                 let record = &mut self.records[container];
-                record.started = event.at;
                 record.restarts.extend((restart > 0).then_some(event.at));
                 record.waits.extend(waited);
             }
-            EventKind::Exited { container, exit, .. } => {
+            EventKind::Exited { container, exit, ran, .. }
+                if tracker.last_failure() == Some(event.at) =>
+            {
                 let record = &mut self.records[container];
-                let role = self.scenario.containers[container].role;
-                record.failures += usize::from((role, exit) != (Role::Init, Exit::SUCCESS));
-                record.runs.push(event.at - record.started);
+                record.failures += 1;
+                record.runs.push(ran);
+                record.exits.extend(Some(exit).filter(|exit| !record.exits.contains(exit)));
             }
             EventKind::PullFailed { container, .. } | EventKind::ConfigFailed { container, .. } => {
                 self.records[container].failures += 1;
@@ -56,6 +64,20 @@ impl<'s> Rhythm<'s> {
     /// The container that fails most, if any fails.
     pub(super) fn culprit(&self) -> Option<&'s Container> {
         self.worst().map(|(_, container)| container)
+    }
+
+    pub(super) fn is_replaced(&self) -> bool {
+        self.pods > 1
+    }
+
+    /// Whether the pod is ever Ready.
+    pub(super) fn turns_ready(&self) -> bool {
+        self.turns_ready
+    }
+
+    /// Each way in which some container fails.
+    pub(super) fn exits(&self) -> impl Iterator<Item = Exit> {
+        self.records.iter().flat_map(|record| record.exits.iter().copied())
     }
 
     fn restarts(&self) -> &[Instant] {
@@ -91,7 +113,7 @@ impl<'s> Rhythm<'s> {
             _ if culprit.is_some_and(|container| container.obstruction.is_some()) => {
                 "the container is never created and never restarts".into()
             }
-            _ if culprit.is_some() && self.pods > 1 => {
+            _ if culprit.is_some() && self.is_replaced() => {
                 "each failure makes a new pod and no container restarts".into()
             }
             _ => "no container restarts".into(),

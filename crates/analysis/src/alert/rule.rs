@@ -5,10 +5,10 @@ use std::fmt;
 use crashloop_kernel::Span;
 use promql_parser::parser::Expr;
 
-use super::SyntaxError;
-use super::promql::syntax;
+use super::promql::SyntaxError;
+use super::promql::syntax::{self, Parsed};
 
-/// An alerting rule whose expression is valid PromQL.
+/// An alerting rule.
 ///
 /// It prints as an item of a rule file's `rules`, without its labels and its group's settings.
 ///
@@ -40,7 +40,7 @@ pub struct Rule {
     /// Its group's `query_offset`.
     pub query_offset: Span,
     expr: String,
-    tree: Option<Expr>,
+    parsed: Parsed,
 }
 
 impl Rule {
@@ -52,18 +52,27 @@ impl Rule {
         Ok(Self::parsed(name.into(), expr, syntax::parse(expr)?))
     }
 
+    /// A rule that is listed but never checked, as when Prometheus would not load its file. `reason`
+    /// continues "not checked: ".
+    pub fn unloadable(name: impl Into<String>, expr: &str, reason: impl Into<String>) -> Self {
+        Self::parsed(
+            name.into(),
+            expr,
+            Parsed { tree: Err(reason.into()), computes_durations: false },
+        )
+    }
+
     /// KubePodCrashLooping, as the Kubernetes mixin and kube-prometheus have had it since 2021.
     pub fn standard() -> Self {
         let expr = "max_over_time(kube_pod_container_status_waiting_reason{reason=\"\
                     CrashLoopBackOff\"}[5m]) >= 1";
-        let tree = syntax::parse(expr).ok().flatten();
-        Self {
-            hold: Span::from_secs(900),
-            ..Self::parsed("KubePodCrashLooping".into(), expr, tree)
-        }
+        let name = "KubePodCrashLooping";
+        let rule = Self::new(name, expr)
+            .unwrap_or_else(|error| Self::unloadable(name, expr, error.message));
+        Self { hold: Span::from_secs(900), ..rule }
     }
 
-    fn parsed(name: String, expr: &str, tree: Option<Expr>) -> Self {
+    fn parsed(name: String, expr: &str, parsed: Parsed) -> Self {
         Self {
             name,
             hold: Span::ZERO,
@@ -72,7 +81,7 @@ impl Rule {
             interval: None,
             query_offset: Span::ZERO,
             expr: expr.trim().to_owned(),
-            tree,
+            parsed,
         }
     }
 
@@ -81,15 +90,23 @@ impl Rule {
         &self.expr
     }
 
-    pub(super) fn tree(&self) -> Option<&Expr> {
-        self.tree.as_ref()
+    /// The syntax tree, or why there is none.
+    pub(super) fn tree(&self) -> Result<&Expr, &str> {
+        self.parsed.tree.as_ref().map_err(String::as_str)
+    }
+
+    pub(super) fn computes_durations(&self) -> bool {
+        self.parsed.computes_durations
     }
 
     /// The same rule with another expression.
     pub(super) fn with_tree(&self, tree: Expr) -> Self {
-        let is_same = self.tree.as_ref() == Some(&tree);
-        let expr = if is_same { self.expr.clone() } else { tree.to_string() };
-        Self { expr, tree: Some(tree), ..self.clone() }
+        if self.tree() == Ok(&tree) {
+            return self.clone();
+        }
+        let (expr, parsed) =
+            (tree.to_string(), Parsed { tree: Ok(tree), computes_durations: false });
+        Self { expr, parsed, ..self.clone() }
     }
 }
 

@@ -1,16 +1,18 @@
-//! One trial of the pod, as Prometheus stores it.
+//! One trial of the workload, as Prometheus stores it.
 
 use std::cell::OnceCell;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use crashloop_kernel::{
-    Detail, End, Event, EventKind, Instant, PodStatus, Scenario, Timing, TrialSummary, Workload,
+    End, Event, EventKind, Instant, PodId, PodStatus, Timing, Tracker, Trial, WorkloadStatus,
 };
 
+use super::error::AlertError;
 use super::labels::Labels;
-use super::metrics::Metric;
-use super::monitoring::{Phases, Ticks};
-use super::{AlertError, Monitoring, Prometheus};
+use super::metrics::{Metric, PodView, WorkloadView};
+use super::monitoring::{Monitoring, Phases, Ticks};
+use super::prometheus::Prometheus;
+use super::subject::Subject;
 
 /// A trial may hold no more than this many containers times scrapes or evaluations.
 const MOST_SAMPLES: usize = 2_000_000;
@@ -28,116 +30,176 @@ pub(super) struct Series {
     pub samples: Vec<Sample>,
 }
 
-/// The statuses of one pod that some scrape found.
+/// The statuses of one object that some scrape found.
 #[derive(Debug)]
-struct Seen {
+struct Seen<Status> {
     /// Each status, and the first scrape to find it.
-    statuses: Vec<(usize, PodStatus)>,
-    /// The first scrape that does not find the pod.
+    statuses: Vec<(usize, Status)>,
+    /// The first scrape that does not find the object.
     gone: usize,
+}
+
+impl<Status> Seen<Status> {
+    fn push(&mut self, scrape: usize, status: Status) {
+        self.statuses.pop_if(|(unseen, _)| *unseen == scrape);
+        self.statuses.push((scrape, status));
+    }
+
+    /// Each status, and the scrapes before `limit` that find it.
+    fn stretches(&self, limit: usize) -> impl Iterator<Item = (Range<usize>, &Status)> {
+        let ends = self.statuses.iter().skip(1).map(|&(next, _)| next).chain([self.gone]);
+        let all = self.statuses.iter().zip(ends);
+        all.map(move |((first, status), end)| (*first..end.min(self.gone).min(limit), status))
+            .filter(|(scrapes, _)| !scrapes.is_empty())
+    }
+}
+
+#[derive(Debug)]
+struct SeenPod {
+    id: PodId,
+    deleted_at: Option<Instant>,
+    seen: Seen<PodStatus>,
 }
 
 #[derive(Debug)]
 pub(super) struct Scraped<'s> {
-    pub scenario: &'s Scenario,
+    pub subject: Subject<'s>,
     pub prometheus: Prometheus,
     pub scrapes: Ticks,
     pub phases: Phases,
-    pub report: TrialSummary,
-    /// Up to this moment an alert that clears does so too soon: the fix, or the last failure.
-    pub failing_until: Instant,
-    /// When the pod turned Ready for good.
-    pub recovered_at: Option<Instant>,
-    pods: Vec<Seen>,
+    /// The time on Prometheus' clock at age zero, in milliseconds.
+    pub epoch: i64,
+    pub trial: Trial,
+    pods: Vec<SeenPod>,
+    workload: Seen<WorkloadStatus>,
     series: [OnceCell<Vec<Series>>; Metric::COUNT],
 }
 
 impl<'s> Scraped<'s> {
-    /// Simulates and scrapes one trial. `observer` hears its events too.
+    /// Simulates and scrapes one trial of `replicas` pods.
     pub(super) fn new(
-        scenario: &'s Scenario,
+        subject: Subject<'s>,
+        replicas: u32,
+        by: &Monitoring,
+        timing: Timing,
+    ) -> Self {
+        Self::observed(subject, replicas, by, timing, |_, _| {})
+    }
+
+    /// Like [`Self::new`], and `observer` hears the events too.
+    pub(super) fn observed(
+        subject: Subject<'s>,
+        replicas: u32,
         monitoring: &Monitoring,
         timing: Timing,
-        mut observer: impl FnMut(&Event<'_>),
+        mut observer: impl FnMut(&Tracker, Event<'_>),
     ) -> Self {
         let phases = Phases::of(timing);
         let scrapes = phases.scrapes(monitoring);
-        let mut pods: Vec<Seen> = Vec::new();
-        let (mut last_failure, mut ready_since) = (Instant::ZERO, None);
+        let mut pods: Vec<SeenPod> = Vec::new();
         let until = Instant::at(monitoring.until);
-        let report = scenario.simulate(timing, until, Detail::Statuses, |event| {
-            observer(&event);
+        let each = |tracker: &Tracker, event: Event<'_>| {
+            observer(tracker, event);
             match (event.kind, pods.get_mut(event.pod.serial as usize)) {
                 (EventKind::Created, _) => {
-                    pods.push(Seen { statuses: Vec::new(), gone: scrapes.count });
+                    let seen = Seen { statuses: Vec::new(), gone: scrapes.count };
+                    pods.push(SeenPod { id: event.pod, deleted_at: None, seen });
                 }
                 (EventKind::Status(status), Some(pod)) => {
-                    let scrape = scrapes.before(event.at);
-                    pod.statuses.pop_if(|(unseen, _)| *unseen == scrape);
-                    pod.statuses.push((scrape, status.clone()));
+                    pod.seen.push(scrapes.before(event.at), status.clone());
                 }
                 (EventKind::Deleted { gone_at, .. }, Some(pod)) => {
-                    pod.gone = scrapes.before(gone_at);
+                    (pod.deleted_at, pod.seen.gone) = (Some(event.at), scrapes.before(gone_at));
                 }
-                (EventKind::Ready(ready), _) => ready_since = ready.then_some(event.at),
-                (
-                    EventKind::Exited { .. }
-                    | EventKind::PullFailed { .. }
-                    | EventKind::ConfigFailed { .. },
-                    _,
-                ) => last_failure = event.at,
                 _ => {}
             }
             ControlFlow::Continue(())
-        });
-        let settled = report.end == End::Settled;
-        let failing_until = if settled { last_failure } else { Instant::NEVER };
-        Self {
-            scenario,
-            prometheus: monitoring.prometheus,
-            scrapes,
-            phases,
-            report,
-            failing_until: failing_until.min(report.fixed_at.unwrap_or(Instant::NEVER)),
-            recovered_at: ready_since.filter(|_| settled),
-            pods,
-            series: Default::default(),
+        };
+        let (trial, history) = subject.scenario.track_workload(replicas, timing, until, each);
+        let mut workload = Seen { statuses: Vec::new(), gone: scrapes.count };
+        for (at, status) in history {
+            match status.is_removed {
+                true => workload.gone = workload.gone.min(scrapes.before(at)),
+                false => workload.push(scrapes.before(at), status),
+            }
         }
+        let (prometheus, epoch) = (monitoring.prometheus, phases.epoch());
+        let series = [const { OnceCell::new() }; Metric::COUNT];
+        Self { subject, prometheus, scrapes, phases, epoch, trial, pods, workload, series }
+    }
+
+    /// Up to this moment an alert that clears does so too soon: the fix, or the last failure.
+    pub(super) fn failing_until(&self) -> Instant {
+        let summary = self.trial.summary();
+        let last_failure = match summary.end {
+            End::Settled => self.trial.tracker().last_failure().unwrap_or(Instant::ZERO),
+            _ => Instant::NEVER,
+        };
+        last_failure.min(summary.fixed_at.unwrap_or(Instant::NEVER))
+    }
+
+    /// The workload's status at the last scrape that finds it, and whether it is removed later.
+    pub(super) fn last_status(&self) -> (WorkloadStatus, bool) {
+        let status = self.workload.statuses.last().map(|&(_, status)| status);
+        (status.unwrap_or_default(), self.workload.gone < self.scrapes.count)
+    }
+
+    /// How many containers its pods have in all.
+    pub(super) fn containers(&self) -> usize {
+        self.pods.len().saturating_mul(self.subject.scenario.containers.len())
     }
 
     /// About how many values one selector has at these ticks, unless they would be too many.
     pub(super) fn size(&self, ticks: Ticks) -> Result<usize, AlertError> {
-        let containers = self.pods.len().saturating_mul(self.scenario.containers.len());
-        let size = containers.saturating_mul(ticks.count.max(self.scrapes.count));
+        let size = self.containers().saturating_mul(ticks.count.max(self.scrapes.count));
         if size > MOST_SAMPLES { Err(AlertError::TooManySamples) } else { Ok(size) }
     }
 
     /// Every series of a metric. They are worked out when first asked for.
     pub(super) fn series(&self, metric: Metric) -> &[Series] {
-        self.series[metric.index()].get_or_init(|| {
-            let pods = self.pods.iter().zip(0..);
-            pods.flat_map(|(pod, serial)| self.series_of(pod, serial, metric)).collect()
+        let (subject, epoch) = (self.subject, self.epoch);
+        self.series[metric.index()].get_or_init(|| match metric {
+            Metric::Workload(_) if metric.object_name(subject).is_none() => Vec::new(),
+            Metric::Workload(_) => self.series_of(metric, None, &self.workload, |status, emit| {
+                metric.read_workload(&WorkloadView { subject, status, epoch }, emit);
+            }),
+            Metric::Pod(_) | Metric::Container { .. } => {
+                let of_pod = |&SeenPod { id, deleted_at, ref seen }| {
+                    self.series_of(metric, Some(id), seen, |status, emit| {
+                        metric.read_pod(&PodView { subject, id, status, deleted_at, epoch }, emit);
+                    })
+                };
+                self.pods.iter().flat_map(of_pod).collect()
+            }
         })
     }
 
-    fn series_of(&self, pod: &Seen, serial: u32, metric: Metric) -> Vec<Series> {
-        let keeps_name = matches!(self.scenario.workload, Workload::Pod | Workload::StatefulSet);
-        let labels = Labels::of_pod(if keeps_name { 0 } else { serial }, serial);
-        let mut all: Vec<Series> = Vec::new();
-        let ends = pod.statuses.iter().skip(1).map(|&(next, _)| next).chain([pod.gone]);
-        for ((first, status), end) in pod.statuses.iter().zip(ends) {
-            let scrapes = *first..end.min(pod.gone);
-            if scrapes.is_empty() {
-                continue;
-            }
-            metric.expose(status, labels, self.scenario, |labels, value| {
+    fn series_of<Status>(
+        &self,
+        metric: Metric,
+        pod: Option<PodId>,
+        seen: &Seen<Status>,
+        read: impl Fn(&Status, &mut dyn FnMut(&[&str], f64)),
+    ) -> Vec<Series> {
+        let (shared, own) = (metric.object_labels(self.subject, pod), metric.own_labels());
+        // Each series, with the values of the metric's own labels.
+        let mut all: Vec<(Vec<String>, Vec<Sample>)> = Vec::new();
+        for (scrapes, status) in seen.stretches(self.workload.gone) {
+            read(status, &mut |values, value| {
+                let values = &values[..own.len()];
                 let samples = scrapes.clone().map(|n| Sample { at: self.scrapes.at(n), value });
-                match all.iter_mut().find(|series| series.labels == labels) {
-                    Some(series) => series.samples.extend(samples),
-                    None => all.push(Series { labels, samples: samples.collect() }),
+                match all.iter_mut().rfind(|(known, _)| known == values) {
+                    Some((_, known)) => known.extend(samples),
+                    None => {
+                        all.push((values.iter().map(|&v| v.into()).collect(), samples.collect()))
+                    }
                 }
             });
         }
-        all
+        let series = all.into_iter().map(|(values, samples)| {
+            let own = own.iter().copied().zip(values.iter().map(String::as_str));
+            Series { labels: shared.with(own), samples }
+        });
+        series.collect()
     }
 }

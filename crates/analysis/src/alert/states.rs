@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Rule;
 use super::monitoring::{Ticks, millis};
+use super::rule::Rule;
 
 /// The state of an alert. That of a rule is the furthest that any of its alerts has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

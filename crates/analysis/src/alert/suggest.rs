@@ -2,15 +2,20 @@
 
 use std::collections::HashMap;
 
-use crashloop_kernel::{Instant, Scenario, Span};
+use crashloop_kernel::{Instant, Span};
 
-use super::firing::sample;
+use super::caveats::Caveats;
+use super::error::AlertError;
+use super::firing::Firing;
 use super::metrics::{Field, Metric};
+use super::monitoring::Monitoring;
 use super::plan::Plan;
-use super::promql::scope::widen;
+use super::promql::rewrite::widen;
 use super::rhythm::Rhythm;
+use super::rule::Rule;
 use super::scrape::Scraped;
-use super::{AlertError, Firing, Monitoring, Rule};
+use super::subject::Subject;
+use super::trials::firings;
 use crate::Sampling;
 
 /// The windows that are tried, in minutes.
@@ -24,7 +29,8 @@ const RELIABLE: f64 = 0.99;
 /// Most candidates fail within this many trials, which spares them the rest.
 const SCREENING: u32 = 24;
 
-/// A rule that fires, and stays firing while the pod fails, in at least 99% of trials.
+/// A rule that fires, and stays firing while the pod fails, in at least 99% of trials, and
+/// that leaves a healthy workload alone.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Suggestion {
@@ -37,7 +43,7 @@ pub struct Suggestion {
 }
 
 pub(super) struct Adviser<'a> {
-    scenario: &'a Scenario,
+    subject: Subject<'a>,
     monitoring: &'a Monitoring,
     sampling: &'a Sampling,
     /// Several rules of one file often get the same advice.
@@ -46,11 +52,11 @@ pub(super) struct Adviser<'a> {
 
 impl<'a> Adviser<'a> {
     pub(super) fn new(
-        scenario: &'a Scenario,
+        subject: Subject<'a>,
         monitoring: &'a Monitoring,
         sampling: &'a Sampling,
     ) -> Self {
-        Self { scenario, monitoring, sampling, tried: HashMap::new() }
+        Self { subject, monitoring, sampling, tried: HashMap::new() }
     }
 
     /// The least change to a rule that makes it work, given a trial in which it does not.
@@ -71,7 +77,7 @@ impl<'a> Adviser<'a> {
 
     /// How a rule does, if it is reliable.
     fn prove(&mut self, rule: &Rule, trials: u32) -> Result<Option<Firing>, AlertError> {
-        let plans = [Plan::new(rule, self.scenario, self.monitoring)];
+        let plans = [Plan::new(rule, self.subject, self.monitoring)];
         let [Ok(plan)] = &plans else { return Ok(None) };
         let key = (plan.tree.to_string(), rule.hold, rule.keep_firing_for, rule.interval);
         if let Some(known) = self.tried.get(&key) {
@@ -80,15 +86,18 @@ impl<'a> Adviser<'a> {
         let mut proof = None;
         for trials in [SCREENING.min(trials), trials] {
             let sampling = self.sampling.first(trials);
-            let outcomes = sample(self.scenario, &plans, self.monitoring, &sampling)?.pop();
-            let firing = outcomes.and_then(Result::ok).map(|all| Firing::of(&all, &sampling));
-            proof = firing.transpose()?.filter(|firing| {
+            let firing = firings(self.subject, &plans, self.monitoring, &sampling)?.pop();
+            proof = firing.and_then(Result::ok).filter(|firing| {
                 let faults = firing.lapse_probability.max(firing.flap_probability);
                 firing.probability - faults >= RELIABLE
             });
             if proof.is_none() {
                 break;
             }
+        }
+        if proof.is_some() {
+            let caveats = Caveats::of_each(self.subject, &plans, self.monitoring, self.sampling)?;
+            proof = proof.filter(|_| caveats.iter().flatten().any(|one| !one.fires_when_healthy()));
         }
         self.tried.insert(key, proof.clone());
         Ok(proof)
@@ -104,14 +113,23 @@ fn candidates(plan: &Plan, scraped: &Scraped, rhythm: &Rhythm) -> Vec<(Rule, Str
             (hold, plan.rule.interval, plan.rule.query_offset);
         Some((rule, change.to_owned()))
     };
-    if !culprit.restarts_after(culprit.exit, scraped.scenario.restart_policy)
+    let flagged = |name, change, metric, matcher| {
+        fresh(name, change, format!("{} == 1", selector(plan, metric, Some(matcher))), Span::ZERO)
+    };
+    let failed_job =
+        Metric::named("kube_job_failed").filter(|_| scraped.last_status().0.failure.is_some());
+    let failed_job = failed_job.and_then(|metric| {
+        flagged("JobFailed", "alert on the failed Job", metric, "condition=\"true\"")
+    });
+    if !culprit.restarts_after(culprit.exit, scraped.subject.scenario.restart_policy)
         && culprit.obstruction.is_none()
     {
-        let failed = format!("{} == 1", selector(plan, Metric::Phase, Some("phase=\"Failed\"")));
-        return Vec::from_iter(fresh("PodFailed", "alert on the failed pod", failed, Span::ZERO));
+        let failed =
+            flagged("PodFailed", "alert on the failed pod", Metric::PHASE, "phase=\"Failed\"");
+        return failed_job.into_iter().chain(failed).collect();
     }
-    if scraped.failing_until < Instant::at(SHORTEST_OUTAGE) {
-        return Vec::new();
+    if failed_job.is_some() || scraped.failing_until() < Instant::at(SHORTEST_OUTAGE) {
+        return Vec::from_iter(failed_job);
     }
 
     // A window shorter than the longest gap must empty; one far longer is slow to clear.
@@ -120,7 +138,7 @@ fn candidates(plan: &Plan, scraped: &Scraped, rhythm: &Rhythm) -> Vec<(Rule, Str
     let windows = windows.into_iter().filter(move |&window| window > gap).take(3);
     let rule = plan.rule;
     let wider = windows.clone().filter_map(|window| {
-        let mut tree = rule.tree()?.clone();
+        let mut tree = rule.tree().ok()?.clone();
         let change = format!("widen the window to {window}");
         widen(&mut tree, window).then(|| (rule.with_tree(tree), change))
     });
@@ -146,9 +164,7 @@ fn candidates(plan: &Plan, scraped: &Scraped, rhythm: &Rhythm) -> Vec<(Rule, Str
 
 /// A metric, for the same pods as the rule that is being replaced.
 fn selector(plan: &Plan, metric: Metric, own_matcher: Option<&str>) -> String {
-    let mut matchers = plan.scope.texts();
-    // The pod's own metrics have no container label to match.
-    matchers.retain(|matcher| metric.field().is_some() || !matcher.starts_with("container"));
+    let mut matchers = plan.scope.for_metric(metric);
     matchers.extend(own_matcher.map(str::to_owned));
     match matchers.join(", ") {
         none if none.is_empty() => metric.to_string(),

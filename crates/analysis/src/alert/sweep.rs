@@ -4,9 +4,14 @@ use std::ops::RangeInclusive;
 
 use crashloop_kernel::{Scenario, Span};
 
-use super::firing::sample;
+use super::caveats::{Caveats, mixes_workloads};
+use super::error::{AlertError, NotChecked, validate};
+use super::firing::{Firing, Verdict};
+use super::monitoring::Monitoring;
 use super::plan::Plan;
-use super::{AlertError, Firing, Monitoring, NotChecked, Rule, Verdict};
+use super::rule::Rule;
+use super::subject::Subject;
+use super::trials::firings;
 use crate::Sampling;
 
 const DEFAULT_TRIALS: u64 = 200;
@@ -37,6 +42,8 @@ pub struct RuleSweep {
     pub assumed_scope: Vec<String>,
     /// As [`Finding::mixes_pods`](super::Finding::mixes_pods).
     pub mixes_pods: bool,
+    /// What to know before trusting the figures.
+    pub caveats: Caveats,
 }
 
 impl RuleSweep {
@@ -60,50 +67,65 @@ pub fn sweep(
     monitoring: &Monitoring,
     sampling: &Sampling,
 ) -> Result<Sweep, AlertError> {
-    monitoring.validate()?;
-    let (low, high) = (*range.start(), *range.end());
-    if low == Span::ZERO || low >= high || high > Span::LONGEST {
-        return Err(AlertError::SweepRange);
-    }
-    let plans: Vec<_> = rules.iter().map(|rule| Plan::new(rule, scenario, monitoring)).collect();
-    let mut each = sampling.by_default_at_most(DEFAULT_TRIALS);
-    each.on_progress(|_, _| {});
-    let measure = |run: Span, each: &Sampling| {
-        let mut setup = scenario.to_setup();
-        let swept = setup.containers.get_mut(container);
-        swept.ok_or(AlertError::NoContainer(container))?.run = run.into();
-        let outcomes = sample(&setup.validate()?, &plans, monitoring, each)?.into_iter();
-        let firings = outcomes.map(|outcomes| match outcomes {
-            Ok(outcomes) => Firing::of(&outcomes, each).map(Ok),
-            Err(reason) => Ok(Err(reason)),
-        });
-        Ok::<_, AlertError>(Point { run, firings: firings.collect::<Result<_, _>>()? })
-    };
+    Subject::unnamed(scenario).sweep(container, range, rules, monitoring, sampling)
+}
 
-    // The shortest runs are the most work, so they set the number of trials for all.
-    let mut points = vec![measure(low, &each)?];
-    each.trials = points[0].firings.iter().flatten().map(|firing| firing.trials).next();
-    let mut wanted = grid(low, high);
-    for _ in 0..=REFINEMENTS {
-        let progress = sampling.progress(wanted.len() as u64);
-        for run in wanted {
-            points.push(measure(run, &each)?);
-            progress.advance(1);
+impl Subject<'_> {
+    /// Like [`sweep`], for a workload whose manifest is known.
+    ///
+    /// # Errors
+    /// As [`sweep`].
+    pub fn sweep(
+        self,
+        container: usize,
+        range: RangeInclusive<Span>,
+        rules: &[Rule],
+        monitoring: &Monitoring,
+        sampling: &Sampling,
+    ) -> Result<Sweep, AlertError> {
+        validate(monitoring)?;
+        let (low, high) = (*range.start(), *range.end());
+        if low == Span::ZERO || low >= high || high > Span::LONGEST {
+            return Err(AlertError::SweepRange);
         }
-        points.sort_by_key(|point| point.run);
-        wanted = points.windows(2).filter_map(|pair| pair[0].halfway_to(&pair[1])).collect();
-    }
+        let plans: Vec<_> = rules.iter().map(|rule| Plan::new(rule, self, monitoring)).collect();
+        let mut each = sampling.by_default_at_most(DEFAULT_TRIALS);
+        each.on_progress(|_, _| {});
+        let measure = |run: Span, each: &Sampling| {
+            let mut setup = self.scenario.to_setup();
+            let swept = setup.containers.get_mut(container);
+            swept.ok_or(AlertError::NoContainer(container))?.run = run.into();
+            let firings = firings(self.with(&setup.validate()?), &plans, monitoring, each)?;
+            Ok::<_, AlertError>(Point { run, firings })
+        };
 
-    let rules = plans.iter().enumerate().map(|(index, plan)| {
-        let plan = plan.as_ref().map_err(Clone::clone)?;
-        let points = points.iter().map(|point| Ok((point.run, point.firings[index].clone()?)));
-        Ok(RuleSweep {
-            points: points.collect::<Result<_, _>>()?,
-            assumed_scope: plan.scope.texts(),
-            mixes_pods: plan.node.mixes_pods(),
-        })
-    });
-    Ok(Sweep { rules: rules.collect(), range })
+        // The shortest runs are the most work, so they set the number of trials for all.
+        let mut points = vec![measure(low, &each)?];
+        each.trials = points[0].firings.iter().flatten().map(|firing| firing.trials).next();
+        let mut wanted = grid(low, high);
+        for _ in 0..=REFINEMENTS {
+            let progress = sampling.progress(wanted.len() as u64);
+            for run in wanted {
+                points.push(measure(run, &each)?);
+                progress.advance(1);
+            }
+            points.sort_by_key(|point| point.run);
+            wanted = points.windows(2).filter_map(|pair| pair[0].halfway_to(&pair[1])).collect();
+        }
+
+        let caveats = Caveats::of_each(self, &plans, monitoring, sampling)?;
+        let rules = plans.iter().zip(caveats).enumerate().map(|(index, (plan, caveats))| {
+            let plan = plan.as_ref().map_err(Clone::clone)?;
+            let points = points.iter().map(|point| Ok((point.run, point.firings[index].clone()?)));
+            Ok(RuleSweep {
+                points: points.collect::<Result<_, _>>()?,
+                assumed_scope: plan.scope.assumed(),
+                mixes_pods: mixes_workloads(plan),
+                caveats: caveats?,
+            })
+        });
+        Ok(Sweep { rules: rules.collect(), range })
+    }
 }
 
 struct Point {

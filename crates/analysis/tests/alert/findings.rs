@@ -1,7 +1,7 @@
 //! What rules do to loops. Expected times are worked out from the back-off series: with 5 s runs,
 //! restarts come at about 5, 20, 45, 90, 175, 340 and 645 s, and then 305 to 336 s apart.
 
-use crashloop_analysis::alert::{self, Monitoring, Rule, Verdict};
+use crashloop_analysis::alert::{self, Monitoring, Purpose, Rule, Verdict};
 use crashloop_kernel::{Container, CreateFailure, Deployment, Exit, RestartPolicy, Workload};
 
 use crate::{REASON, RESTARTS, crashing, finding, pod, pod_with, rule, time, trials, watched};
@@ -216,6 +216,88 @@ fn a_rule_that_is_always_true_is_flagged() {
     assert!(finding(&pod("5s"), rule(&format!("{RESTARTS} > bool 5"), "5m")).fires_when_healthy);
     assert!(finding(&pod("5s"), rule(&format!("sum({RESTARTS}) > 5"), "5m")).mixes_pods);
     assert!(!finding(&pod("5s"), rule(&format!("sum by (pod) ({RESTARTS}) > 5"), "5m")).mixes_pods);
+}
+
+#[test]
+fn a_rule_is_tried_on_a_healthy_pod_from_its_start() {
+    let healthy = |expr: &str, hold| finding(&pod("5s"), rule(expr, hold)).caveats;
+    // It stops firing once the pod is an hour old.
+    assert!(healthy("time() - kube_pod_created < 3600", "5m").fires_when_healthy());
+    // The first start takes 0.3 to 3 s, and one scrape in 30 s finds the pod unready.
+    let unready = r#"kube_pod_status_ready{condition="true"} == 0"#;
+    assert!((0.01..0.2).contains(&healthy(unready, "0s").healthy_probability));
+    assert_eq!(healthy(unready, "1m").healthy_probability, 0.0);
+}
+
+#[test]
+fn a_rule_for_another_failure_gets_no_advice_but_a_misspelt_one_does() {
+    let last = "kube_pod_container_status_last_terminated_reason";
+    for (expr, is_other) in [
+        (
+            format!(r#"increase({RESTARTS}[10m]) > 0 and on (pod) {last}{{reason="OOMKilled"}}"#),
+            true,
+        ),
+        (format!(r#"{REASON}{{reason=~"ErrImagePull|ImagePullBackOff"}}"#), true),
+        (r#"kube_pod_status_phase{phase=~"Pending|Unknown"} > 0"#.into(), true),
+        (format!(r#"{REASON}{{reason="CrashLoopBackoff"}}"#), false),
+        (
+            format!(r#"{last}{{reason="OOMKilled"}} or {REASON}{{reason="CrashLoopBackOff"}}"#),
+            false,
+        ),
+    ] {
+        let found = finding(&pod("5s"), rule(&expr, "15m"));
+        assert_eq!(found.meant_for, is_other.then_some(Purpose::OtherFailure), "{expr}");
+        assert_eq!(found.suggestion.is_none(), is_other, "{expr}");
+    }
+}
+
+#[test]
+fn recovery_is_the_last_restart_even_if_the_pod_never_reads_unready() {
+    let killed = pod_with("forever", |setup| {
+        setup.containers[0].liveness = Some(crashloop_kernel::Probe::default());
+        setup.containers[0].healthy_after = "forever".parse().unwrap();
+        setup.fixed_at = Some(time("40s").into());
+    });
+    // Restarts come at 30 s and 60 s, so a pod that is scraped in between fires before it recovers.
+    let late = finding(&killed, rule(&format!("increase({RESTARTS}[15m]) > 0"), "0s")).firing;
+    assert!((0.3..0.7).contains(&late.late_probability), "{late:?}");
+}
+
+#[test]
+fn flapping_in_the_first_minutes_is_put_down_to_extrapolation() {
+    let mut long = Monitoring::default();
+    long.until = time("6h");
+    let found =
+        watched(&pod("5s"), rule(&format!("increase({RESTARTS}[2h]) > 3"), "0s"), &long).unwrap();
+    assert!(why(&found).contains("younger than the 2h window"), "{:?}", found);
+}
+
+#[test]
+fn an_offset_is_slow_only_for_a_new_pod() {
+    let found = finding(&pod("5s"), rule(&format!("{RESTARTS} - {RESTARTS} offset 30m > 0"), "0s"));
+    assert!((1800.0..1860.0).contains(&found.firing.first_seconds.unwrap().p50));
+    // The first restart comes at once, and then a scrape and an evaluation.
+    let up_before = found.first_seconds_if_up_before.unwrap();
+    assert!((20.0..45.0).contains(&up_before.p50) && up_before.p95 < 65.0, "{up_before:?}");
+    assert_eq!(finding(&pod("5s"), Rule::standard()).first_seconds_if_up_before, None);
+}
+
+#[test]
+fn alertmanager_sends_only_what_outlasts_its_wait() {
+    let with = |expr: &str, wait| {
+        let mut monitoring = Monitoring::default();
+        monitoring.group_wait = Some(time(wait));
+        watched(&pod("5s"), rule(expr, "0s"), &monitoring).unwrap().firing
+    };
+    let lasting = with(&format!("{RESTARTS} > 3"), "30s");
+    let sent = lasting.notification.as_ref().unwrap().seconds.unwrap();
+    assert!((sent.p50 - lasting.first_seconds.unwrap().p50 - 30.0).abs() < 1e-6);
+    // The count is 5 from about 175 s to about 340 s.
+    let brief = format!("{RESTARTS} == 5");
+    assert_eq!(with(&brief, "1m").notified_within(time("10m")), 1.0);
+    let unsent = with(&brief, "5m");
+    assert_eq!((unsent.probability, unsent.notified_within(time("2h"))), (1.0, 0.0));
+    assert_eq!(unsent.notification.unwrap().unsent_probability, 1.0);
 }
 
 #[test]

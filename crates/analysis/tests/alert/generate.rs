@@ -1,6 +1,6 @@
 //! Seeded pairs of rule and scenario, for the comparison with promtool.
 
-use crashloop_analysis::alert::{Monitoring, Rule};
+use crashloop_analysis::alert::{Metadata, Monitoring, Rule};
 use crashloop_kernel::{
     Container, CreateFailure, Deployment, Exit, Job, Probe, RestartPolicy, Scenario, Setup, Span,
     Workload,
@@ -10,7 +10,7 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use crate::{crashing, time};
 
-pub(crate) const FUNCTIONS: [&str; 11] = [
+pub(crate) const FUNCTIONS: [&str; 15] = [
     "rate",
     "irate",
     "increase",
@@ -22,23 +22,52 @@ pub(crate) const FUNCTIONS: [&str; 11] = [
     "avg_over_time",
     "count_over_time",
     "last_over_time",
+    "present_over_time",
+    "absent_over_time",
+    "idelta",
+    "resets",
 ];
-pub(crate) const FIELDS: [&str; 8] = [
+pub(crate) const FIELDS: [&str; 10] = [
     "restarts_total",
     "waiting",
     "waiting_reason",
     "terminated",
     "terminated_reason",
     "last_terminated_reason",
+    "last_terminated_exitcode",
+    "last_terminated_timestamp",
     "running",
     "ready",
 ];
 pub(crate) const ARITHMETIC: [&str; 7] = ["+", "-", "*", "/", "%", "^", "atan2"];
 pub(crate) const COMPARISONS: [&str; 6] = ["==", "!=", ">", ">=", "<", "<="];
-pub(crate) const AGGREGATIONS: [&str; 4] = ["sum", "max", "min", "count"];
+pub(crate) const AGGREGATIONS: [&str; 5] = ["sum", "avg", "max", "min", "count"];
+/// Each is put around an expression, at the `@`.
+pub(crate) const WRAPPERS: [&str; 19] = [
+    "abs(@ - 2)",
+    "ceil(@ / 3)",
+    "floor(@ / 3)",
+    "sgn(@ - 1)",
+    "round(@ / 2)",
+    "round(@, 0.3)",
+    "clamp(@, 1, 2)",
+    "clamp_min(@, 1)",
+    "clamp_max(@, 1)",
+    "sort_desc(@)",
+    "absent(@ > 0)",
+    "vector(scalar(@))",
+    "topk by (pod) (1, @)",
+    "bottomk(1, @)",
+    "(time() / 300 > @)",
+    "(@ - time() % 7)",
+    "(sum(@) or vector(0))",
+    r#"label_replace(@, "container", "x${1}y$2", "pod", "(.)(.*)")"#,
+    r#"label_join(@, "service", "/", "namespace", "container")"#,
+];
 
 pub(crate) struct Pair {
     pub scenario: Scenario,
+    pub metadata: Metadata,
     pub rule: Rule,
     pub monitoring: Monitoring,
     pub lag: Span,
@@ -48,11 +77,13 @@ struct Dice {
     rng: TestRng,
     /// Whether the container that fails is an init container or a sidecar.
     init: bool,
+    kind: &'static str,
 }
 
-pub(crate) fn pair(seed: u64) -> Pair {
+pub(crate) fn pair(seed: u64, prometheus: &str) -> Pair {
     let key: Vec<u8> = seed.to_le_bytes().into_iter().cycle().take(32).collect();
-    let mut dice = Dice { rng: TestRng::from_seed(RngAlgorithm::ChaCha, &key), init: false };
+    let mut dice =
+        Dice { rng: TestRng::from_seed(RngAlgorithm::ChaCha, &key), init: false, kind: "" };
     let scenario = dice.scenario();
     let expr = dice.condition(2);
     let mut rule = Rule::new("Generated", &expr).unwrap_or_else(|error| panic!("{expr}: {error}"));
@@ -62,11 +93,19 @@ pub(crate) fn pair(seed: u64) -> Pair {
     rule.query_offset = dice.time(&["0s", "0s", "0s", "0s", "0s", "50s"]);
 
     let mut monitoring = Monitoring::default();
-    monitoring.prometheus = "2.42".parse().unwrap();
+    monitoring.prometheus = prometheus.parse().unwrap();
     monitoring.scrape = dice.time(&["10s", "15s", "30s", "30s", "30s", "1m", "1m", "6m"]);
     monitoring.evaluate = dice.time(&["15s", "30s", "30s", "1m"]);
     monitoring.until = time("40m");
-    Pair { scenario, rule, monitoring, lag: dice.time(&["0s", "0s", "1s", "7500ms", "14s"]) }
+    let mut metadata = Metadata::default();
+    metadata.replicas = Some(1 + dice.below(3) as u32);
+    Pair {
+        scenario,
+        metadata,
+        rule,
+        monitoring,
+        lag: dice.time(&["0s", "0s", "1s", "7500ms", "14s"]),
+    }
 }
 
 impl Dice {
@@ -110,6 +149,7 @@ impl Dice {
             setup.workload = workloads[self.below(2)].clone();
             setup.deleted_at = Some(self.time(&["7m", "20m"]));
         }
+        self.kind = setup.workload.kind();
         setup.version = self.pick(&["1.30", "1.37"]).parse().unwrap();
         setup.fixed_at = (self.below(4) == 0).then(|| time("22m").into());
         setup.validate().unwrap()
@@ -142,6 +182,14 @@ impl Dice {
         metric.to_owned()
     }
 
+    fn workload_metric(&mut self) -> &'static str {
+        self.pick(match self.kind {
+            "Job" => &["kube_job_status_failed", "kube_job_status_active", "kube_job_failed"],
+            "StatefulSet" => &["kube_statefulset_status_replicas_ready"],
+            _ => &["kube_deployment_status_replicas_available", "kube_deployment_status_condition"],
+        })
+    }
+
     fn read(&mut self, metric: &str) -> String {
         let offset = self.pick(&["", "", "", " offset 1m", " offset 100s"]);
         if self.below(4) == 0 {
@@ -155,6 +203,7 @@ impl Dice {
         let metric = match self.below(16) {
             0 => self.pod_metric(),
             1 => self.pick(&["kube_pod_status_phase", "kube_pod_status_ready"]).to_owned(),
+            2..8 if self.kind != "Pod" => self.workload_metric().to_owned(),
             _ => self.container_metric(),
         };
         self.read(&metric)
@@ -174,7 +223,7 @@ impl Dice {
         }
         let inner = self.value(depth - 1);
         let (operator, number) = (self.operator(), self.pick(&["1", "2", "0.5", "60 * 5", "3"]));
-        match self.below(12) {
+        match self.below(20) {
             0 => format!("({inner} {operator} {number})"),
             1 => format!("({number} {operator} {inner})"),
             2 => format!("-{inner}"),
@@ -201,6 +250,17 @@ impl Dice {
                     0 => format!("({one} {operator} on (uid) group_right {taken} {inner})"),
                     _ => format!("({inner} {operator} on (uid) group_left {taken} {one})"),
                 }
+            }
+            8..14 => self.pick(&WRAPPERS).replace('@', &inner),
+            14 | 15 => {
+                let range = self.pick(&["[5m:1m]", "[3m:]", "[10m:45s] offset 1m"]);
+                format!("{}(({inner} / 3){range})", self.pick(&FUNCTIONS))
+            }
+            16 => {
+                let (metric, taken) =
+                    [("owner", "owner_kind"), ("info", "node, pod_ip")][self.below(2)];
+                let one = format!("topk by (uid) (1, kube_pod_{metric})");
+                format!("({inner} {operator} on (uid) group_left ({taken}) {one})")
             }
             _ => inner,
         }

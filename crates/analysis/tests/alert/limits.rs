@@ -14,12 +14,14 @@ fn reason(rule: Rule) -> String {
 fn what_cannot_be_evaluated_is_not_checked() {
     for (expr, words) in [
         ("up == 0", "the metric up"),
-        ("R > 1 and on (pod) kube_pod_owner", "the metric kube_pod_owner"),
+        ("R > 1 and on (pod) kube_node_info", "the metric kube_node_info"),
         ("job:restarts:rate5m > 0", "the metric job:restarts:rate5m"),
-        ("absent(R)", "the function absent"),
+        ("R > 1 and on () hour() > 7", "the function hour"),
         ("holt_winters(R[1h], 0.5, 0.5) > 1", "the function holt_winters"),
-        ("topk(3, R)", "the aggregation topk"),
-        ("max_over_time(rate(R[5m])[1h:1m]) > 0", "a subquery"),
+        ("stddev(R)", "the aggregation stddev"),
+        ("max_over_time(R[1y:1s]) > 0", "too many steps"),
+        ("increase(R[step() * 4]) > 0", "the function step"),
+        (r#"label_replace(R, "a", "", "pod", "(")"#, "regular expression"),
         ("R @ 100 > 0", "the @ modifier"),
         ("R offset -5m > 0", "a negative offset"),
         (r#"{__name__=~"kube_pod_.*"}"#, "does not name one metric"),
@@ -44,9 +46,43 @@ fn labels_that_change_an_alert_s_identity_are_not_checked() {
         watched(&pod("5s"), rule, &Monitoring::default()).map(drop).map_err(|e| e.to_string())
     };
     assert!(labelled("count", "{{ $value }}").unwrap_err().contains("annotations"));
-    assert!(labelled("reason", "loop").unwrap_err().contains("overwrite reason"));
+    assert!(labelled("pod", "{{ .Labels.uid | toUpper }}").unwrap_err().contains("overwrite pod"));
+    assert_eq!(labelled("reason", "loop"), Ok(()));
     assert_eq!(labelled("severity", "page"), Ok(()));
     assert_eq!(labelled("pod", "{{ $labels.pod }}"), Ok(()));
+}
+
+#[test]
+fn a_label_that_gives_two_alerts_the_same_labels_is_not_checked() {
+    let mut merging = rule("kube_pod_status_phase", "0s");
+    merging.labels.push(("phase".into(), "any".into()));
+    assert!(reason(merging).contains("the same labels"));
+}
+
+#[test]
+fn what_a_version_cannot_load_or_evaluate_is_not_checked() {
+    let is_checked = |expr: &str, version: &str| {
+        let mut monitoring = Monitoring::default();
+        monitoring.prometheus = version.parse().unwrap();
+        watched(&pod("5s"), rule(&expr.replace('R', RESTARTS), "0s"), &monitoring).is_ok()
+    };
+    let computed = "increase(R[2 * 5m] offset (1m + 30s)) > 0";
+    assert_eq!(
+        ["3.13", "3.14", "3"].map(|version| is_checked(computed, version)),
+        [false, true, true]
+    );
+    // Three series match the one on the right, and the comparison keeps only one of them.
+    let filtered = "kube_pod_status_ready > on (pod) (R * 0)";
+    assert_eq!(
+        ["3.8", "3.9", "3"].map(|version| is_checked(filtered, version)),
+        [true, false, false]
+    );
+}
+
+#[test]
+fn an_error_that_cannot_be_placed_says_so() {
+    let error = Rule::new("Bad", "x y").unwrap_err();
+    assert!(!error.is_placed() && !error.to_string().contains("column"), "{error}");
 }
 
 #[test]
@@ -54,7 +90,7 @@ fn a_syntax_error_has_its_position() {
     for (expr, line, column, words) in [
         ("rate(x[5m]) > > 0", 1, 15, "unexpected `>`"),
         ("rate(x[5m] > 0", 1, 15, "`)` is missing"),
-        ("rate(x[5m])) > 0", 1, 12, "unexpected `)`"),
+        ("rate(x[5m])) > 0", 1, 12, "parenthesis"),
         ("rate(x[5min]) > 0", 1, 8, "[5m]"),
         ("rate(x[$__interval])", 1, 8, "variable"),
         ("x = 1", 1, 3, "write =="),
@@ -63,8 +99,11 @@ fn a_syntax_error_has_its_position() {
         ("x{a=“b”}", 1, 5, "straight quotes"),
         ("x{a=b}", 1, 5, "expected string"),
         ("sum by (pod) (\n  incraese(x[5m])\n) > 0", 2, 3, "incraese"),
-        ("x > 1 and # (\n  rate(y) > 0", 2, 8, "rate"),
+        ("x > 1 and # (\n  rate(y) > 0", 2, 3, "rate"),
         ("sum by pod (x)", 1, 8, "unexpected `pod`"),
+        ("x{a=~\"(\"}", 1, 6, "regular expression"),
+        ("count_over_time({a=\"b\"} |= \"c\" [5m])", 1, 25, "LogQL"),
+        ("x[1m / 0]", 1, 3, "out of range"),
         ("x >", 1, 4, "ends too soon"),
         ("  ", 1, 1, "empty"),
         ("x[1e30]", 1, 3, "out of range"),
@@ -125,6 +164,10 @@ const PIECES: &[&str] = &[
     RESTARTS,
     "kube_pod_status_phase",
     "rate(",
+    "absent(",
+    "time()",
+    "a=~",
+    "*",
     "sum",
     "by",
     "(",

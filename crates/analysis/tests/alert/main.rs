@@ -6,6 +6,7 @@ mod findings;
 mod generate;
 mod limits;
 mod sweep;
+mod workloads;
 
 use crashloop_analysis::Sampling;
 use crashloop_analysis::alert::{self, Finding, Monitoring, NotChecked, Rule};

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::run::{Output, run};
+use crate::run::{Output, piped, run};
 
 const RULES: &str = "--rules rules.yaml";
 const MIXED: &str = "--rules rule-file.yaml --trials 100";
@@ -223,4 +223,85 @@ fn a_rule_s_name_stays_text() {
         assert!(ran.stdout.contains("=1+1") && !ran.stdout.contains('\u{1b}'), "{}", ran.stdout);
     }
     assert!(alert(&format!("{named} -o csv")).stdout.contains("\n'=1+1"));
+}
+
+#[test]
+fn a_rule_that_is_for_another_workload_or_always_fires_does_not_pass() {
+    for (expr, flags, status, words) in [
+        (r#"increase(@{container!="web"}[15m]) > 0"#, "", 1, "whose container is web"),
+        (r#"increase(@{namespace="pay"}[15m]) > 0"#, "", 1, "whose namespace is shop"),
+        (r#"increase(@{namespace="shop"}[15m]) > 0"#, "", 0, "As expected"),
+        (r#"increase(@{app="web"}[15m]) > 0"#, "", 0, "only if your scrape adds that label"),
+        (r#"increase(@{app="web"}[15m]) > 0"#, "--strict-labels", 1, "has no app label"),
+        ("@ >= 0", "", 1, "failed: YourRule fires for a healthy pod too"),
+        ("@ >= 0", "--sweep 1s..2s", 1, "failed: YourRule fires for a healthy pod too"),
+        ("count(@ > 0) == 4", "", 0, "all 4 replicas"),
+        ("count(@ > 0) == 4", "--replicas 3", 1, "all 3 replicas"),
+        ("@ == 5", "--group-wait 1m", 0, "Alertmanager notifies someone"),
+        ("@ == 5", "--group-wait 5m", 1, "clears before anyone is told"),
+    ] {
+        let expr = expr.replace('@', RESTARTS);
+        let ran = alert(&format!(
+            "-f rules-web.yaml --run 5s --trials 20 --expect fires --expr '{expr}' {flags}"
+        ));
+        assert_eq!(ran.status, status, "{ran:?}");
+        assert!(format!("{}{}", ran.stdout, ran.stderr).contains(words), "{words}: {ran:?}");
+    }
+    alert("-f job.yaml --run 5s --replicas 2").is_refused(&["--replicas", "Job"]);
+}
+
+#[test]
+fn the_usual_rules_about_workloads_are_checked() {
+    let verdicts = |scenario: &str| {
+        let answer = json(&format!("--rules rules-workloads.yaml --trials 20 {scenario}"));
+        Value::from_iter(
+            answer["rules"].as_array().unwrap().iter().map(|rule| rule["verdict"].clone()),
+        )
+    };
+    assert_eq!(
+        verdicts("-f rules-web.yaml --fails pull"),
+        json!(["fires", "fires", "silent", "fires"])
+    );
+    assert_eq!(verdicts("-f job.yaml --run 5s"), json!(["silent", "silent", "fires", "silent"]));
+    assert_eq!(
+        verdicts("--fails pull"),
+        json!(["not-checked", "not-checked", "not-checked", "fires"])
+    );
+}
+
+#[test]
+fn an_object_that_would_not_load_costs_only_its_own_rules() {
+    let object = |name: &str, more: &str| {
+        let rule = format!("{{alert: {name}, expr: '{RESTARTS} > 3'}}");
+        format!(
+            "---\nkind: PrometheusRule\nspec: {{groups: [{{name: g, rules: [{rule}, {more}]}}]}}\n"
+        )
+    };
+    for fault in [
+        r#"{alert: Logs, expr: 'count_over_time({a="b"} |= "c" [5m])'}"#,
+        "{record: r, expr: 'sum('}",
+        "{alert: Typo, expr: up, For: 5m}",
+    ] {
+        let text = object("Good", "") + &object("Beside", fault);
+        let status = |pick: &str| {
+            piped(&text, &format!("alert --rules - --run 5s --trials 5 --expect fires {pick}"))
+                .status
+        };
+        assert_eq!(["--alert Good", "--alert Beside", ""].map(status), [0, 1, 1], "{fault}");
+        let said = piped(&text, "alert --rules - --run 5s --trials 5").answer();
+        assert!(said.contains("Good fires") && said.contains("would not load"), "{said}");
+    }
+}
+
+#[test]
+fn rules_about_other_things_take_one_line_and_too_many_are_refused() {
+    let others = |count| (0..count).map(|n| format!("- {{alert: A{n}, expr: node_load{n} > 1}}\n"));
+    let text =
+        format!("- {{alert: Ours, expr: {RESTARTS} > 3}}\n{}", String::from_iter(others(150)));
+    let said = piped(text, "alert --rules - --run 5s --trials 5").answer();
+    assert!(
+        said.lines().count() == 3 && said.contains("150 rules are about other things"),
+        "{said}"
+    );
+    piped(String::from_iter(others(50_001)), "alert --rules - --run 5s").is_refused(&["50,000"]);
 }

@@ -1,7 +1,7 @@
 //! The figures of an answer, and their JSON.
 
 use crashloop_analysis::Spread;
-use crashloop_analysis::alert::{Finding, NotChecked, Rule, Suggestion, Sweep};
+use crashloop_analysis::alert::{Caveats, Finding, NotChecked, Rule, Suggestion, Sweep};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -64,6 +64,28 @@ pub(super) struct SingleFields {
     pub rule: Definition,
     pub assumed_scope: Option<Vec<String>>,
     pub suggestion: Option<SuggestionFields>,
+    #[serde(flatten)]
+    pub caveats: CaveatFields,
+    pub meant_for: Option<&'static str>,
+    pub first_firing_seconds_if_up_before: Option<Spread>,
+}
+
+/// All are null for a rule that was not checked.
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct CaveatFields {
+    fires_when_healthy: Option<bool>,
+    unknown_labels: Option<Vec<String>>,
+    replicas: Option<u32>,
+}
+
+impl CaveatFields {
+    pub(super) fn of(caveats: Option<&Caveats>) -> Self {
+        Self {
+            fires_when_healthy: caveats.map(Caveats::fires_when_healthy),
+            unknown_labels: caveats.map(|caveats| caveats.unknown_labels.clone()),
+            replicas: caveats.map(|caveats| caveats.replicas),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -114,6 +136,8 @@ pub(super) struct SweptFields {
     pub assumed_scope: Option<Vec<String>>,
     pub bands: Option<Vec<Band>>,
     pub runs: Option<Table>,
+    #[serde(flatten)]
+    pub caveats: CaveatFields,
 }
 
 /// Neighbouring run times that share a verdict.

@@ -5,6 +5,7 @@ use crashloop_analysis::{Chart, Sampling};
 
 use super::answer::AlertAnswer;
 use super::question::Alert;
+use super::watched::Watched;
 use super::{findings, sweep};
 use crate::case::Case;
 use crate::error::{Error, Result};
@@ -64,7 +65,11 @@ impl Alert {
         let (rules, timing) = (self.rules.all(), sampling.timing(0));
         let mut chart = match report.answer().sweep() {
             Some(sweep) => alert::sweep_chart(sweep, rules),
-            None => alert::run_chart(base.scenario(), rules, &self.monitoring, timing)?,
+            None => Watched::of(base, self.replicas)?.subject().run_chart(
+                rules,
+                &self.monitoring,
+                timing,
+            )?,
         };
         let lead = if cases.len() > 1 { "Base: " } else { "" };
         chart.subtitle = format!("{lead}{}.", self.assumed(base));
@@ -84,7 +89,11 @@ impl Alert {
         rule_file: &str,
     ) -> Result<(UnitTest, Remarks)> {
         let (rules, export) = (self.rules.all(), Export::new(rule_file, sampling.timing(0)));
-        let test = export.write(case.scenario(), rules, &self.monitoring)?;
+        let test = export.write_for(
+            Watched::of(case, self.replicas)?.subject(),
+            rules,
+            &self.monitoring,
+        )?;
         if test.checked == 0 {
             let problem = "no rule can be checked; leave the flag out to see why";
             return Err(Error::input("--emit-promtool", problem));

@@ -1,23 +1,26 @@
 //! What turns an answer into a check.
 
-use crashloop_analysis::alert::{Firing, Monitoring, NotChecked};
+use crashloop_analysis::alert::{Caveats, Firing, Monitoring};
 use crashloop_kernel::Span;
 use serde::Serialize;
 
+use super::sentences::FEW;
 use crate::error::{Error, Result};
+use crate::render::words::{counted, some_of};
 
 /// What every rule must do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Expect {
-    /// It fires.
+    /// It fires, and does not fire for the same workload in good health.
     Fires,
     /// It does not.
     Silent,
 }
 
 /// What every rule must do, how soon and how surely. A rule that is not checked never does it.
+/// With a `group_wait`, what counts is the notification.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Expectation {
     expect: Expect,
@@ -75,33 +78,50 @@ impl Expectation {
 
     /// The share of trials that meet it.
     pub(super) fn share(self, firing: &Firing, monitoring: &Monitoring) -> f64 {
-        let fires = firing.probability_within(self.age(monitoring));
+        let fires = firing.notified_within(self.age(monitoring));
         if self.wants_silence() { 1.0 - fires } else { fires }
     }
 
-    /// How a rule falls short, if it does. `subject` is its name, with any circumstance.
+    /// How a rule falls short, if it does. In a sweep, `run` is its worst run time.
     pub(super) fn shortfall(
         self,
-        subject: &str,
-        firing: Result<&Firing, &NotChecked>,
+        name: &str,
+        run: Option<Span>,
+        (firing, caveats): (&Firing, &Caveats),
         monitoring: &Monitoring,
     ) -> Option<String> {
-        match firing.map(|firing| self.share(firing, monitoring)) {
-            Err(_) => {
-                Some(format!("{subject} could not be checked; pick the others with --alert."))
-            }
-            // The allowance keeps 1 - 0.05 from falling a hair under 0.95.
-            Ok(share) if share + 1e-12 >= self.confidence => None,
-            Ok(share) => Some(format!(
-                "{subject} {} in {} of trials, and {} are required.",
+        if !self.wants_silence() && caveats.fires_when_healthy() {
+            return Some(format!("{name} fires for a healthy pod too."));
+        }
+        let share = self.share(firing, monitoring);
+        // The allowance keeps 1 - 0.05 from falling a hair under 0.95.
+        (share + 1e-12 < self.confidence).then(|| {
+            format!(
+                "{}{name} {} in {} of trials, and {} are required.",
+                run.map(|run| format!("With runs of {run}, ")).unwrap_or_default(),
                 self.deed(monitoring),
                 exact_percent(share),
                 exact_percent(self.confidence)
-            )),
-        }
+            )
+        })
     }
 
-    pub(super) fn outcome(self, failures: Vec<String>, monitoring: &Monitoring) -> Outcome {
+    /// The outcome, given the shortfalls and the names of the rules that were not checked.
+    pub(super) fn outcome<'n>(
+        self,
+        mut failures: Vec<String>,
+        unchecked: impl ExactSizeIterator<Item = &'n str>,
+        monitoring: &Monitoring,
+    ) -> Outcome {
+        let failure =
+            |who: &str| format!("{who} could not be checked; pick the others with --alert.");
+        match unchecked.len() {
+            ..=FEW => failures.extend(unchecked.map(failure)),
+            count => {
+                let names = some_of(unchecked.map(str::to_owned));
+                failures.push(failure(&format!("{} ({names})", counted(count as u64, "rule"))));
+            }
+        }
         let Self { expect, confidence, .. } = self;
         let (deed, share, met) =
             (self.deed(monitoring), exact_percent(confidence), failures.is_empty());
@@ -113,9 +133,11 @@ impl Expectation {
 
     fn deed(self, monitoring: &Monitoring) -> String {
         let age = self.age(monitoring);
-        match self.expect {
-            Expect::Fires => format!("fires within {age}"),
-            Expect::Silent => format!("stays silent for {age}"),
+        match (self.expect, monitoring.group_wait) {
+            (Expect::Fires, None) => format!("fires within {age}"),
+            (Expect::Fires, Some(_)) => format!("notifies someone within {age}"),
+            (Expect::Silent, None) => format!("stays silent for {age}"),
+            (Expect::Silent, Some(_)) => format!("notifies nobody for {age}"),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The figures for a rule, with the same names in a single check and in a sweep.
 
-use crashloop_analysis::alert::{Firing, NotChecked};
+use crashloop_analysis::alert::{Caveats, Firing, NotChecked, Notification};
 use crashloop_kernel::Span;
 
 use crate::render::words::range;
@@ -12,6 +12,7 @@ pub(super) struct Figures<'a> {
     /// The run time, in a sweep.
     pub run: Option<Span>,
     pub firing: Result<&'a Firing, &'a NotChecked>,
+    pub caveats: Option<&'a Caveats>,
     pub why: Option<&'a str>,
 }
 
@@ -20,10 +21,11 @@ pub(super) fn table(rows: &[Figures], is_sweep: bool, percentile: Option<f64>) -
         |of: fn(&Firing) -> f64| move |row: &Figures| Some(Cell::Share(of(row.firing.ok()?)));
     let clearing = |row: &Figures| row.firing.ok()?.clearing;
     let (run_key, why_key) = if is_sweep { ("run_seconds", "") } else { ("", "why") };
-    Table::of(rows)
+    let table = Table::of(rows)
         .column("name", "RULE", |row| Cell::text(row.name))
         .column(run_key, "", |row| row.run.map(Cell::Exact))
-        .column("verdict", "VERDICT", |row| {
+        .column("", "VERDICT", |row| Some(Cell::Text(verdict(row.firing.ok()?, row.caveats?))))
+        .column("verdict", "", |row| {
             Cell::Text(row.firing.map_or("not-checked".into(), |firing| firing.verdict.to_string()))
         })
         .column("probability", "CHANCE", share(|firing| firing.probability))
@@ -43,7 +45,33 @@ pub(super) fn table(rows: &[Figures], is_sweep: bool, percentile: Option<f64>) -
         .column("trials", "", |row| Some(Cell::count(row.firing.ok()?.trials)))
         .column(why_key, "", |row| row.why.map(Cell::text))
         .column("not_checked", "", |row| Some(Cell::Text(row.firing.err()?.to_string())))
+        .column("healthy_probability", "", |row| {
+            Some(Cell::Share(row.caveats?.healthy_probability))
+        });
+    if rows.iter().all(|row| notification(row).is_none()) {
+        return table.done();
+    }
+    table
+        .column("notification_probability", "", |row| {
+            Some(Cell::Share(notification(row)?.probability))
+        })
+        .spread("notification_seconds", "NOTIFIES", Unit::Seconds, percentile, |row| {
+            notification(row)?.seconds
+        })
+        .column("unsent_probability", "", |row| {
+            Some(Cell::Share(notification(row)?.unsent_probability))
+        })
         .done()
+}
+
+fn notification<'a>(row: &Figures<'a>) -> Option<&'a Notification> {
+    row.firing.ok()?.notification.as_ref()
+}
+
+/// For people, who might otherwise take `fires` for good news.
+pub(super) fn verdict(firing: &Firing, caveats: &Caveats) -> String {
+    let also = if caveats.fires_when_healthy() { ", also when healthy" } else { "" };
+    format!("{}{also}", firing.verdict)
 }
 
 /// The 90% range of the number of firings.

@@ -3,17 +3,19 @@
 use std::collections::HashSet;
 
 use crashloop_analysis::Sampling;
-use crashloop_analysis::alert::{self, Finding, NotChecked, Rule};
+use crashloop_analysis::alert::{Finding, NotChecked, Purpose, Rule};
 
-use super::answer::{AlertAnswer, Definition, Found, RuleFields, SingleFields, SuggestionFields};
+use super::answer::{
+    AlertAnswer, CaveatFields, Definition, Found, RuleFields, SingleFields, SuggestionFields,
+};
 use super::expect::Expectation;
 use super::figures::{self, Figures};
 use super::question::Alert;
 use super::reach::{self, Reach};
-use super::sentences;
+use super::sentences::{self, FEW};
+use super::watched::Watched;
 use crate::case::Case;
 use crate::error::Result;
-use crate::remarks::Remarks;
 use crate::render::Table;
 use crate::render::words::counted;
 use crate::report::{Layout, Report};
@@ -28,31 +30,36 @@ pub(super) fn report(
     is_compared: bool,
 ) -> Result<Report<AlertAnswer>> {
     let Alert { rules, monitoring, expectation, .. } = question;
-    let mut findings = alert::check(case.scenario(), rules.all(), monitoring, sampling)?;
+    let watched = Watched::of(case, question.replicas)?;
+    let mut findings = watched.subject().check(rules.all(), monitoring, sampling)?;
     if expectation.is_some_and(Expectation::wants_silence) {
         findings.iter_mut().flatten().for_each(|finding| finding.suggestion = None);
     }
     let rows: Vec<Row> = rules.all().iter().zip(findings.iter().map(Result::as_ref)).collect();
-    let checked: Vec<_> = rows.iter().filter_map(|&(rule, one)| Some((rule, one.ok()?))).collect();
+    let mut checked: Vec<_> =
+        rows.iter().filter_map(|&(rule, one)| Some((rule, one.ok()?))).collect();
+    let elsewhere = set_aside(&mut checked);
     let unchecked: Vec<_> =
         rows.iter().filter_map(|(rule, one)| Some((&*rule.name, one.err()?))).collect();
 
     let about = |&(rule, finding): &(&Rule, _)| {
         sentences::about_rule(&rule.name, finding, monitoring.until)
     };
-    let sentences = checked.iter().flat_map(about).chain(sentences::not_checked(&unchecked));
+    let sentences =
+        checked.iter().flat_map(about).chain(elsewhere).chain(sentences::not_checked(&unchecked));
     let sentences: Vec<_> = sentences.collect();
     let percentile = sampling.percentile;
     let shown = table(checked.iter().map(|&(rule, finding)| (rule, Ok(finding))), percentile);
     let has_much = checked.len() > 1 || is_compared || percentile.is_some();
     let everything = table(rows.iter().copied(), percentile);
-    let (listing, remarks) = (listing(&checked), remarks(&checked));
+    let (listing, remarks) = (listing(&checked), reach::remarks(&reaches(&checked), &watched));
 
     let expectation = expectation.map(|expected| {
-        let shortfall = |(rule, one): &Row| {
-            expected.shortfall(&rule.name, one.map(|one| &one.firing), monitoring)
-        };
-        expected.outcome(rows.iter().filter_map(shortfall).collect(), monitoring)
+        let shortfalls = rows.iter().filter_map(|&(rule, finding)| {
+            let Finding { firing, caveats, .. } = finding.ok()?;
+            expected.shortfall(&rule.name, None, (firing, caveats), monitoring)
+        });
+        expected.outcome(shortfalls.collect(), unchecked.iter().map(|&(name, _)| name), monitoring)
     });
     let answer = AlertAnswer {
         rules: rows
@@ -77,6 +84,7 @@ fn table<'a>(rows: impl Iterator<Item = Row<'a>>, percentile: Option<f64>) -> Ta
         name: &rule.name,
         run: None,
         firing: finding.map(|finding| &finding.firing),
+        caveats: finding.ok().map(|finding| &finding.caveats),
         why: finding.ok().and_then(|finding| finding.why.as_deref()),
     });
     figures::table(&figures.collect::<Vec<_>>(), false, percentile)
@@ -90,23 +98,32 @@ fn fields(&(rule, finding): &Row, table: &Table, row: usize) -> RuleFields {
         rule: Definition::of(rule),
         assumed_scope: finding.map(|finding| finding.assumed_scope.clone()),
         suggestion: finding.and_then(|one| one.suggestion.as_ref()).map(SuggestionFields::of),
+        caveats: CaveatFields::of(finding.map(|finding| &finding.caveats)),
+        meant_for: finding.and_then(|finding| finding.meant_for).map(Purpose::name),
+        first_firing_seconds_if_up_before: finding.and_then(|one| one.first_seconds_if_up_before),
     }))
 }
 
-fn remarks(checked: &[(&Rule, &Finding)]) -> Remarks {
-    let reach = checked.iter().map(|(rule, finding)| Reach {
+/// If many rules are for other workloads, takes them out and counts them in a sentence.
+fn set_aside(checked: &mut Vec<(&Rule, &Finding)>) -> Option<String> {
+    let is_elsewhere = |(_, finding): &(&Rule, &Finding)| {
+        matches!(finding.meant_for, Some(Purpose::OtherKind(_) | Purpose::OtherWorkload))
+    };
+    let count =
+        Some(checked.iter().filter(|row| is_elsewhere(row)).count()).filter(|&n| n > FEW)?;
+    checked.retain(|row| !is_elsewhere(row));
+    let count = counted(count as u64, "rule");
+    Some(format!("{count} are for other workloads, and do not fire for this one."))
+}
+
+fn reaches<'r>(checked: &[(&'r Rule, &'r Finding)]) -> Vec<Reach<'r>> {
+    let reaches = checked.iter().map(|(rule, finding)| Reach {
         name: &rule.name,
         assumed_scope: &finding.assumed_scope,
         mixes_pods: finding.mixes_pods,
+        caveats: &finding.caveats,
     });
-    let mut remarks = reach::remarks(&reach.collect::<Vec<_>>());
-    for (Rule { name, .. }, _) in checked.iter().filter(|(_, finding)| finding.fires_when_healthy) {
-        remarks.warn(format!(
-            "{name} fires for a healthy pod too. An alert fires for every series that its \
-             expression returns, even one whose value is 0."
-        ));
-    }
-    remarks
+    reaches.collect()
 }
 
 /// The suggested rules, ready to paste.

@@ -24,10 +24,12 @@ mod rules;
 mod sentences;
 mod sweep;
 mod sweep_range;
+mod watched;
 
 pub use answer::AlertAnswer;
 pub use crashloop_analysis::alert::{
-    Finding, Monitoring, NotChecked, Prometheus, Rule, Sweep, UnitTest, Verdict,
+    Caveats, Finding, Firing, Monitoring, NotChecked, Prometheus, Purpose, Rule, Sweep, UnitTest,
+    Verdict,
 };
 pub use expect::{Expect, Expectation};
 pub use question::Alert;

@@ -15,12 +15,19 @@ pub struct Alert {
     pub(super) monitoring: Monitoring,
     pub(super) expectation: Option<Expectation>,
     pub(super) sweep: Option<SweepRange>,
+    pub(super) replicas: Option<u32>,
 }
 
 impl Alert {
     /// Checks these rules under the default [`Monitoring`].
     pub fn new(rules: Rules) -> Self {
-        Self { rules, monitoring: Monitoring::default(), expectation: None, sweep: None }
+        Self {
+            rules,
+            monitoring: Monitoring::default(),
+            expectation: None,
+            sweep: None,
+            replicas: None,
+        }
     }
 
     /// Sets how the workload is watched.
@@ -41,6 +48,13 @@ impl Alert {
         Self { sweep: sweep.into(), ..self }
     }
 
+    /// Sets how many pods the workload has, in place of its manifest's count. A pod that has no
+    /// manifest is then a Deployment's.
+    #[must_use]
+    pub fn with_replicas(self, replicas: impl Into<Option<u32>>) -> Self {
+        Self { replicas: replicas.into(), ..self }
+    }
+
     /// Adds remarks to every answer.
     #[must_use]
     pub fn with_remarks(mut self, remarks: &Remarks) -> Self {
@@ -50,7 +64,7 @@ impl Alert {
 
     /// How the workload is watched, as part of what was assumed.
     pub(super) fn watching(&self) -> String {
-        let Monitoring { prometheus, scrape, evaluate, .. } = self.monitoring;
+        let Monitoring { prometheus, scrape, evaluate, group_wait, .. } = self.monitoring;
         let mut intervals = self.rules.all().iter().map(|rule| rule.interval.unwrap_or(evaluate));
         let shared = intervals.next().filter(|&first| intervals.all(|every| every == first));
         let pace = match shared {
@@ -58,7 +72,9 @@ impl Alert {
             Some(every) => format!("scrapes every {scrape} and evaluates every {every}"),
             None => format!("scrapes every {scrape} and evaluates at each group's interval"),
         };
-        format!("Prometheus {prometheus} {pace}")
+        let wait =
+            group_wait.map(|wait| format!("; Alertmanager waits {wait}")).unwrap_or_default();
+        format!("Prometheus {prometheus} {pace}{wait}")
     }
 }
 
@@ -68,6 +84,7 @@ impl From<AlertError> for Error {
             AlertError::Scrape { .. } => Self::input("--scrape and --until", error),
             AlertError::Evaluate { .. } => Self::input("--evaluate and --until", error),
             AlertError::TooManySamples => Self::input("--until", error),
+            AlertError::TooManyTrials { .. } => Self::input("--trials", error),
             AlertError::Sampling(error) => error.into(),
             _ => Self::Usage(error.to_string()),
         }

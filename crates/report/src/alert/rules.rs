@@ -1,8 +1,10 @@
 //! From files and expressions to the rules that are checked.
 
+use std::collections::{HashMap, HashSet};
+
 use crashloop_analysis::alert::{Rule, SyntaxError};
 use crashloop_kernel::Span;
-use crashloop_kube::rules::{self, Alert};
+use crashloop_kube::rules::{self, Alert, RuleFile};
 
 use crate::error::{Error, Result};
 use crate::note::AlertNote;
@@ -12,6 +14,8 @@ use crate::source::Source;
 
 /// How many characters of an expression are quoted on each side of a syntax error.
 const CONTEXT: usize = 70;
+/// More would take minutes and gigabytes. A large cluster has a few thousand.
+const MOST_RULES: usize = 50_000;
 
 /// The rules to check, with what came up while reading them.
 #[derive(Clone, Debug)]
@@ -52,26 +56,32 @@ impl Rules {
     }
 
     /// The alerting rules in these files that have one of `names`, or all if there are no names.
-    /// With no file it is [`Self::standard`].
+    /// With no file it is [`Self::standard`]. A rule in an object that Prometheus would not load is
+    /// kept, to be reported as not checked.
     ///
     /// # Errors
-    /// If a file cannot be read, a rule is not PromQL, or no rule has one of the names.
+    /// If a file cannot be read, a syntax error leaves nothing to check, no rule has one of the
+    /// names, or there are more than 50,000 rules.
     pub fn read(files: &[Source], names: &[String]) -> Result<Self> {
         if files.is_empty() {
             let standard = Self::standard();
             check_names(names, &[&standard.all[0].name])?;
             return Ok(standard);
         }
-        let (mut alerts, mut remarks) = (Vec::new(), Remarks::default());
-        for source in files {
-            let file = source.read(rules::read)?;
-            remarks.warn_about(source.name(), &file.warnings);
-            alerts.extend(file.alerts.into_iter().map(|alert| (source, alert)));
+        let read = files.iter().map(|source| Ok((source, source.read(rules::read)?)));
+        let files: Vec<_> = read.collect::<Result<_>>()?;
+        let known = files.iter().flat_map(|(_, file)| {
+            let refused = file.refused.iter().flat_map(|one| &one.alerts).map(|(name, _)| name);
+            file.alerts.iter().map(|alert| &alert.name).chain(refused)
+        });
+        check_names(names, &known.collect::<Vec<_>>())?;
+
+        let mut loader = Loader { names, ..Loader::default() };
+        files.iter().try_for_each(|(source, file)| loader.add(source, file))?;
+        match loader.first_error {
+            Some(error) if loader.loadable == 0 => Err(error),
+            _ => Ok(Self { all: loader.all, remarks: loader.remarks }),
         }
-        check_names(names, &alerts.iter().map(|(_, alert)| &alert.name).collect::<Vec<_>>())?;
-        alerts.retain(|(_, alert)| names.is_empty() || names.contains(&alert.name));
-        let all = alerts.into_iter().map(|(source, alert)| parse(alert, source));
-        Ok(Self { all: all.collect::<Result<_>>()?, remarks })
     }
 
     /// The rules, in order.
@@ -95,19 +105,93 @@ fn check_names(names: &[String], known: &[&String]) -> Result<()> {
     Err(Error::input("--alert", format!("no rule is called {unknown:?}; {fix}")))
 }
 
-fn parse(alert: Alert, source: &Source) -> Result<Rule> {
-    let mut rule = Rule::new(&alert.name, &alert.expr).map_err(|error| {
-        let origin = format!("{}: {}", source.place(Some(alert.line)), plain(&alert.name));
-        Error::input(origin, pointed(&error, &alert.expr))
-    })?;
-    (rule.hold, rule.keep_firing_for, rule.labels) =
-        (alert.hold, alert.keep_firing_for, alert.labels);
-    (rule.interval, rule.query_offset) = (alert.interval, alert.query_offset);
-    Ok(rule)
+#[derive(Default)]
+struct Loader<'n> {
+    names: &'n [String],
+    all: Vec<Rule>,
+    remarks: Remarks,
+    parsed: usize,
+    loadable: usize,
+    /// The first syntax error in a rule that was asked for.
+    first_error: Option<Error>,
+}
+
+impl Loader<'_> {
+    fn wants(&self, name: &String) -> bool {
+        self.names.is_empty() || self.names.contains(name)
+    }
+
+    fn add(&mut self, source: &Source, file: &RuleFile) -> Result<()> {
+        self.remarks.warn_about(source.name(), &file.warnings);
+        let wanted: Vec<_> = file.alerts.iter().filter(|alert| self.wants(&alert.name)).collect();
+        let objects: HashSet<_> = wanted.iter().map(|alert| alert.object).collect();
+        let unwanted =
+            file.alerts.iter().filter(|alert| !self.wants(&alert.name)).chain(&file.records);
+        let neighbours: Vec<_> = unwanted.filter(|rule| objects.contains(&rule.object)).collect();
+        let refused =
+            file.refused.iter().flat_map(|one| one.alerts.iter().map(move |alert| (alert, one)));
+        let refused: Vec<_> = refused.filter(|((name, _), _)| self.wants(name)).collect();
+        self.parsed += wanted.len() + neighbours.len() + refused.len();
+        if self.parsed > MOST_RULES {
+            let (count, most) =
+                (words::number(self.parsed as u64), words::number(MOST_RULES as u64));
+            let problem = format!("that makes {count} rules, and the limit is {most}; give fewer");
+            return Err(Error::input(source.name(), problem));
+        }
+
+        // One expression that is not PromQL keeps Prometheus from loading the whole object.
+        let mut faults = HashMap::new();
+        let mut parse = |alert: &Alert| {
+            let rule = Rule::new(&alert.name, &alert.expr);
+            if let Some(error) = rule.as_ref().err().filter(|_| !alert.is_metricsql) {
+                faults.entry(alert.object).or_insert_with(|| {
+                    let place = source.place(Some(alert.line));
+                    self.remarks.warn(format!("{place}: {} is not PromQL: {error}", alert.name));
+                    not_loaded(&format!("{} is not PromQL", alert.name))
+                });
+            }
+            rule
+        };
+        let parsed: Vec<_> = wanted.iter().map(|&alert| (alert, parse(alert))).collect();
+        neighbours.into_iter().for_each(|neighbour| drop(parse(neighbour)));
+
+        for (alert, rule) in parsed {
+            if let Err(error) = &rule {
+                let origin = format!("{}: {}", source.place(Some(alert.line)), plain(&alert.name));
+                self.first_error
+                    .get_or_insert_with(|| Error::input(origin, pointed(error, &alert.expr)));
+            }
+            let unloadable = |reason: &str| Rule::unloadable(&alert.name, &alert.expr, reason);
+            let mut rule = match (faults.get(&alert.object), rule) {
+                (Some(fault), _) => unloadable(fault),
+                (None, Err(error)) => unloadable(&format!("it is not plain PromQL ({error})")),
+                (None, Ok(rule)) => {
+                    self.loadable += 1;
+                    rule
+                }
+            };
+            (rule.hold, rule.keep_firing_for) = (alert.hold, alert.keep_firing_for);
+            (rule.interval, rule.query_offset) = (alert.interval, alert.query_offset);
+            rule.labels.clone_from(&alert.labels);
+            self.all.push(rule);
+        }
+        self.all.extend(refused.into_iter().map(|((name, expr), object)| {
+            let place = source.place(object.error.line);
+            Rule::unloadable(name, expr, not_loaded(&format!("it has a fault at {place}")))
+        }));
+        Ok(())
+    }
+}
+
+fn not_loaded(cause: &str) -> String {
+    format!("Prometheus would not load the object or file that holds it, as {cause}")
 }
 
 /// A syntax error, above the line at fault and a mark under the place.
 fn pointed(error: &SyntaxError, expr: &str) -> String {
+    if !error.is_placed() {
+        return plain(&error.message).into_owned();
+    }
     let line = expr.split('\n').nth(error.line - 1).unwrap_or_default();
     let skipped = (error.column - 1).saturating_sub(CONTEXT);
     let mut shown = line.chars().skip(skipped).map(|c| if c.is_whitespace() { ' ' } else { c });

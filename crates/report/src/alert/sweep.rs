@@ -3,16 +3,17 @@
 use std::ops::RangeInclusive;
 
 use crashloop_analysis::Sampling;
-use crashloop_analysis::alert::{self, Firing, Monitoring, NotChecked, RuleSweep, Verdict};
+use crashloop_analysis::alert::{Firing, Monitoring, NotChecked, RuleSweep, Verdict};
 use crashloop_kernel::Span;
 
-use super::answer::{AlertAnswer, Band, Found, RuleFields, SweptFields};
+use super::answer::{AlertAnswer, Band, CaveatFields, Found, RuleFields, SweptFields};
 use super::expect::Expectation;
 use super::figures::{self, Figures};
 use super::question::Alert;
 use super::reach::{self, Reach};
 use super::sentences;
 use super::sweep_range::SweepRange;
+use super::watched::Watched;
 use crate::case::Case;
 use crate::error::Result;
 use crate::note::AlertNote;
@@ -30,26 +31,29 @@ pub(super) fn report(
 ) -> Result<Report<AlertAnswer>> {
     let Alert { rules, monitoring, expectation, .. } = question;
     let (container, rules) = (range.container(case)?, rules.all());
-    let sweep =
-        alert::sweep(case.scenario(), container, range.runs(), rules, monitoring, sampling)?;
+    let watched = Watched::of(case, question.replicas)?;
+    let sweep = watched.subject().sweep(container, range.runs(), rules, monitoring, sampling)?;
     let names = rules.iter().map(|rule| rule.name.as_str());
     let swept: Vec<Swept> = names.zip(sweep.rules.iter().map(Result::as_ref)).collect();
     let checked = || swept.iter().filter_map(|&(name, one)| Some((name, one.ok()?)));
     let unchecked: Vec<_> =
         swept.iter().filter_map(|&(name, one)| Some((name, one.err()?))).collect();
 
-    let sentences = checked().map(|(name, one)| format!("{name} {}.", blind_spots(one)));
+    let sentences = checked().map(|(name, one)| {
+        format!("{name} {}{}.", blind_spots(one), sentences::also_when_healthy(&one.caveats))
+    });
     let sentences: Vec<_> = sentences.chain(sentences::not_checked(&unchecked)).collect();
     let (shown, everything) = (bands(checked()), points(&swept, sampling.percentile));
     let reach = checked().map(|(name, one)| Reach {
         name,
         assumed_scope: &one.assumed_scope,
         mixes_pods: one.mixes_pods,
+        caveats: &one.caveats,
     });
-    let remarks = reach::remarks(&reach.collect::<Vec<_>>());
+    let remarks = reach::remarks(&reach.collect::<Vec<_>>(), &watched);
     let expectation = expectation.map(|expected| {
-        let shortfalls = swept.iter().filter_map(|one| shortfall(expected, one, monitoring));
-        expected.outcome(shortfalls.collect(), monitoring)
+        let shortfalls = checked().filter_map(|one| shortfall(expected, one, monitoring));
+        expected.outcome(shortfalls.collect(), unchecked.iter().map(|&(name, _)| name), monitoring)
     });
     let answer = AlertAnswer {
         rules: swept.iter().map(|one| fields(one, sampling.percentile)).collect(),
@@ -68,16 +72,12 @@ pub(super) fn report(
 /// How a rule falls short at its worst run time, if it does.
 fn shortfall(
     expected: Expectation,
-    &(name, swept): &Swept,
+    (name, swept): (&str, &RuleSweep),
     monitoring: &Monitoring,
 ) -> Option<String> {
-    let points = match swept {
-        Ok(swept) => swept.points.iter(),
-        Err(reason) => return expected.shortfall(name, Err(reason), monitoring),
-    };
     let share = |(_, firing): &(Span, Firing)| expected.share(firing, monitoring);
-    let (run, firing) = points.min_by(|a, b| share(a).total_cmp(&share(b)))?;
-    expected.shortfall(&format!("With runs of {run}, {name}"), Ok(firing), monitoring)
+    let (run, firing) = swept.points.iter().min_by(|a, b| share(a).total_cmp(&share(b)))?;
+    expected.shortfall(name, Some(*run), (firing, &swept.caveats), monitoring)
 }
 
 fn times(runs: &RangeInclusive<Span>) -> String {
@@ -129,7 +129,8 @@ fn bands<'a>(checked: impl Iterator<Item = (&'a str, &'a RuleSweep)>) -> Table {
 fn points(swept: &[Swept], percentile: Option<f64>) -> Table {
     let mut rows = Vec::new();
     for &(name, swept) in swept {
-        let row = |run, firing| Figures { name, run, firing, why: None };
+        let caveats = swept.ok().map(|swept| &swept.caveats);
+        let row = |run, firing| Figures { name, run, firing, caveats, why: None };
         match swept {
             Ok(swept) => {
                 rows.extend(swept.points.iter().map(|(run, one)| row(Some(*run), Ok(one))))
@@ -152,5 +153,6 @@ fn fields(&(name, swept): &Swept, percentile: Option<f64>) -> RuleFields {
         assumed_scope: swept.ok().map(|swept| swept.assumed_scope.clone()),
         bands: swept.ok().map(|swept| swept.bands().map(band).collect()),
         runs: swept.is_ok().then(|| points(&[(name, swept)], percentile)),
+        caveats: CaveatFields::of(swept.ok().map(|swept| &swept.caveats)),
     })
 }

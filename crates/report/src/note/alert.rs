@@ -21,6 +21,18 @@ pub enum AlertNote {
     /// Pods that are not simulated would count in these `rules`.
     #[non_exhaustive]
     OtherPodsCount { rules: Vec<String> },
+    /// kube-state-metrics gives these `metrics` only if it is told to.
+    #[non_exhaustive]
+    NeedsAllowlist { metrics: Vec<String> },
+    /// These `rules` were checked against all the `replicas`, and any others against one pod.
+    #[non_exhaustive]
+    AllReplicas { replicas: u32, rules: Vec<String> },
+    /// The DaemonSet is taken to run on one node.
+    OneNode,
+    /// Only one Job of the CronJob is simulated.
+    OneJob,
+    /// The workload has no pods of an earlier version.
+    NewWorkload,
     /// Each run time of a sweep is watched for this long.
     #[non_exhaustive]
     Swept { until: Span },
@@ -52,12 +64,39 @@ impl fmt::Display for AlertNote {
                 write!(f, "No rule was given, so this is the standard one:")
             }
             Self::AssumedScope { matchers } => {
-                write!(f, "The pod is taken to be in scope of {}.", list(matchers))
+                write!(f, "This assumes that the pod matches {}.", list(matchers))
             }
             Self::OtherPodsCount { rules } => write!(
                 f,
-                "Only the failing pod is simulated, but other pods would count too in {}.",
+                "Only this workload is simulated. In a cluster, other pods would count too in {}.",
                 list(rules)
+            ),
+            Self::NeedsAllowlist { metrics } => write!(
+                f,
+                "This assumes that you have {}. kube-state-metrics gives labels only with \
+                 --metric-labels-allowlist, and annotations only with \
+                 --metric-annotations-allowlist.",
+                list(metrics)
+            ),
+            Self::AllReplicas { replicas, rules } => write!(
+                f,
+                "For {}, all {replicas} replicas fail, each at its own pace. Use --replicas to try \
+                 another number.",
+                list(rules)
+            ),
+            Self::OneNode => {
+                write!(
+                    f,
+                    "The DaemonSet is taken to have one pod. Give the real number with --replicas."
+                )
+            }
+            Self::OneJob => {
+                write!(f, "Only one Job of the CronJob is simulated, and none after it.")
+            }
+            Self::NewWorkload => write!(
+                f,
+                "The workload is taken to be new. In a rolling update the old pods stay up, so more \
+                 would be available."
             ),
             Self::Swept { until } => write!(
                 f,

@@ -1,6 +1,7 @@
-//! PromQL's operators, on single numbers.
+//! PromQL's arithmetic.
 
 use promql_parser::parser::token::{self, TokenId};
+use promql_parser::parser::{BinaryExpr, Expr};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::alert) enum Comparison {
@@ -65,9 +66,9 @@ pub(in crate::alert) enum Operator {
 }
 
 impl Operator {
-    pub(super) fn of(token: TokenId, with_bool: bool) -> Option<Self> {
-        let compare = if with_bool { Self::Bool } else { Self::Filter };
-        Some(match token {
+    pub(super) fn of(binary: &BinaryExpr) -> Option<Self> {
+        let compare = if binary.return_bool() { Self::Bool } else { Self::Filter };
+        Some(match binary.op.id() {
             token::T_ADD => Self::Add,
             token::T_SUB => Self::Subtract,
             token::T_MUL => Self::Multiply,
@@ -120,34 +121,61 @@ impl SetOperator {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::alert) enum Aggregation {
-    Sum,
-    Max,
-    Min,
-    Count,
+/// The value of an expression that holds only numbers.
+pub(super) fn constant(expr: &Expr) -> Option<f64> {
+    match expr {
+        Expr::NumberLiteral(number) => Some(number.val),
+        Expr::Paren(inner) => constant(&inner.expr),
+        Expr::Unary(negated) => Some(-constant(&negated.expr)?),
+        Expr::Binary(binary) => {
+            let (left, right) = (constant(&binary.lhs)?, constant(&binary.rhs)?);
+            Operator::of(binary)?.apply(left, right, left)
+        }
+        _ => None,
+    }
 }
 
-impl Aggregation {
-    pub(super) fn of(token: TokenId) -> Option<Self> {
-        match token {
-            token::T_SUM => Some(Self::Sum),
-            token::T_MAX => Some(Self::Max),
-            token::T_MIN => Some(Self::Min),
-            token::T_COUNT => Some(Self::Count),
-            _ => None,
-        }
+/// A sum with Neumaier's compensation for what rounding loses (util/kahansum).
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sum {
+    sum: f64,
+    lost: f64,
+    count: u32,
+}
+
+impl Sum {
+    #[inline]
+    pub(super) fn of(values: impl Iterator<Item = f64>) -> Self {
+        values.fold(Self::default(), Self::plus)
     }
 
-    /// The result so far, with one more value. As in Prometheus, any number beats NaN.
     #[inline]
-    pub(super) fn fold(self, so_far: Option<f64>, value: f64) -> f64 {
-        match (self, so_far) {
-            (Self::Count, _) => so_far.unwrap_or(0.0) + 1.0,
-            (_, None) => value,
-            (Self::Sum, Some(sum)) => sum + value,
-            (Self::Max, Some(max)) => max.max(value),
-            (Self::Min, Some(min)) => min.min(value),
-        }
+    fn plus(self, value: f64) -> Self {
+        let sum = self.sum + value;
+        let lost = match self.sum.abs() >= value.abs() {
+            _ if sum.is_infinite() => 0.0,
+            true => self.lost + ((self.sum - sum) + value),
+            false => self.lost + ((value - sum) + self.sum),
+        };
+        Self { sum, lost, count: self.count + 1 }
     }
+
+    pub(super) fn total(self) -> f64 {
+        self.sum + self.lost
+    }
+
+    pub(super) fn mean(self) -> f64 {
+        self.sum / f64::from(self.count) + self.lost / f64::from(self.count)
+    }
+}
+
+/// A mean that is updated value by value, without and with compensation.
+pub(super) fn running_mean(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    let mean = values.zip(1_u32..).fold(Sum::default(), |mean, (value, count)| {
+        // An infinite mean stays so, unless it meets its opposite or NaN.
+        let stays = mean.sum.is_infinite() && (value.is_finite() || value == mean.sum);
+        let count = f64::from(count);
+        if stays { mean } else { mean.plus(value / count - mean.sum / count) }
+    });
+    (mean.sum, mean.total())
 }

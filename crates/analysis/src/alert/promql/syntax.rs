@@ -1,201 +1,146 @@
-//! Parsing, with the limits and the error positions that promql-parser lacks.
+//! Parsing. promql-parser reads Rust's regular expressions and only plain durations, so Go's
+//! patterns and Prometheus' duration expressions are dealt with before it sees the text.
 
+use std::ops::Range;
+
+use promql_parser::label::MatchOp;
 use promql_parser::parser::{self, Expr};
+use promql_parser::util::unquote_string;
+use regex::Regex;
 
-/// The parser and every walk of its tree recurse, so these bound the depth of the stack.
-const MOST_NESTING: usize = 64;
-const MOST_OPERATORS: usize = 256;
+use super::compile::unsupported;
+use super::go_regex;
+use super::locate::SyntaxError;
+use super::operator::constant;
+use super::rewrite::each_selector;
+use super::tokens::{Token, check_limits, tokens};
+
 const MOST_BYTES: usize = 32 << 10;
-/// The parser panics on a time that overflows.
-const MOST_SECONDS: f64 = 1e12;
-
 /// Prometheus 2 has this function, and the parser does not.
-pub(in crate::alert) const RETIRED_FUNCTION: &str = "holt_winters";
+const RETIRED_FUNCTION: &str = "holt_winters";
+/// What a duration expression may call.
+const DURATION_FUNCTIONS: [&str; 4] = ["step", "range", "min_of", "max_of"];
 
-/// What the parser says when the grammar has no rule for a token.
-const UNGRAMMATICAL: &str = "invalid promql query";
-/// One of these, then the open brackets closed, then one of the endings, completes any sound start.
-const FILLERS: [&str; 7] = ["", "x", "5m", "\"\"", "=\"\"", "(x)", "()"];
-const ENDINGS: [&str; 3] = ["", "x", "(x)"];
-
-/// Why some text is not PromQL.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}, column {column} of the expression: {message}")]
-#[non_exhaustive]
-pub struct SyntaxError {
-    /// The line of the expression, counted from 1.
-    pub line: usize,
-    /// The character of that line, counted from 1.
-    pub column: usize,
-    /// What is wrong there.
-    pub message: String,
+#[derive(Clone, Debug)]
+pub(in crate::alert) struct Parsed {
+    /// The syntax tree, or why valid PromQL has none.
+    pub tree: Result<Expr, String>,
+    /// Whether a duration was an expression, such as `5m * 2`.
+    pub computes_durations: bool,
 }
 
-impl SyntaxError {
-    fn at(text: &str, offset: usize, message: impl Into<String>) -> Self {
-        let lines = text[..offset].split('\n');
-        let column = lines.clone().next_back().map_or(0, |line| line.chars().count()) + 1;
-        Self { line: lines.count(), column, message: message.into() }
-    }
-}
+/// Text to put in place of a stretch of the expression.
+type Edit = (Range<usize>, String);
 
-#[derive(Clone, Copy)]
-struct Token<'t> {
-    offset: usize,
-    text: &'t str,
-}
-
-/// The syntax tree, or `None` if the text calls [`RETIRED_FUNCTION`].
-pub(in crate::alert) fn parse(text: &str) -> Result<Option<Expr>, SyntaxError> {
+pub(in crate::alert) fn parse(text: &str) -> Result<Parsed, SyntaxError> {
     if text.len() > MOST_BYTES {
         let message = format!("it is longer than {} KiB; split the rule", MOST_BYTES >> 10);
         return Err(SyntaxError::at(text, 0, message));
     }
     let tokens = tokens(text);
     check_limits(&tokens).map_err(|(offset, message)| SyntaxError::at(text, offset, message))?;
-    match parser::parse(text) {
-        Ok(expr) => Ok(Some(expr)),
-        Err(message) if message.ends_with(&format!("name '{RETIRED_FUNCTION}'")) => Ok(None),
-        Err(message) => Err(locate(text, &tokens, &message)),
-    }
-}
-
-/// Cuts the text where PromQL's lexer would, leaving out space and comments.
-fn tokens(text: &str) -> Vec<Token<'_>> {
-    let mut tokens = Vec::new();
-    let (mut offset, mut in_range) = (0, false);
-    while let Some(first) = text[offset..].chars().next() {
-        let rest = &text[offset..];
-        let is_word = |c: char| c.is_ascii_alphanumeric() || "_.".contains(c);
-        let length = match first {
-            '#' => rest.find(['\n', '\r']),
-            '"' | '\'' | '`' => string_length(rest, first),
-            '0'..='9' | '.' => number_length(rest),
-            ':' if in_range => Some(1),
-            _ if is_word(first) || first == ':' => rest.find(|c| !is_word(c) && c != ':'),
-            '=' | '!' | '<' | '>' if rest[1..].starts_with(['=', '~']) => Some(2),
-            _ => Some(first.len_utf8()),
-        };
-        let token = &rest[..length.unwrap_or(rest.len())];
-        if first != '#' && !first.is_ascii_whitespace() {
-            tokens.push(Token { offset, text: token });
-        }
-        in_range = first == '[' || in_range && first != ']';
-        offset += token.len();
-    }
-    tokens
-}
-
-fn string_length(text: &str, quote: char) -> Option<usize> {
-    let mut escaped = false;
-    let close = text[1..].find(|c| {
-        let closes = c == quote && !escaped;
-        escaped = c == '\\' && !escaped && quote != '`';
-        closes
-    });
-    close.map(|close| close + 2)
-}
-
-fn number_length(text: &str) -> Option<usize> {
-    let is_hex = text.starts_with("0x") || text.starts_with("0X");
-    let mut before = ' ';
-    text.find(|c: char| {
-        let is_exponent_sign = "+-".contains(c) && "eE".contains(before) && !is_hex;
-        before = c;
-        !(c.is_ascii_alphanumeric() || c == '.' || is_exponent_sign)
-    })
-}
-
-fn check_limits(tokens: &[Token]) -> Result<(), (usize, String)> {
-    let (mut nesting, mut operators, mut time_is_next) = (0_usize, 0, false);
-    for token in tokens {
-        let word = token.text.to_ascii_lowercase();
-        match word.as_str() {
-            "(" => nesting += 1,
-            ")" => nesting = nesting.saturating_sub(1),
-            "+" | "-" | "*" | "/" | "%" | "^" | "==" | "!=" | "<" | "<=" | ">" | ">=" | "["
-            | "and" | "or" | "unless" | "atan2" => operators += 1,
-            _ => {}
-        }
-        let seconds = word.parse::<f64>().ok().filter(|_| time_is_next);
-        let message = if nesting > MOST_NESTING {
-            format!("brackets nest more than {MOST_NESTING} deep; simplify the rule")
-        } else if operators > MOST_OPERATORS {
-            format!("it has more than {MOST_OPERATORS} operators; split the rule")
-        } else if seconds.is_some_and(|seconds| !(0.0..=MOST_SECONDS).contains(&seconds)) {
-            format!("{} is out of range for a time", token.text)
-        } else {
-            time_is_next = matches!(word.as_str(), "[" | ":" | "offset" | "@")
-                || time_is_next && matches!(word.as_str(), "+" | "-");
-            continue;
-        };
-        return Err((token.offset, message));
-    }
-    Ok(())
-}
-
-/// Finds the first token after which no way of going on avoids the parser's `message`.
-fn locate(text: &str, tokens: &[Token], message: &str) -> SyntaxError {
-    let completed = |count: usize| complete(text, &tokens[..count]);
-    let counts: Vec<usize> = (1..=tokens.len()).collect();
-    let sound = counts.partition_point(|&count| {
-        completed(count).is_some_and(|parsed| parsed.err().is_none_or(|other| other != message))
-    });
-    let Some(token) = tokens.get(sound) else {
-        let message = match closers(tokens).chars().next() {
-            _ if tokens.is_empty() => "it is empty".to_owned(),
-            Some(closer) => format!("it ends too soon; a `{closer}` is missing"),
-            None => "it ends too soon".to_owned(),
-        };
-        return SyntaxError::at(text, text.trim_end().len(), message);
+    let refused = |function: &str| {
+        let tree = Err(unsupported(format_args!("the function {function}")));
+        Ok(Parsed { tree, computes_durations: false })
     };
-    if completed(sound + 1).is_none() {
-        return SyntaxError::at(text, token.offset, unexpected(token.text));
+
+    let mut edits = Vec::new();
+    for duration in duration_expressions(&tokens) {
+        if let Some(function) = duration.iter().find(|token| token.is_any(&DURATION_FUNCTIONS)) {
+            return refused(function.text);
+        }
+        edits.extend(computed(text, duration)?);
     }
-    let culprit = if token.text == "(" { tokens[sound.saturating_sub(1)] } else { *token };
-    SyntaxError::at(text, culprit.offset, message)
+    let computes_durations = !edits.is_empty();
+    let patterns = set_patterns_aside(text, &tokens, &mut edits)?;
+
+    match parser::parse(&edited(text, edits)) {
+        Ok(mut tree) => {
+            put_patterns_back(&mut tree, &patterns);
+            Ok(Parsed { tree: Ok(tree), computes_durations })
+        }
+        Err(message) if message.ends_with(&format!("name '{RETIRED_FUNCTION}'")) => {
+            refused(RETIRED_FUNCTION)
+        }
+        Err(message) => Err(SyntaxError::of_parser(text, &tokens, &message)),
+    }
 }
 
-/// Parses the first grammatical expression that starts with these tokens, if there is one.
-fn complete(text: &str, tokens: &[Token]) -> Option<Result<Expr, String>> {
-    let start = &text[..tokens.last().map_or(0, |last| last.offset + last.text.len())];
-    let closers = closers(tokens);
-    let all = ENDINGS.iter().flat_map(|ending| FILLERS.map(|filler| (filler, ending)));
-    all.map(|(filler, ending)| format!("{start} {filler}{closers} {ending}"))
-        .filter(|whole| parser::lexer(whole).is_ok())
-        .map(|whole| parser::parse(&whole))
-        .find(|parsed| !matches!(parsed, Err(message) if message == UNGRAMMATICAL))
+fn edited(text: &str, mut edits: Vec<Edit>) -> String {
+    edits.sort_by_key(|(stretch, _)| stretch.start);
+    let (mut edited, mut done) = (String::new(), 0);
+    for (stretch, new) in edits {
+        edited.extend([text.get(done..stretch.start).unwrap_or_default(), &new]);
+        done = stretch.end;
+    }
+    edited + &text[done..]
 }
 
-/// What closes the brackets that are still open, innermost first.
-fn closers(tokens: &[Token]) -> String {
-    let mut open = Vec::new();
-    for token in tokens {
-        match token.text {
-            "(" => open.push(')'),
-            "[" => open.push(']'),
-            "{" => open.push('}'),
-            ")" | "]" | "}" => drop(open.pop()),
-            _ => {}
+/// The ranges, steps and offsets that are more than one token long.
+fn duration_expressions<'t>(tokens: &'t [Token<'t>]) -> Vec<&'t [Token<'t>]> {
+    let mut found = Vec::new();
+    for (index, token) in tokens.iter().enumerate() {
+        let rest = &tokens[index + 1..];
+        if token.text == "[" {
+            let inside = rest.split(|token| token.is_any(&["[", "]"])).next().unwrap_or_default();
+            found.extend(inside.split(|token| token.text == ":"));
+        } else if token.is_any(&["offset"]) && rest.first().is_some_and(|next| next.text == "(") {
+            let mut depth = 0;
+            let end = rest.iter().position(|token| {
+                depth += i32::from(token.text == "(") - i32::from(token.text == ")");
+                depth == 0
+            });
+            found.extend(end.map(|end| &rest[..=end]));
         }
     }
-    open.iter().rev().collect()
+    found.retain(|duration| duration.len() > 1);
+    found
 }
 
-fn unexpected(token: &str) -> String {
-    let hint = match token.chars().next().unwrap_or(' ') {
-        quote @ ('"' | '\'' | '`') if string_length(token, quote).is_none() => {
-            return format!("this string has no closing {quote}");
+/// A duration expression as one duration. What is not one is left for the parser to refuse.
+fn computed(text: &str, duration: &[Token]) -> Result<Option<Edit>, SyntaxError> {
+    let [first, .., last] = duration else { return Ok(None) };
+    let stretch = first.offset..last.end();
+    let is_arithmetic = |token: &Token| !token.text.starts_with(['"', '\'', '`']);
+    let parsed = duration.iter().all(is_arithmetic).then(|| parser::parse(&text[stretch.clone()]));
+    match parsed.and_then(Result::ok).as_ref().and_then(constant) {
+        None => Ok(None),
+        Some(seconds) if (0.001..=f64::from(u32::MAX)).contains(&seconds.abs()) => {
+            let (sign, millis) =
+                (if seconds < 0.0 { "-" } else { "" }, (seconds.abs() * 1e3).round() as u64);
+            Ok(Some((stretch, format!(" {sign}{}s{}ms ", millis / 1000, millis % 1000))))
         }
-        '$' => "; put a value in place of the variable",
-        '{' => "; if this is a template, render it first",
-        '=' if token == "=" => "; to compare, write ==",
-        '“' | '”' | '‘' | '’' => "; use straight quotes",
-        '0'..='9' if token.ends_with(char::is_alphabetic) => "; a range is written like [5m]",
-        space if space.is_whitespace() => {
-            return format!("unexpected {space:?}; use a plain space");
+        Some(_) => Err(SyntaxError::at(text, first.offset, "this is out of range for a time")),
+    }
+}
+
+/// Compiles each matcher's pattern, and leaves its number in the text.
+fn set_patterns_aside(
+    text: &str,
+    tokens: &[Token],
+    edits: &mut Vec<Edit>,
+) -> Result<Vec<(String, Regex)>, SyntaxError> {
+    let mut patterns = Vec::new();
+    for pair in tokens.windows(2).filter(|two| two[0].is_any(&["=~", "!~"]) && two[1].is_string()) {
+        let at_fault = |message| SyntaxError::at(text, pair[1].offset, message);
+        let pattern = unquote_string(pair[1].text).map_err(at_fault)?;
+        let regex = go_regex::compile(&pattern).map_err(at_fault)?;
+        edits.push((pair[1].offset..pair[1].end(), format!("\"{}\"", patterns.len())));
+        patterns.push((pattern, regex));
+    }
+    Ok(patterns)
+}
+
+fn put_patterns_back(tree: &mut Expr, patterns: &[(String, Regex)]) {
+    each_selector(tree, |selector, _| {
+        let alternatives = selector.matchers.or_matchers.iter_mut().flatten();
+        for matcher in selector.matchers.matchers.iter_mut().chain(alternatives) {
+            let pattern = matcher.value.parse().ok().and_then(|number: usize| patterns.get(number));
+            if let (MatchOp::Re(regex) | MatchOp::NotRe(regex), Some(pattern)) =
+                (&mut matcher.op, pattern)
+            {
+                (matcher.value, *regex) = pattern.clone();
+            }
         }
-        _ => "",
-    };
-    format!("unexpected `{}`{hint}", token.chars().take(40).collect::<String>())
+    });
 }

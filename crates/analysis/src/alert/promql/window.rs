@@ -3,7 +3,8 @@
 //! Floating-point steps keep Prometheus's order, because rules such as `rate(..) * 300 > 1` sit
 //! exactly on their threshold.
 
-use crate::alert::Prometheus;
+use super::operator::{Sum, running_mean};
+use crate::alert::prometheus::Prometheus;
 use crate::alert::scrape::Sample;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,13 +13,16 @@ pub(in crate::alert) enum Function {
     Irate,
     Increase,
     Delta,
+    Idelta,
     Changes,
+    Resets,
     Min,
     Max,
     Sum,
     Avg,
     Count,
     Last,
+    Present,
 }
 
 impl Function {
@@ -28,20 +32,28 @@ impl Function {
             "irate" => Self::Irate,
             "increase" => Self::Increase,
             "delta" => Self::Delta,
+            "idelta" => Self::Idelta,
             "changes" => Self::Changes,
+            "resets" => Self::Resets,
             "min_over_time" => Self::Min,
             "max_over_time" => Self::Max,
             "sum_over_time" => Self::Sum,
             "avg_over_time" => Self::Avg,
             "count_over_time" => Self::Count,
             "last_over_time" => Self::Last,
+            "present_over_time" => Self::Present,
             _ => return None,
         })
     }
 
     /// Whether it measures change, and so needs two samples to see any.
     pub(in crate::alert) fn measures_change(self) -> bool {
-        matches!(self, Self::Rate | Self::Irate | Self::Increase | Self::Delta | Self::Changes)
+        self.extrapolates() || matches!(self, Self::Irate | Self::Idelta | Self::Changes)
+    }
+
+    /// Whether it stretches the change that it sees towards the edges of its window.
+    pub(in crate::alert) fn extrapolates(self) -> bool {
+        matches!(self, Self::Rate | Self::Increase | Self::Delta)
     }
 
     /// What a sample adds to the running total, given the value before it.
@@ -49,7 +61,8 @@ impl Function {
     fn contribution(self, before: f64, value: f64) -> f64 {
         match self {
             Self::Rate | Self::Increase if value < before => before,
-            Self::Changes => f64::from(value != before),
+            Self::Changes => f64::from(value != before && !(value.is_nan() && before.is_nan())),
+            Self::Resets => f64::from(value < before),
             Self::Sum | Self::Avg => value,
             _ => 0.0,
         }
@@ -65,8 +78,11 @@ pub(super) struct Window<'a> {
     /// The window holds `samples[start..end]`.
     start: usize,
     end: usize,
-    /// The contributions of all its samples but the first. They are whole numbers, so it is exact.
+    /// The contributions of all its samples but the first.
     total: f64,
+    /// Whether the samples are whole numbers, as all that are scraped are. Only then is `total`
+    /// exact; otherwise each window is added up afresh.
+    is_whole: bool,
     /// The newest of the least or greatest samples, unless it has left the window.
     extreme: usize,
 }
@@ -78,7 +94,29 @@ impl<'a> Window<'a> {
         prometheus: Prometheus,
         samples: &'a [Sample],
     ) -> Self {
-        Self { function, range, prometheus, samples, start: 0, end: 0, total: 0.0, extreme: 0 }
+        let (start, end, extreme) = (0, 0, 0);
+        Self {
+            function,
+            range,
+            prometheus,
+            samples,
+            start,
+            end,
+            total: 0.0,
+            is_whole: true,
+            extreme,
+        }
+    }
+
+    /// A window over the results of a subquery.
+    pub(super) fn of_any_numbers(
+        function: Function,
+        range: i64,
+        prometheus: Prometheus,
+        samples: &'a [Sample],
+    ) -> Self {
+        let is_whole = samples.iter().all(|sample| sample.value.fract() == 0.0);
+        Self { is_whole, ..Self::new(function, range, prometheus, samples) }
     }
 
     /// The function's value for the window that ends at `now`, which must not go back.
@@ -87,6 +125,7 @@ impl<'a> Window<'a> {
         self.slide(now);
         let inside = &self.samples[self.start..self.end];
         let (first, last) = (inside.first()?, inside.last()?);
+        let values = || inside.iter().map(|sample| sample.value);
         match self.function {
             Function::Rate | Function::Increase | Function::Delta => self.extrapolate(inside, now),
             Function::Irate => {
@@ -95,13 +134,17 @@ impl<'a> Window<'a> {
                 let rise = if reset { last.value } else { last.value - before.value };
                 Some(rise / seconds(last.at - before.at))
             }
-            Function::Changes => Some(self.total),
+            Function::Idelta => Some(last.value - inside.last_chunk::<2>()?[0].value),
+            Function::Changes | Function::Resets => Some(self.total),
             Function::Min | Function::Max => Some(self.samples[self.extreme].value),
-            Function::Sum => Some(first.value + self.total),
-            Function::Avg if self.prometheus.averages_directly() => {
+            Function::Sum if self.is_whole => Some(first.value + self.total),
+            Function::Sum => Some(Sum::of(values()).total()),
+            Function::Avg if !self.prometheus.averages_directly() => Some(running_mean(values()).1),
+            Function::Avg if self.is_whole => {
                 Some((first.value + self.total) / inside.len() as f64)
             }
-            Function::Avg => Some(running_mean(inside)),
+            Function::Avg => Some(Sum::of(values()).mean()),
+            Function::Present => Some(1.0),
             Function::Count => Some(inside.len() as f64),
             Function::Last => Some(last.value),
         }
@@ -135,7 +178,8 @@ impl<'a> Window<'a> {
             (self.extreme, unranked) = (self.start, self.start);
         }
         for index in unranked..self.end {
-            if sign * samples[index].value >= sign * samples[self.extreme].value {
+            let extreme = samples[self.extreme].value;
+            if sign * samples[index].value >= sign * extreme || extreme.is_nan() {
                 self.extreme = index;
             }
         }
@@ -145,13 +189,19 @@ impl<'a> Window<'a> {
     #[inline]
     fn extrapolate(&self, inside: &[Sample], now: i64) -> Option<f64> {
         let [first, .., last] = inside else { return None };
-        let change = last.value - first.value + self.total;
+        let resets =
+            || inside.windows(2).map(|two| self.function.contribution(two[0].value, two[1].value));
+        let change = match self.is_whole {
+            true => last.value - first.value + self.total,
+            false => resets().fold(last.value - first.value, |change, reset| change + reset),
+        };
         let sampled = seconds(last.at - first.at);
         let step = sampled / (inside.len() - 1) as f64;
         // A series that stops well short of an edge is taken to end half a step further on.
         let halved = |gap: f64| if gap >= step * 1.1 { step / 2.0 } else { gap };
         // A counter is not extended back to below zero.
-        let is_rising_counter = self.function != Function::Delta && change > 0.0;
+        let is_rising_counter =
+            self.function != Function::Delta && change > 0.0 && first.value >= 0.0;
         let clamped = |gap: f64| match is_rising_counter {
             true => gap.min(sampled * (first.value / change)),
             false => gap,
@@ -173,19 +223,6 @@ impl<'a> Window<'a> {
 #[inline]
 fn seconds(millis: i64) -> f64 {
     millis as f64 / 1000.0
-}
-
-/// A mean that is updated sample by sample, with Neumaier's compensation.
-fn running_mean(samples: &[Sample]) -> f64 {
-    let (mut mean, mut lost) = (0.0_f64, 0.0);
-    for (sample, count) in samples.iter().zip(1_u32..) {
-        let count = f64::from(count);
-        let step = sample.value / count - mean / count;
-        let next = mean + step;
-        lost += if mean.abs() >= step.abs() { (mean - next) + step } else { (step - next) + mean };
-        mean = next;
-    }
-    mean + lost
 }
 
 #[cfg(test)]

@@ -37,10 +37,20 @@ pub(crate) struct Flags {
     /// The version of Prometheus, such as 2.42, 2.53 or 3
     #[arg(long, value_name = "VERSION", default_value = "3")]
     prometheus: Prometheus,
+    /// Alertmanager's group_wait, often 30s; also say when someone is notified
+    #[arg(long, value_name = "TIME")]
+    group_wait: Option<Span>,
+    /// The scrape adds no labels of your own, so a matcher that needs one matches nothing
+    #[arg(long)]
+    strict_labels: bool,
+    /// How many pods the workload has [default: as its manifest says, or 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    replicas: Option<u32>,
     /// Show which run times in this range each rule misses, such as 1s..15m; it replaces --run
     #[arg(long, value_name = "RANGE", conflicts_with = "runs_from")]
     sweep: Option<SweepRange>,
-    /// Exit with 1 unless every rule does this; one that cannot be checked does not
+    /// Exit with 1 unless every rule does this; one that cannot be checked does not, and one that
+    /// fires for a healthy pod does not count as firing
     #[arg(long, value_name = "WHAT", value_parser = expect(), ignore_case = true)]
     expect: Option<Expect>,
     /// The pod's age up to which --expect looks [default: --until]
@@ -114,6 +124,7 @@ impl Flags {
         let mut monitoring = Monitoring::default();
         (monitoring.prometheus, monitoring.scrape, monitoring.evaluate) =
             (self.prometheus, self.scrape, self.evaluate);
+        (monitoring.group_wait, monitoring.strict_labels) = (self.group_wait, self.strict_labels);
         let long_enough = monitoring.until.max(self.within.unwrap_or_default());
         monitoring.until = self.until.unwrap_or(long_enough);
         let expectation = self.expect.map(|expect| {
@@ -122,6 +133,7 @@ impl Flags {
         Ok(Alert::new(self.rules.load()?)
             .with_monitoring(monitoring)
             .with_expectation(expectation)
+            .with_replicas(self.replicas)
             .with_sweep(self.sweep.clone()))
     }
 }

@@ -13,7 +13,7 @@ const UNNAMED: &str = "YourRule";
 
 #[derive(clap::Args)]
 pub(super) struct RuleFlags {
-    /// A Prometheus rule file or PrometheusRule objects; - is standard input; repeatable
+    /// A Prometheus rule file or PrometheusRule or VMRule objects; - is standard input; repeatable
     /// [default: the standard KubePodCrashLooping rule]
     #[arg(long = "rules", id = "rules", value_name = "FILE")]
     files: Vec<PathBuf>,
