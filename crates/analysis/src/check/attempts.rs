@@ -50,8 +50,13 @@ pub(super) fn failing(setup: &Setup) -> Setup {
     setup
 }
 
-/// Follows one trial until the Job fails, or has made `most` attempts in all its pods.
-pub(super) fn attempts(scenario: &Scenario, timing: Timing, most: usize) -> Attempts {
+/// Follows one trial until the Job fails, or `is_enough` given the count of attempts in all its
+/// pods and the last of those that are kept.
+pub(super) fn attempts(
+    scenario: &Scenario,
+    timing: Timing,
+    is_enough: impl Fn(usize, &Attempt) -> bool,
+) -> Attempts {
     let last_container = scenario.containers.len() - 1;
     let (mut found, mut pod_created, mut count) = (Attempts::default(), Span::ZERO, 0);
     scenario.simulate(timing, Instant::at(Span::LONGEST), Detail::Runs, |event| {
@@ -59,7 +64,7 @@ pub(super) fn attempts(scenario: &Scenario, timing: Timing, most: usize) -> Atte
         match event.kind {
             EventKind::Created if is_followed => pod_created = at,
             EventKind::Started { container, restart, .. } if container == last_container => {
-                if count == most {
+                if found.all.last().is_some_and(|last| is_enough(count, last)) {
                     return Break(());
                 }
                 count += 1;

@@ -13,6 +13,7 @@ use super::{MOST, lowest, trials};
 const PODS: usize = 40;
 const MILLISECOND: Span = Span::from_millis(1);
 const MINUTE: Span = Span::from_secs(60);
+const DAY: Span = Span::from_secs(86_400);
 
 /// What a suggested grace period leaves to the app, after its `preStop` hook.
 pub const TIME_TO_STOP: Span = Span::from_secs(5);
@@ -97,12 +98,14 @@ pub fn liveness_threshold_for(liveness: &Probe, readiness: &Probe) -> Option<u32
 
 /// The lowest progress deadline, in whole minutes, that a start of this length meets. There is none
 /// if such a start is no longer than the Deployment's own deadline, or does not hold its pod back.
+///
+/// A probe that waits for over a day is meant never to give up, and so gets [`Span::FOREVER`].
 pub fn progress_deadline_for(
     container: &Container,
     start: Span,
     deployment: &Deployment,
 ) -> Option<Span> {
-    if start < deployment.progress_deadline {
+    if start.min(DAY) < deployment.progress_deadline {
         return None;
     }
     let scenario = Setup::new(vec![alone(container, start)]).validate().ok()?;
@@ -116,6 +119,9 @@ pub fn progress_deadline_for(
     };
     if is_met(deployment.progress_deadline) {
         return None;
+    }
+    if start > DAY {
+        return Some(Span::FOREVER);
     }
     let least = u32::try_from(start.count(MINUTE) + 1).ok()?;
     let minutes =

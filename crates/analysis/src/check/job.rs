@@ -13,7 +13,9 @@ use super::lateness::Lateness;
 use super::{MOST, lowest, trials};
 
 /// A Job is followed for this many attempts, which at the usual caps take three days or more.
-const MOST_ATTEMPTS: u32 = 1000;
+const ATTEMPTS: u32 = 1000;
+/// Or for up to this many, to see the end of a longer outage.
+const MOST_ATTEMPTS: u32 = 20_000;
 /// The API stores times in whole seconds, so a wait or a deadline can end this much too soon.
 const TRUNCATION: Span = Span::SECOND;
 /// A suggested deadline is a multiple of this.
@@ -38,19 +40,20 @@ pub struct JobNeeds {
 #[non_exhaustive]
 pub struct Retries {
     /// The longest outage after which it is sure to make an attempt that can finish. There is none
-    /// if it can fail with no outage at all.
+    /// if it can fail with no outage at all. If it was not seen to give up, it may survive longer.
     pub survives: Option<Span>,
-    /// Whether it was still retrying after 1,000 attempts, so that it may survive much longer.
-    pub is_open_ended: bool,
-    /// When and why it fails, with nothing late, if every run fails at once.
+    /// When and why it fails, with nothing late, if every run fails at once. There is none if it
+    /// was still retrying after 1,000 attempts or more.
     pub gives_up: Option<(Span, JobFailure)>,
     gives_up_by: Span,
+    /// It is known that the Job can fail in an outage longer than this.
+    at_risk_after: Span,
 }
 
 impl Retries {
     /// Whether the Job can fail in an outage of this length.
     pub fn may_fail_in(&self, outage: Span) -> bool {
-        self.survives.is_none_or(|survives| survives < outage && !self.is_open_ended)
+        self.survives.is_none() || outage > self.at_risk_after
     }
 }
 
@@ -71,24 +74,17 @@ impl Jobs {
         let lateness =
             measured.or_insert_with_key(|key| Lateness::measure(&key.0, setup)).as_ref()?;
 
-        let most = MOST_ATTEMPTS.max(job.width() * 12);
-        let Attempts { all, failure } = attempts(&scenario, Timing::Nominal, most as usize);
+        let Attempts { all, failure } = attempts(&scenario, Timing::Nominal, |count, last| {
+            let most = if last.at > needs.outage + TRUNCATION { ATTEMPTS } else { MOST_ATTEMPTS };
+            count >= most as usize
+        });
         let to_finish = needs.run + lateness.notice + TRUNCATION;
-        let last_start =
-            |deadline: Option<Span>| deadline.map_or(Span::FOREVER, |at| at - to_finish);
-
-        let (mut late, mut late_in_pod, mut useful) = (Span::ZERO, Span::ZERO, Vec::new());
-        for attempt @ &Attempt { at, pod_created, restart } in &all {
-            late = late + lateness.of(attempt);
-            late_in_pod = lateness.of(attempt) + if restart > 0 { late_in_pod } else { Span::ZERO };
-            // Under OnFailure, the restart that reaches the limit is stopped as it starts.
-            let is_stopped = failure.is_some_and(|(failed_at, _)| failed_at <= at);
-            if !is_stopped && at - pod_created + late_in_pod <= last_start(setup.active_deadline) {
-                let early = if pod_created > Span::ZERO { TRUNCATION } else { Span::ZERO };
-                useful.push((at - early, at + late));
-            }
-        }
-        let last_start = last_start(job.active_deadline);
+        let [last_start, last_start_in_pod] = [job.active_deadline, setup.active_deadline]
+            .map(|deadline| deadline.map_or(Span::FOREVER, |at| at - to_finish));
+        // Under OnFailure, the restart that reaches the limit is stopped as it starts.
+        let fails_at = failure.map_or(Span::FOREVER, |(at, _)| at);
+        let before_failure = &all[..all.partition_point(|attempt| attempt.at < fails_at)];
+        let useful = ranges(before_failure, lateness, last_start_in_pod);
         let survives = match useful.first().filter(|&&(_, latest)| latest <= last_start) {
             None => None,
             Some(&(_, latest)) if needs.waiting_init.is_some() => {
@@ -98,11 +94,15 @@ impl Jobs {
         };
         let whole =
             |span: Span| if span < Span::FOREVER { Span::from_secs(span.as_secs()) } else { span };
+        let survives = survives.map(whole);
+        let is_known = failure.is_some() || needs.waiting_init.is_some();
         Some(Retries {
-            survives: survives.map(whole),
-            is_open_ended: failure.is_none() && needs.waiting_init.is_none(),
+            survives,
+            at_risk_after: survives.filter(|_| is_known).unwrap_or(last_start),
             gives_up: failure.map(|(at, reason)| (whole(at), reason)),
-            gives_up_by: failure.map_or(Span::FOREVER, |(at, _)| at + late + lateness.notice),
+            gives_up_by: all
+                .iter()
+                .fold(fails_at + lateness.notice, |by, one| by + lateness.of(one)),
         })
     }
 
@@ -120,7 +120,7 @@ impl Jobs {
         }
         let own = *retry_limit(job_of(&mut raised)?);
         let with = |limit| edited(&raised, |job| *retry_limit(job) = limit);
-        let most = own.max(MOST_ATTEMPTS * 12);
+        let most = own.max(MOST_ATTEMPTS);
         raised = with(lowest(own, most, |limit| survives(&with(limit), needs.outage))?);
         if let Some(own) = deadline {
             let with = |deadline| edited(&raised, |job| job.active_deadline = Some(deadline));
@@ -139,12 +139,25 @@ impl Jobs {
         interval: Span,
     ) -> Option<Setup> {
         let with = |limit| edited(setup, |job| *retry_limit(job) = limit);
-        let too_high = lowest(0, MOST_ATTEMPTS, |limit| {
+        let too_high = lowest(0, ATTEMPTS, |limit| {
             self.retries(&with(limit), needs).is_none_or(|retries| retries.gives_up_by >= interval)
         })?;
         let lowered = with(too_high.checked_sub(1)?);
         (!self.retries(&lowered, needs)?.may_fail_in(needs.outage)).then_some(lowered)
     }
+}
+
+/// The earliest and latest time of each attempt that is sure to start by this age of its pod.
+fn ranges(attempts: &[Attempt], lateness: &Lateness, last_start: Span) -> Vec<(Span, Span)> {
+    let (mut late, mut late_in_pod) = (Span::ZERO, Span::ZERO);
+    let range = |attempt: &Attempt| {
+        let Attempt { at, pod_created, restart } = *attempt;
+        late = late + lateness.of(attempt);
+        late_in_pod = lateness.of(attempt) + if restart > 0 { late_in_pod } else { Span::ZERO };
+        let early = if pod_created > Span::ZERO { TRUNCATION } else { Span::ZERO };
+        (at - pod_created + late_in_pod <= last_start).then_some((at - early, at + late))
+    };
+    attempts.iter().filter_map(range).collect()
 }
 
 /// The soonest that the last attempt by `last_start` can come, given the range of each attempt.

@@ -62,7 +62,7 @@ impl Lateness {
 fn overruns(setup: Setup, first: usize, count: usize) -> Option<Vec<Span>> {
     let scenario = setup.validate().ok()?;
     let waits = |timing| {
-        let Attempts { all, .. } = attempts(&scenario, timing, first);
+        let Attempts { all, .. } = attempts(&scenario, timing, |count, _| count == first);
         let mut last = Span::ZERO;
         all.into_iter().map(move |attempt| attempt.at - std::mem::replace(&mut last, attempt.at))
     };

@@ -45,7 +45,8 @@ impl<'s> Reviewed<'s> {
             self.slow_start(),
             self.long_pre_stop(),
             self.long_startup(),
-            self.killed_before_first_look().or_else(|| self.killed_before_unready()),
+            self.killed_before_first_look(),
+            self.killed_before_unready(),
             self.long_timeout(),
         ];
         faults.into_iter().flatten()
@@ -92,7 +93,8 @@ impl<'s> Reviewed<'s> {
             let mut yaml = probe_yaml(ProbeKind::Startup, &source.check, &startup);
             if let Some(deadline) = self.deadline_for(&self.container.clone().with_startup(startup))
             {
-                let (kind, seconds) = (&self.subject.entry.manifest.kind, deadline.as_secs());
+                let (kind, seconds) =
+                    (&self.subject.entry.manifest.kind, deadline_seconds(deadline));
                 yaml +=
                     &format!("# And in the {kind}'s spec: progressDeadlineSeconds: {seconds}\n");
             }
@@ -180,7 +182,7 @@ impl<'s> Reviewed<'s> {
             message,
             fix: Some((
                 Place::Workload,
-                format!("progressDeadlineSeconds: {}\n", needed.as_secs()),
+                format!("progressDeadlineSeconds: {}\n", deadline_seconds(needed)),
             )),
             question: "when failed",
             flags: self.scenario([("--healthy-after", tolerated)], []),
@@ -260,6 +262,11 @@ impl<'s> Reviewed<'s> {
 
 pub(super) fn range(window: Window) -> String {
     words::range(window.low.to_string(), window.high.to_string())
+}
+
+/// Kubernetes takes the largest number for no deadline.
+fn deadline_seconds(deadline: Span) -> u64 {
+    deadline.as_secs().min(i32::MAX.unsigned_abs().into())
 }
 
 /// A whole probe, which can replace the old one or be merged into it.

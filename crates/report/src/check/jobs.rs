@@ -48,7 +48,7 @@ impl<'s> Reviewed<'s> {
         let changes = raised.map(|raised| changes(setup, &raised)).unwrap_or_default();
 
         let mut message = match (self.retries.survives, deadline) {
-            (None, Some(deadline)) => format!(
+            (None, Some(deadline)) if run > Span::ZERO => format!(
                 "A run takes {run}, and {DEADLINE} ends it {deadline} after its creation. The \
                  Job can fail even with no outage."
             ),
@@ -66,7 +66,7 @@ impl<'s> Reviewed<'s> {
         if changes.is_empty() {
             message += match by_policy {
                 true => " Change the rule that matches exit code 1, or wait in an init container.",
-                false => " No higher limit cures that; wait in an init container.",
+                false => " No limit was found that cures it; wait in an init container.",
             };
         }
         let at_fault = changes
