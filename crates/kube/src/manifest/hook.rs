@@ -35,9 +35,9 @@ pub(super) fn read(
         } else if source.is_sleep_action && takes > grace {
             let message = format!(
                 "{key} sleeps for {takes}, which is longer than the grace period of {grace}; the \
-                 API server refuses that"
+                 API server refuses that, so raise terminationGracePeriodSeconds"
             );
-            warnings.about(setting, entry.warning(message));
+            warnings.refuse(setting, entry.warning(message));
         }
         Ok::<_, ReadError>(Some(source))
     };

@@ -173,10 +173,15 @@ impl Manifest {
 /// on timing and is misspelt, misplaced or refused by the API server.
 pub fn read(text: &str) -> Result<Vec<Manifest>, ReadError> {
     let contents = Contents::of(&yaml::documents(text)?, false);
-    contents.skipped.into_iter().next().map_or(Ok(contents.workloads), |first| Err(first.error))
+    let refusals = contents.workloads.iter().filter_map(|one| one.tagged.refusal());
+    let first = contents.skipped.into_iter().map(|one| one.error).chain(refusals).next();
+    first.map_or(Ok(contents.workloads), Err)
 }
 
 /// Reads every object that has a pod template, custom resources too, and lists what it cannot read.
+///
+/// A `sleep` action that outlasts the grace period is only a warning here, so that the caller can
+/// show what it would do, or change either time.
 ///
 /// ```
 /// let text = "

@@ -1,9 +1,9 @@
 //! A manifest's warnings, each with the setting that it is about.
 
 use super::Manifest;
-use crate::Warning;
 use crate::error::Quoted;
 use crate::yaml::Node;
+use crate::{ErrorKind, ReadError, Warning};
 
 /// What a caller may set in place of the manifest's own value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +33,8 @@ struct Tagged {
     warning: Warning,
     setting: Option<Setting>,
     container: Option<String>,
+    /// Whether the API server refuses it, though the model can run it.
+    is_refusal: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -47,12 +49,22 @@ impl Warnings {
         self.extend(Some(setting), [warning]);
     }
 
+    pub(super) fn refuse(&mut self, setting: Setting, warning: Warning) {
+        self.0.push(Tagged { warning, setting: Some(setting), container: None, is_refusal: true });
+    }
+
+    pub(super) fn refusal(&self) -> Option<ReadError> {
+        let Warning { line, message } = &self.0.iter().find(|tagged| tagged.is_refusal)?.warning;
+        Some(ReadError::new(ErrorKind::Invalid, *line, message))
+    }
+
     pub(super) fn extend(
         &mut self,
         setting: Option<Setting>,
         all: impl IntoIterator<Item = Warning>,
     ) {
-        self.0.extend(all.into_iter().map(|warning| Tagged { warning, setting, container: None }));
+        let tag = |warning| Tagged { warning, setting, container: None, is_refusal: false };
+        self.0.extend(all.into_iter().map(tag));
     }
 
     /// Warns of each of `fields` that is in use. Each comes with what the model does without it.

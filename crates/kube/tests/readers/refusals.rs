@@ -53,6 +53,7 @@ fn what_the_api_server_refuses_is_refused() {
     refused(&pod("activeDeadlineSeconds: 0", ""), "at least 1");
     refused(&pod("tolerations: [{key: a, tolerationSeconds: 1}]", ""), "NoExecute");
     refused(&pod("tolerations: [{key: a, operator: Exists, value: b}]", ""), "cannot have a value");
+    refused(&pod("", "lifecycle: {postStart: {sleep: {seconds: 31}}}"), "the grace period of 30s");
     refused(&pod("", "lifecycle: {preStop: {sleep: {seconds: 5s}}}"), "preStop: seconds must be");
     refused(&controller("Job", "podFailurePolicy: {rules: [{action: Ignore}]}"), "either onExit");
     refused(&controller("Job", "podFailurePolicy: {rules: [{action: Fail}]}"), "FailJob");
