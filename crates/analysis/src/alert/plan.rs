@@ -5,8 +5,8 @@ use promql_parser::parser::Expr;
 
 use super::error::{NotChecked, Obstacle};
 use super::metrics::Metric;
-use super::monitoring::{Monitoring, Ticks, misfit};
-use super::promql::{Column, Failure, Node, compile, merged, metric_name, rewrite};
+use super::monitoring::{Monitoring, Ticks, misfit, span};
+use super::promql::{Column, Failure, Kind, Node, compile, merged, metric_name, rewrite};
 use super::rule::Rule;
 use super::scope::Scope;
 use super::scrape::Scraped;
@@ -72,6 +72,8 @@ impl<'r> Plan<'r> {
                 "Prometheus before 3.14 does no arithmetic on durations, and would not load it"
                     .into(),
             )
+        } else if has_too_many_steps(&node, until) {
+            Some(Failure::TooManySteps.to_string())
         } else if replicas > most && !is_job {
             Some(format!("it needs all {replicas} replicas, and no more than {most} are simulated"))
         } else {
@@ -119,6 +121,17 @@ impl<'r> Plan<'r> {
         }
         Ok(Run { ticks, columns, states: overall })
     }
+}
+
+fn has_too_many_steps(node: &Node, length: Span) -> bool {
+    let (length, steps) = match node.kind {
+        Kind::Subquery { range, step, .. } => {
+            let length = length + span(range);
+            (length, length.count(span(step)))
+        }
+        _ => (length, 0),
+    };
+    steps > Monitoring::MOST_TICKS || node.children().any(|child| has_too_many_steps(child, length))
 }
 
 /// Whether it reads a simulated metric, or one that is named after such a metric.

@@ -5,7 +5,7 @@ use super::join::{join, set};
 use super::node::{Kind, Node, Selector};
 use super::window::Window;
 use crate::alert::labels::Labels;
-use crate::alert::monitoring::{Monitoring, Ticks};
+use crate::alert::monitoring::Ticks;
 use crate::alert::scrape::{Sample, Scraped};
 
 /// How long a sample stays current, in milliseconds: the default `--query.lookback-delta`.
@@ -132,8 +132,7 @@ fn steps(
     let opens = ticks.first - offset - range;
     let first = opens + (-(scraped.epoch + opens)).rem_euclid(step);
     let last = ticks.at(ticks.count.saturating_sub(1)) - offset;
-    let count = ((last - first).div_euclid(step) + 1).max(0) as u64;
-    let steps = Ticks { first, every: step, count: count as usize };
-    let fits = count <= Monitoring::MOST_TICKS && scraped.size(steps).is_ok();
-    fits.then_some(steps).ok_or(Failure::TooManySteps)
+    let count = ((last - first).div_euclid(step) + 1).max(0) as usize;
+    let steps = Ticks { first, every: step, count };
+    scraped.size(steps).map(|_| steps).map_err(|_| Failure::TooManySteps)
 }
