@@ -106,9 +106,7 @@ func play(ctx context.Context, client kubernetes.Interface, j *journal, c *Case,
 	pods := client.CoreV1().Pods(namespace)
 	at(c.DeletedAt, 0, func() {
 		for _, p := range must(pods.List(ctx, metav1.ListOptions{})).Items {
-			if p.Status.Phase != v1.PodSucceeded && p.Status.Phase != v1.PodFailed {
-				_ = pods.Delete(ctx, p.Name, metav1.DeleteOptions{}) // It may have just gone.
-			}
+			_ = pods.Delete(ctx, p.Name, metav1.DeleteOptions{}) // It may have just gone.
 		}
 	})
 	at(c.FixedAt, 0, func() {

@@ -110,7 +110,7 @@ func (f fate) succeeds() bool { return f.endsAt < never && f.ending.code == 0 }
 // broken makes a sound run fail at the given moment, in the way of a failing one.
 func (f fate) broken(failing fate, r role, at float64) fate {
 	switch {
-	case f.endsAt <= at || r.isInit && failing.succeeds():
+	case f.endsAt <= at || (r.isInit || r.isTask) && failing.succeeds():
 	case failing.endsAt < never:
 		f.endsAt, f.ending = at, failing.ending
 	case failing.healthyUntil < never || failing.healthyFrom > at || failing.healthyFrom != f.healthyFrom:

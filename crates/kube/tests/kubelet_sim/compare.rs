@@ -26,6 +26,7 @@ pub(crate) fn differences(case: &Case, scenario: &Scenario) -> Vec<String> {
         end: case.seconds,
     };
     let mut found = Vec::new();
+    // Some recordings hold only the newest pod's rows, and the moment of a failure.
     let has_details = case.traces.iter().any(|trace| !trace.conditions.is_empty());
     if scenario.workload != Workload::Pod {
         let is_flaky = scenario.containers.iter().any(|container| container.failure_rate < 1.0);

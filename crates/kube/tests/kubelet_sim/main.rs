@@ -17,6 +17,9 @@ use std::path::{Path, PathBuf};
 
 use case::Case;
 
+/// The cases that differ. docs/accuracy.md says how.
+const KNOWN: &[&str] = &[];
+
 /// The items of a variable that lists them with commas.
 fn listed(variable: &str) -> Option<Vec<String>> {
     Some(std::env::var(variable).ok()?.split(',').map(str::to_owned).collect())
@@ -78,10 +81,15 @@ fn the_recorded_cases_agree() {
         path if path.is_file() => vec![path.to_owned()],
         _ => committed(name),
     };
-    let names = listed("RECORDINGS")
-        .unwrap_or(["loops", "behaviours", "generated"].map(str::to_owned).into());
-    let files: Vec<_> = names.iter().flat_map(find).collect();
-    assert_eq!(differing(&files), [""; 0]);
+    let names = listed("RECORDINGS");
+    let is_whole = names.is_none() && listed("CASES").is_none();
+    let names = names.unwrap_or(["loops", "behaviours", "generated"].map(str::to_owned).into());
+    let mut differing = differing(&Vec::from_iter(names.iter().flat_map(find)));
+    if is_whole {
+        assert_eq!(differing, KNOWN);
+    }
+    differing.retain(|label| !KNOWN.contains(&label.as_str()));
+    assert_eq!(differing, [""; 0]);
 }
 
 /// With its gate off, the API server drops a container's restart policy and rules in silence. The
