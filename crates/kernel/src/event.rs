@@ -122,9 +122,10 @@ pub enum EventKind<'a> {
     /// One pass of a probe failed.
     #[non_exhaustive]
     ProbeFailed { container: usize, probe: ProbeKind },
-    /// The kubelet began to stop a container, because of a probe or along with all the others.
+    /// The kubelet began to stop a container, because of a probe or along with all the others, which
+    /// is for RestartAllContainers if it `restarts_all`.
     #[non_exhaustive]
-    Killing { container: usize, probe: Option<ProbeKind> },
+    Killing { container: usize, probe: Option<ProbeKind>, restarts_all: bool },
     /// The Job got its Failed condition, which `kubectl wait` sees. From 1.31 that is only once its
     /// pods have stopped. From [`Detail::Runs`].
     JobFailedCondition(JobFailure),

@@ -177,6 +177,7 @@ impl<'s, 'o> World<'s, 'o> {
             Disruption::Evicted if self.cx.scenario.workload == Workload::DaemonSet => {}
             Disruption::Evicted | Disruption::Deleted if pod.status.terminating => {}
             Disruption::Evicted | Disruption::Deleted => {
+                pod.status.evicted = matches!(disruption, Disruption::Evicted);
                 let gone_at = pod.delete(now, &mut self.cx);
                 match &mut self.job {
                     Some(job) => job.enqueue(now, false, &self.cx),

@@ -86,7 +86,7 @@ impl Scenario {
             bounds.may_restart(u32::MAX)
                 && !bounds.container.may_be_probe_killed()
                 && run.longest() < Span::FOREVER
-                && run.steady_range().0 + self.curve().cap >= RESET_AFTER
+                && (RESET_AFTER - self.curve().cap..RESET_AFTER).contains(&run.steady_range().0)
         };
         self.rules == BackOffModel::Kubelet && self.runnable().any(cut_short)
     }

@@ -91,7 +91,15 @@ impl NeverReason {
                 scenario.workload.kind()
             ),
             Self::NeverSucceeds { container } => {
-                format!("{} never finishes with exit code 0", subject(container))
+                let always = scenario.containers.get(container).is_some_and(|spec| {
+                    spec.role != Role::Init && spec.policy(scenario.restart_policy) == RestartPolicy::Always
+                });
+                let subject = subject(container);
+                if always {
+                    format!("restartPolicy Always restarts {subject} even after exit code 0")
+                } else {
+                    format!("{subject} never finishes with exit code 0")
+                }
             }
             Self::NothingFails => "no container fails".to_owned(),
         }

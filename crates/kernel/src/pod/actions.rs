@@ -8,7 +8,7 @@ impl Pod {
     /// Lists the containers to kill and to start.
     #[inline]
     pub(super) fn compute_pod_actions(&mut self, scenario: &Scenario) {
-        if scenario.has_restart_all_rule && self.should_all_containers_restart(scenario) {
+        if self.status.all_restarting {
             self.worker.restarts_all = true;
             let running =
                 (0..self.containers.len()).filter(|&index| self.containers[index].seems_running());
@@ -91,7 +91,7 @@ impl Pod {
         initialized
     }
 
-    fn should_all_containers_restart(&self, scenario: &Scenario) -> bool {
+    pub(super) fn should_all_containers_restart(&self, scenario: &Scenario) -> bool {
         self.containers.iter().zip(&scenario.containers).any(|(container, spec)| {
             !container.seems_running()
                 && container.run.is_some_and(|run| spec.restarts_all_after(run.exit))

@@ -29,7 +29,10 @@ impl Pod {
             unready_since: _,
             has_sandbox: _,
         } = self;
-        let mut words = Words { now, words: vec![*lifecycle as u64, status.initialized.into()] };
+        let mut words = Words {
+            now,
+            words: vec![*lifecycle as u64, status.initialized.into(), status.all_restarting.into()],
+        };
         words.upcoming(timers.0.into_iter().chain([*deadline]));
         words.worker(worker);
         for (index, (container, status)) in containers.iter().zip(&status.containers).enumerate() {

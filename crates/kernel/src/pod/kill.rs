@@ -57,9 +57,10 @@ impl Pod {
         cx: &mut Context<'_, '_>,
     ) -> Instant {
         let (container, spec) = (&mut self.containers[index], &cx.scenario.containers[index]);
-        let by_probe = self.lifecycle == Lifecycle::Syncing && !self.worker.restarts_all;
+        let restarts_all = self.worker.restarts_all;
+        let by_probe = self.lifecycle == Lifecycle::Syncing && !restarts_all;
         let probe = container.probers.failed().filter(|_| by_probe).map(|prober| prober.kind);
-        cx.sink.emit(now, self.id, EventKind::Killing { container: index, probe });
+        cx.sink.emit(now, self.id, EventKind::Killing { container: index, probe, restarts_all });
         let (Some(run), RuntimeState::Running) = (&mut container.run, container.state) else {
             return now;
         };
@@ -80,11 +81,10 @@ impl Pod {
         run.ends.max(sigterm)
     }
 
-    /// The kubelet looks at the deadline, and records an event, whenever it makes a status.
+    /// Past the deadline, the kubelet records an event whenever it makes a status.
     #[inline]
-    pub(super) fn check_deadline(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+    pub(super) fn record_deadline(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         if now >= self.deadline {
-            self.phase = Phase::Failed;
             cx.sink.emit(now, self.id, EventKind::PastDeadline);
         }
     }
@@ -94,7 +94,7 @@ impl Pod {
         (self.timers[Timer::Probe], self.timers[Timer::Sync]) = (Instant::NEVER, Instant::NEVER);
         self.containers.iter_mut().for_each(|container| container.stale = true);
         self.update_status(now, cx);
-        self.check_deadline(now, cx);
+        self.record_deadline(now, cx);
         let stopped = self.kill_pod(now, cx);
         self.block(Work::Terminating, stopped);
     }
@@ -102,8 +102,8 @@ impl Pod {
     pub(super) fn finish_terminating(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         self.see_exits();
         // Once at the end of SyncTerminatingPod, and once in SyncTerminatedPod.
-        self.check_deadline(now, cx);
-        self.check_deadline(now, cx);
+        self.record_deadline(now, cx);
+        self.record_deadline(now, cx);
         self.status.reason = (now >= self.deadline).then_some("DeadlineExceeded");
         let mut regular = self.containers[cx.scenario.init_count()..].iter();
         let succeeded = regular.all(|c| c.run.is_some_and(|run| run.exit == Exit::SUCCESS));

@@ -28,12 +28,21 @@ impl Pod {
         if state_changed && self.lifecycle == Lifecycle::Syncing {
             self.phase = self.get_phase(cx.scenario);
         }
+        if now >= self.deadline {
+            self.phase = Phase::Failed;
+        }
+        if self.phase != self.status.computed_phase {
+            (self.status.computed_phase, changed, state_changed) = (self.phase, true, true);
+        }
         let held_back = self.phase.is_terminal() && self.lifecycle != Lifecycle::Terminated;
         let phase = if held_back { self.status.phase } else { self.phase };
         if !changed && (phase, self.has_sandbox) == (self.status.phase, self.status.has_sandbox) {
             return;
         }
         (self.status.phase, self.status.has_sandbox) = (phase, self.has_sandbox);
+        if cx.scenario.has_restart_all_rule {
+            self.status.all_restarting = self.should_all_containers_restart(cx.scenario);
+        }
         if state_changed {
             self.update_ready_condition(now, cx);
         }
@@ -177,7 +186,8 @@ impl Pod {
 
     #[inline]
     pub(super) fn update_ready_condition(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
-        self.status.containers_ready = self.status.containers.iter().all(|status| status.ready);
+        let all_ready = self.status.containers.iter().all(|status| status.ready);
+        self.status.containers_ready = all_ready && !self.phase.is_terminal();
         self.set_ready(now, self.status.containers_ready, cx);
     }
 
@@ -210,16 +220,20 @@ impl Pod {
 
     /// The moment from which the Job controller counts this pod's replacement delay.
     pub(crate) fn finish_time(&self, scenario: &Scenario) -> Instant {
-        let finishes = (self.status.containers.iter().zip(&scenario.containers))
-            .filter(|(_, container)| container.role != Role::Init)
-            .map(|(status, _)| match status.state {
+        // The latest exit among the containers with this role, if they have all exited.
+        let all_finished = |role| {
+            let mut statuses = self.status.containers.iter().zip(&scenario.containers);
+            statuses.try_fold(None, |latest, (status, spec)| match status.state {
+                _ if spec.role != role => Some(latest),
                 ContainerState::Terminated(run) if run.exit != Exit::StatusUnknown => {
-                    Some(run.finished)
+                    Some(latest.max(Some(run.finished)))
                 }
                 _ => None,
-            });
-        let latest = finishes.reduce(|a, b| Some(a?.max(b?)));
-        let at = latest.flatten().unwrap_or(self.unready_since);
+            })
+        };
+        let regular = all_finished(Role::App).flatten();
+        let latest = all_finished(Role::Sidecar).and_then(|sidecars| sidecars.max(regular));
+        let at = latest.unwrap_or(self.unready_since);
         at - self.status.node.truncation(at)
     }
 }

@@ -26,7 +26,7 @@ impl Pod {
     fn sync_pod(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         (self.worker.changed, self.worker.result) = (false, SyncResult::NONE);
         self.update_status(now, cx);
-        self.check_deadline(now, cx);
+        self.record_deadline(now, cx);
         if self.phase.is_terminal() {
             (self.lifecycle, self.worker.pending) = (Lifecycle::Terminating, true);
             return self.complete_work(now, cx);

@@ -18,11 +18,11 @@ impl PodStatus {
     /// The conditions, in the order in which `kubectl describe` lists them.
     pub fn conditions(&self, scenario: &Scenario) -> Vec<Condition> {
         let condition = |kind, holds, reason| Condition { kind, holds, reason };
-        let initialized = match self.phase {
+        let initialized = match self.computed_phase {
             Phase::Succeeded => Some("PodCompleted"),
             _ => (!self.initialized).then_some("ContainersNotInitialized"),
         };
-        let unready = match self.phase {
+        let unready = match self.computed_phase {
             Phase::Succeeded => Some("PodCompleted"),
             Phase::Failed => Some("PodFailed"),
             _ => (!self.containers_ready).then_some("ContainersNotReady"),
@@ -36,6 +36,16 @@ impl PodStatus {
             condition("ContainersReady", self.containers_ready, unready),
             condition("PodScheduled", true, None),
         ];
-        scenario.version.reports_sandbox().then_some(sandbox).into_iter().chain(rest).collect()
+        let evicted = self.evicted && scenario.version.has_pod_failure_policy();
+        let disruption = condition("DisruptionTarget", true, Some("DeletionByTaintManager"));
+        let why_restarting = match self.computed_phase {
+            Phase::Succeeded | Phase::Failed => unready,
+            _ => self.all_restarting.then_some("RestartAllContainersStarted"),
+        };
+        let restarting = condition("AllContainersRestarting", self.all_restarting, why_restarting);
+        let first =
+            [evicted.then_some(disruption), scenario.version.reports_sandbox().then_some(sandbox)];
+        let last = scenario.has_restart_all_rule.then_some(restarting);
+        first.into_iter().flatten().chain(rest).chain(last).collect()
     }
 }

@@ -153,6 +153,10 @@ pub struct PodStatus {
     pub terminating: bool,
     /// Why the kubelet failed the pod, if not because of its containers: `DeadlineExceeded`.
     pub reason: Option<&'static str>,
+    /// The phase that the conditions speak of. A terminal one is not shown while containers may run.
+    pub(crate) computed_phase: Phase,
+    pub(crate) evicted: bool,
+    pub(crate) all_restarting: bool,
     pub(crate) containers_ready: bool,
     pub(crate) has_sandbox: bool,
     pub(crate) node: NodeClocks,
@@ -169,6 +173,9 @@ impl PodStatus {
             ready: false,
             terminating: false,
             reason: None,
+            computed_phase: Phase::Pending,
+            evicted: false,
+            all_restarting: false,
             containers_ready: false,
             has_sandbox: false,
             node,

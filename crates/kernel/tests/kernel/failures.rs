@@ -1,8 +1,8 @@
 //! Hangs, flaky runs, outages, hooks and a new kubelet. Each time is worked out from the rule.
 
 use crashloop_kernel::{
-    Container, Distribution, EventKind, Exit, NeverReason, Phase, Probe, RestartPolicy, RestartRule,
-    Timing,
+    Container, Distribution, EventKind, Exit, NeverReason, Phase, Probe, RestartPolicy,
+    RestartRule, Timing,
 };
 
 use crate::support::*;
@@ -46,7 +46,8 @@ fn a_post_start_hook_holds_back_the_probes_and_the_next_container() {
 
 #[test]
 fn a_readiness_probe_fails_after_it_has_passed() {
-    let app = Container::new("app").with_readiness(Probe::default()).with_healthy_until(time("35s"));
+    let app =
+        Container::new("app").with_readiness(Probe::default()).with_healthy_until(time("35s"));
     let unready = |kind: EventKind<'_>| kind == EventKind::Ready(false);
     assert_eq!(nominal(&lone(app.clone()), 999, unready), [60]);
     assert_eq!(nominal(&lone(app.clone().with_probe_hangs(true)), 999, unready), [61]);
@@ -130,7 +131,8 @@ fn sidecars_stop_after_the_app() {
 fn an_exited_app_waits_for_the_last_sidecar_only_before_1_37() {
     let app_restarts = |version: &str| {
         let side = Container::sidecar("side").with_run(time("5s"));
-        let scenario = pod([side, crashing("app", "30s")], |s| s.version = version.parse().unwrap());
+        let scenario =
+            pod([side, crashing("app", "30s")], |s| s.version = version.parse().unwrap());
         nominal(&scenario, 50, start_of(1))
     };
     // The sidecar starts at 0, 5, 20 and 45 s.

@@ -34,7 +34,8 @@ fn per_index(job: &mut Job, limit: u32) {
 
 #[test]
 fn four_tries_at_even_odds_succeed_15_times_in_16() {
-    let scenario = valid(job(crashing("app", "5s").with_failure_rate(0.5), |j| j.backoff_limit = 3));
+    let scenario =
+        valid(job(crashing("app", "5s").with_failure_rate(0.5), |j| j.backoff_limit = 3));
     let outcomes: Sample =
         trials(8000).map(|timing| times(&scenario, timing, 999, completes).len() as f64).collect();
     // The standard error is 0.0027.
