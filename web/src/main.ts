@@ -8,6 +8,7 @@ const engine = new Engine();
 const first = new Panel("paste", engine);
 const panels = [first, new Panel("ask", engine), new Panel("check", engine)];
 let current = first;
+let resizing: ReturnType<typeof setTimeout> | undefined;
 
 function follow(): void {
   const wanted = link.read(location.hash);
@@ -18,5 +19,8 @@ function follow(): void {
 }
 
 addEventListener("hashchange", follow);
-addEventListener("resize", () => current.refit());
+addEventListener("resize", () => {
+  clearTimeout(resizing);
+  resizing = setTimeout(() => current.refit(), 250);
+});
 follow();

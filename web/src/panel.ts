@@ -9,6 +9,8 @@ import * as render from "./render.ts";
 
 /** Half-typed text is often wrong, so a problem waits this long for the next key. */
 const PROBLEM_DELAY_MS = 350;
+/** Below this a chart is scaled down instead, or its title would be cut. */
+const NARROWEST_CHART = 430;
 const SLOTS = ["answer", "remarks", "chart", "details", "commands"] as const;
 type Slot = (typeof SLOTS)[number];
 
@@ -63,7 +65,7 @@ export class Panel {
     }
     const { fields, text } = this.#form;
     const clock = Math.floor(Date.now() / 1000);
-    this.#chartWidth = this.#reply.clientWidth;
+    this.#chartWidth = this.#bestChartWidth();
     let problem: Problem | undefined;
     this.#engine.ask(
       { job: this.job, fields, text, clock, chartWidth: this.#chartWidth },
@@ -83,8 +85,12 @@ export class Panel {
 
   /** Draws the chart again if it no longer fits, as when a phone is turned. */
   refit(): void {
-    const change = Math.abs(this.#reply.clientWidth - this.#chartWidth);
+    const change = Math.abs(this.#bestChartWidth() - this.#chartWidth);
     if (change > 40 && this.#find(".chart").hasChildNodes()) this.ask();
+  }
+
+  #bestChartWidth(): number {
+    return Math.max(this.#reply.clientWidth, NARROWEST_CHART);
   }
 
   #begin(): void {

@@ -38,6 +38,8 @@ export function details({ blocks, csv }: Details, job: Job): Node[] {
 
 export function code(text: string): HTMLElement {
   const shown = element("pre", "", ...text.split(/('?--[a-z-]{1,24})/).map(keepFlagWhole));
+  // Wrapping would hide where lines end, and spoil YAML's indentation.
+  shown.classList.toggle("lines", text.includes("\n"));
   const copier = button("Copy", (pressed) => copy(shown, pressed));
   return element("div", "code", shown, copier);
 }

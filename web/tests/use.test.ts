@@ -125,14 +125,15 @@ visit("nothing is wider than a phone", async (page) => {
 });
 
 visit("pasted text stays text", async (page) => {
-  const name = "</text><script>alert(1)</script><img/src=x/onerror=alert(2)>**[a](b)|`$(id)'";
+  const name = "</text><script>alert(1)</script><img/src=x/onerror=alert(2)>**[a](b)|&amp;";
   const pod = JSON.parse(sample("pastes/pods.json")).items[0];
   pod.metadata.name = name;
   const job = sample("samples/release/migrate.yaml").replace("migrate", JSON.stringify(name));
+  const flags = encodeURIComponent(`--name "${name}"`);
   const attempts = [
     ["#paste", JSON.stringify(pod)],
     ["#check", job],
-    ["#ask?goal=3&run=5s&compare.run=9s", job.replace("name: migrate", `name: "${name}"`)],
+    [`#ask?goal=3&run=5s&compare.flags=${flags}`, ""],
   ] as const;
   for (const [address, text] of attempts) {
     await page.open(address);

@@ -3,18 +3,18 @@
 import { launch } from "./browser.ts";
 import { serve } from "./server.ts";
 
-const WIDTHS = { wide: 1360, narrow: 390 };
+const SIZES = { wide: { width: 1360, height: 1650 }, narrow: { width: 390, height: 2600 } };
 
 const [browser, server] = await Promise.all([launch(), serve(0)]);
-for (const [size, width] of Object.entries(WIDTHS)) {
-  const page = await browser.newPage({ viewport: { width, height: 760 } });
+for (const [size, viewport] of Object.entries(SIZES)) {
+  const page = await browser.newPage({ viewport });
   for (const job of ["paste", "ask", "check"]) {
     await page.goto(`${server.url}#${job}`);
     await page.locator(`#${job}-job [data-state="done"]`).waitFor({ timeout: 120_000 });
     for (const colorScheme of ["light", "dark"] as const) {
       await page.emulateMedia({ colorScheme });
       const path = `../target/screenshots/${job}-${size}-${colorScheme}.png`;
-      await page.screenshot({ path, fullPage: true });
+      await page.screenshot({ path });
     }
   }
 }
