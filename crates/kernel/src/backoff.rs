@@ -119,7 +119,7 @@ impl PullBackOff {
 }
 
 /// When a real kubelet next looks at a pod whose sync refused a start until `deadline`.
-#[inline]
+#[inline(always)]
 pub(crate) fn requeue_after_refusal(
     now: Instant,
     deadline: Instant,

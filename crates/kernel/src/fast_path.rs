@@ -6,7 +6,7 @@
 use std::convert::Infallible;
 use std::ops::ControlFlow;
 
-use crate::backoff::{CrashBackOff, requeue_after_refusal};
+use crate::backoff::{CrashBackOff, Refusal, requeue_after_refusal};
 use crate::process::{Outage, Process};
 use crate::sampler::Sampler;
 use crate::{
@@ -143,16 +143,17 @@ impl<O: FnMut(Event<'_>) -> ControlFlow<()>> PlainPod<O> {
             }
 
             while let Err(refusal) = back_off.do_back_off(now, Some(run.ends), scenario, &node) {
-                let mut requeue = |now| {
-                    requeue_after_refusal(now, refusal.deadline, scenario, &node, &mut sampler)
-                };
+                let Refusal { deadline, ends, .. } = refusal;
                 if std::mem::take(&mut pending) {
-                    requeue(now);
+                    // The sync that is pending overtakes this requeue.
+                    requeue_after_refusal(now, deadline, scenario, &node, &mut sampler);
                     now = node.relist(now);
                 }
                 // The refusal stands until it ends, so the syncs before that need not ask again.
-                while now < refusal.ends {
-                    now = node.after_relist(now, requeue(now));
+                while now < ends {
+                    let requeue =
+                        requeue_after_refusal(now, deadline, scenario, &node, &mut sampler);
+                    now = node.after_relist(now, requeue);
                 }
             }
             now = now + sampler.lag(&scenario.start_lag, restart);

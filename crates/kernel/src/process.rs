@@ -9,16 +9,20 @@ use crate::{Container, Distribution, Exit, Instant, RestartPolicy, Role, Setup, 
 pub(crate) struct Outage {
     pub begins: Instant,
     pub ends: Instant,
+    is_permanent: bool,
 }
 
 impl Outage {
     #[inline(always)]
     pub(crate) fn draw(setup: &Setup, sampler: &mut Sampler) -> Self {
-        let mut draw = |at: &Option<Distribution>, unset| {
-            at.as_ref().map_or(unset, |at| Instant::at(sampler.draw(at, 0)))
-        };
-        let ends = draw(&setup.fixed_at, Instant::NEVER);
-        Self { begins: draw(&setup.broken_at, Instant::ZERO), ends }
+        let (mut begins, mut ends) = (Instant::ZERO, Instant::NEVER);
+        if let Some(at) = &setup.fixed_at {
+            ends = Instant::at(sampler.draw(at, 0));
+        }
+        if let Some(at) = &setup.broken_at {
+            begins = Instant::at(sampler.draw(at, 0));
+        }
+        Self { begins, ends, is_permanent: (begins, ends) == (Instant::ZERO, Instant::NEVER) }
     }
 
     #[inline]
@@ -79,7 +83,8 @@ impl Process {
             has_liveness: container.liveness.is_some(),
         });
         let Container { run, exit, failure_rate, .. } = container;
-        Self { run: run.clone(), exit: *exit, failure_rate: *failure_rate, sound_run, probed }
+        let run = if *exit == Exit::StartError { Distribution::ZERO } else { run.clone() };
+        Self { run, exit: *exit, failure_rate: *failure_rate, sound_run, probed }
     }
 
     /// Starts run `number`, counted across replacement pods.
@@ -91,19 +96,18 @@ impl Process {
         outage: &Outage,
         sampler: &mut Sampler,
     ) -> Run {
-        let lasts = sampler.draw(&self.run, number);
-        let health = self.probed.as_ref().map_or(Health::from(now), |probed| Health {
-            from: now + sampler.draw(&probed.healthy_after, number),
-            until: now + sampler.draw(&probed.healthy_until, number),
-            recovers: Instant::NEVER,
-        });
-        let ends = if self.exit == Exit::StartError { now } else { now + lasts };
+        let ends = now + sampler.draw(&self.run, number);
+        let mut health = Health::from(now);
+        if let Some(probed) = &self.probed {
+            health.from = now + sampler.draw(&probed.healthy_after, number);
+            health.until = now + sampler.draw(&probed.healthy_until, number);
+        }
         let run =
             Run { started: now, ends, exit: self.exit, killed_by: None, health, sound: false };
-        let fails = outage.covers(now) && sampler.happens(self.failure_rate);
-        if fails && outage.ends == Instant::NEVER {
+        if outage.is_permanent && self.failure_rate >= 1.0 {
             return run;
         }
+        let fails = outage.covers(now) && sampler.happens(self.failure_rate);
         let takes = match &self.sound_run {
             SoundRun::Completes(Some(takes)) => Some(sampler.draw(takes, number)),
             _ => None,

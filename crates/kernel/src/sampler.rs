@@ -24,11 +24,13 @@ pub enum Timing {
 }
 
 /// The random draws of one trial. Nominal timing has none.
+///
+/// Every method is inlined, so that the fast path can keep the generator in registers.
 #[derive(Clone, Debug)]
 pub(crate) struct Sampler(Option<Xoshiro256PlusPlus>);
 
 impl Sampler {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(timing: Timing) -> Self {
         Self(match timing {
             Timing::Nominal => None,
@@ -40,33 +42,39 @@ impl Sampler {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_nominal(&self) -> bool {
         self.0.is_none()
     }
 
     /// A uniform span shorter than `limit`; nominally zero.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn below(&mut self, limit: Span) -> Span {
         let bits = self.0.as_mut().map_or(0, |rng| rng.next_u64());
         Span::from_millis(((u128::from(bits) * u128::from(limit.as_millis())) >> 64) as u64)
     }
 
     /// `span` times U(1, 1.5), as the kubelet's `wait.Jitter` with a factor of 0.5.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn jitter(&mut self, span: Span) -> Span {
-        span + self.below(Span::from_millis(span.as_millis() / 2))
+        // Only periods of up to a minute are jittered, so the sum needs no check.
+        let millis = span.as_millis();
+        Span::from_millis(millis + self.below(Span::from_millis(millis / 2)).as_millis())
     }
 
     /// A delay that nominal timing leaves out.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn late(&self, by: Span) -> Span {
         if self.is_nominal() { Span::ZERO } else { by }
     }
 
     #[inline(always)]
     pub(crate) fn draw(&mut self, spec: &Distribution, run: u32) -> Span {
-        spec.value(run, || self.unit())
+        spec.value(
+            run,
+            #[inline(always)]
+            || self.unit(),
+        )
     }
 
     /// Like [`Self::draw`], but a random lag is nominally zero.
@@ -76,7 +84,7 @@ impl Sampler {
     }
 
     /// Whether something with this chance happens. Nominally the likelier outcome does.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn happens(&mut self, chance: f64) -> bool {
         chance >= 1.0 || (chance > 0.0 && self.unit() <= chance)
     }
@@ -98,19 +106,19 @@ impl Sampler {
     }
 
     /// A uniform number in (0, 1); nominally a half.
-    #[inline]
+    #[inline(always)]
     fn unit(&mut self) -> f64 {
         const STEPS: f64 = (1_u64 << 52) as f64;
         self.0.as_mut().map_or(0.5, |rng| ((rng.next_u64() >> 12) as i64 as f64 + 0.5) / STEPS)
     }
 
-    #[inline]
+    #[inline(always)]
     fn ticker<const PERIOD: u64>(&mut self) -> Ticker<PERIOD> {
         Ticker::new(self.below(Ticker::<PERIOD>::PERIOD))
     }
 
     /// The clocks of the node that a new pod lands on.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn node(&mut self) -> NodeClocks {
         NodeClocks {
             prompt: self.is_nominal(),

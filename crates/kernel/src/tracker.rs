@@ -117,10 +117,16 @@ impl Scenario {
         mut each: impl FnMut(&Tracker, Event<'_>) -> ControlFlow<()>,
     ) -> Trial {
         let mut tracker = Tracker::default();
-        let summary = self.simulate(timing, until, detail, |event| {
-            tracker.observe(event);
-            each(&tracker, event)
-        });
+        let summary = self.simulate(
+            timing,
+            until,
+            detail,
+            #[inline(always)]
+            |event| {
+                tracker.observe(event);
+                each(&tracker, event)
+            },
+        );
         Trial { summary, tracker }
     }
 

@@ -189,10 +189,7 @@ impl<'s, 'o> World<'s, 'o> {
             }
             Disruption::Replaced => self.slots.create(now, 0, &mut self.cx),
             Disruption::KubeletRestarted => {
-                self.slots.pods_mut().for_each(|pod| pod.restart_kubelet(now, &mut self.cx));
-                if let Some(job) = &mut self.job {
-                    job.enqueue(now, false, &self.cx);
-                }
+                self.slots.pods_mut().for_each(|pod| pod.restart_kubelet(now, &self.cx));
             }
         }
     }

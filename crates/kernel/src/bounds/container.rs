@@ -102,7 +102,7 @@ impl<'s> ContainerBounds<'s> {
     /// The ways in which a failing run may end, by itself or by a probe.
     fn exits(self) -> impl Iterator<Item = Exit> {
         let Process { run, exit, .. } = self.process;
-        let own = run.shortest() < Span::FOREVER || *exit == Exit::StartError;
+        let own = run.shortest() < Span::FOREVER;
         let killed = self.container.may_be_probe_killed();
         let ways = [
             (own, *exit),

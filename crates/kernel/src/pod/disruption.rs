@@ -7,6 +7,7 @@ use super::{Context, Lifecycle, Pod};
 use crate::backoff::{CrashBackOff, PullBackOff};
 use crate::{EventKind, Instant, Span};
 
+const API_SERVER_SYNC_PERIOD: Span = Span::SECOND;
 /// A new kubelet trusts the published results of a container that is at least this old.
 const KUBELET_RESTART_GRACE: Span = Span::from_secs(10);
 
@@ -51,15 +52,23 @@ impl Pod {
         if self.status.phase.is_terminal() { Instant::ZERO } else { self.timers[Timer::Worker] }
     }
 
-    /// Starts a new kubelet, which knows only what the runtime and the API server hold.
-    pub(crate) fn restart_kubelet(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+    /// Stops the kubelet. The next one reads its pods after a second, and then waits for a relist.
+    pub(crate) fn restart_kubelet(&mut self, now: Instant, cx: &Context<'_, '_>) {
         if self.lifecycle != Lifecycle::Syncing {
             return;
         }
-        self.see_exits();
+        let mut back = self.status.node.relist(now + cx.sampler.late(API_SERVER_SYNC_PERIOD));
         // As with any kubelet, no probe comes before a `postStart` hook has ended.
-        let hooked = self.worker.work == Work::PostStart;
-        let probes_from = if hooked { self.timers[Timer::Worker] } else { now };
+        if self.worker.work == Work::PostStart {
+            back = back.max(self.timers[Timer::Worker]);
+        }
+        (self.timers[Timer::Probe], self.timers[Timer::Sync]) = (Instant::NEVER, Instant::NEVER);
+        self.block(Work::KubeletStarting, back);
+    }
+
+    /// A new kubelet knows only what the runtime and the API server hold.
+    pub(super) fn adopt(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        self.see_exits();
         let trusts_status = cx.scenario.version_rules.keeps_status_on_kubelet_restart;
         for container in &mut self.containers {
             (container.crash, container.pull) = (CrashBackOff::default(), PullBackOff::default());
@@ -68,12 +77,12 @@ impl Pod {
                 container.run.is_some_and(|run| now - run.started > KUBELET_RESTART_GRACE);
             for prober in container.probers.iter_mut() {
                 // A new kubelet spreads its probes over their first period.
-                let first_tick = probes_from + cx.sampler.below(prober.probe.period);
+                let first_tick = now + cx.sampler.below(prober.probe.period);
                 prober.restart(first_tick, trusts_status && settled);
             }
         }
         self.worker = PodWorker::new(now);
-        (self.timers[Timer::Worker], self.timers[Timer::Sync]) = (Instant::NEVER, now);
+        self.timers[Timer::Sync] = now;
         self.update_status(now, cx);
         for index in 0..self.containers.len() {
             self.containers[index].probers.iter_mut().for_each(Prober::forget_streaks);

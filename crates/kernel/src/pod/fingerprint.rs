@@ -94,7 +94,8 @@ impl Words {
             Work::Killing => 1,
             Work::PostStart => 3,
             Work::Terminating => 2,
-            Work::Starting(index) => 4 + index as u64,
+            Work::KubeletStarting => 4,
+            Work::Starting(index) => 5 + index as u64,
         });
         for list in [to_kill, to_start] {
             self.words.extend(list.iter().map(|&index| index as u64).chain([u64::MAX]));

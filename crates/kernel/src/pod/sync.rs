@@ -47,6 +47,7 @@ impl Pod {
     pub(super) fn resume(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         match self.worker.work {
             Work::Terminating => return self.finish_terminating(now, cx),
+            Work::KubeletStarting => return self.adopt(now, cx),
             Work::Starting(index) => {
                 let hook = self.start_container(now, index, cx);
                 if hook > Span::ZERO {

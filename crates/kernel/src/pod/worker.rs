@@ -18,6 +18,7 @@ pub(super) enum Work {
     PostStart,
     /// The stop of every container, after which the pod is over.
     Terminating,
+    KubeletStarting,
 }
 
 /// What a sync has done, and what it has left undone.
