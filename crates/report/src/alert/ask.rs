@@ -65,11 +65,12 @@ impl Alert {
         let (rules, timing) = (self.rules.all(), sampling.timing(0));
         let mut chart = match report.answer().sweep() {
             Some(sweep) => alert::sweep_chart(sweep, rules),
-            None => Watched::of(base, self.replicas)?.subject().run_chart(
-                rules,
-                &self.monitoring,
-                timing,
-            )?,
+            None => {
+                let (watched, monitoring) = (Watched::of(base, self.replicas)?, &self.monitoring);
+                let mut chart = watched.subject().run_chart(rules, monitoring, timing)?;
+                chart.mark_moments(&[&watched.scenario], monitoring.until, sampling);
+                chart
+            }
         };
         let lead = if cases.len() > 1 { "Base: " } else { "" };
         chart.subtitle = format!("{lead}{}.", self.assumed(base));

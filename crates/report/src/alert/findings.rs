@@ -74,6 +74,7 @@ pub(super) fn report(
     Ok(Report::about(case, answer)
         .with_sentences(sentences)
         .with_table(shown, if has_much { Layout::Stacked } else { Layout::Sentences })
+        .with_job_success(case, sampling)
         .with_csv(everything)
         .with_listing(listing)
         .with_remarks(&remarks))

@@ -37,7 +37,7 @@ impl RuleFlags {
             let name = self.names.last().map_or(UNNAMED, String::as_str);
             let (hold, keep) =
                 (self.hold.unwrap_or_default(), self.keep_firing_for.unwrap_or_default());
-            return Ok(Rules::of_expression(name, expr, hold, keep)?);
+            return Rules::of_expression(name, expr, hold, keep);
         }
         for (flag, time) in [("--for", self.hold), ("--keep-firing-for", self.keep_firing_for)] {
             if time.is_some() {
@@ -46,6 +46,6 @@ impl RuleFlags {
         }
         let sources =
             self.files.iter().map(|path| files::source(path)).collect::<Result<Vec<_>>>()?;
-        Ok(Rules::read(&sources, &self.names)?)
+        Rules::read(&sources, &self.names)
     }
 }
