@@ -30,9 +30,8 @@ pub(super) fn remarks(rules: &[Reach], watched: &Watched) -> Remarks {
         rules.iter().filter(|rule| holds(rule)).map(|rule| rule.name.to_owned()).collect()
     };
 
-    for Reach { name, caveats, .. } in rules.iter().filter(|rule| rule.caveats.fires_when_healthy())
-    {
-        remarks.warn(fires_when_healthy(name, caveats));
+    for rule in rules.iter().filter(|rule| rule.caveats.fires_when_healthy()) {
+        remarks.warn(fires_when_healthy(rule));
     }
     let unknown = gathered(&|rule| &rule.caveats.unknown_labels);
     if !unknown.is_empty() {
@@ -61,9 +60,10 @@ pub(super) fn remarks(rules: &[Reach], watched: &Watched) -> Remarks {
     remarks
 }
 
-fn fires_when_healthy(name: &str, caveats: &Caveats) -> String {
+fn fires_when_healthy(&Reach { name, caveats, mixes_pods, .. }: &Reach) -> String {
     let cause = match caveats.contradictions.first() {
         Some(contradiction) => format!("It may be for another workload: {contradiction}."),
+        None if mixes_pods => "It may count on other pods, which are not simulated.".to_owned(),
         None => {
             "An alert fires for every series that its expression returns, even one whose value \
                  is 0."

@@ -157,7 +157,7 @@ pub(super) fn not_checked(rules: &[(&str, &NotChecked)]) -> Vec<String> {
         let shared = match reason {
             _ if reason.is_about_other_things() => String::new(),
             _ if reason.needs_manifest() => {
-                "they are about workloads; give the manifest with -f".into()
+                "it is about a workload; give its manifest with -f".into()
             }
             _ => reason.to_string(),
         };
@@ -178,7 +178,7 @@ pub(super) fn not_checked(rules: &[(&str, &NotChecked)]) -> Vec<String> {
             )],
             _ => {
                 let names = some_of(rules.iter().map(|&(name, _)| name.to_owned()));
-                vec![format!("{count} were not checked ({names}): {shared}.")]
+                vec![format!("{count} ({names}) were not checked. For each, {shared}.")]
             }
         }
     });
