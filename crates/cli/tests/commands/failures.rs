@@ -115,6 +115,11 @@ fn a_flaky_job_succeeds_unless_four_runs_in_a_row_fail_and_every_answer_says_so(
         let text = run(&arguments);
         assert!((text.stdout + &text.stderr).contains("Job succeeds"), "{question}");
     }
+    for table_only in ["-o csv", "--compare '--run 9s'"] {
+        assert!(
+            run(&format!("at 1m --run 5s {flaky} {table_only}")).stderr.contains("Job succeeds")
+        );
+    }
     let fleet = json("fleet --pods 10 --run 5s --failure-rate 50% --backoff-limit 3");
     assert!(likely.contains(&fleet["success_probability"].as_f64().unwrap()));
 }
@@ -163,6 +168,10 @@ fn values_out_of_range_and_contradictions_name_their_cause() {
         ("--failure-rate -0.1", &["--failure-rate", "0 to 1"]),
         ("--failure-rate 101%", &["--failure-rate", "100%"]),
         ("--failure-rate NaN", &["--failure-rate"]),
+        (
+            "--failure-rate 0.5 --exit 0 --backoff-limit 3",
+            &["--failure-rate", "code 0", "--exit 1"],
+        ),
         ("--broken-at 25m --fixed-at 10m", &["--fixed-at", "after --broken-at 25m"]),
         ("--broken-at 1m,2m", &["--broken-at", "not a list"]),
         (

@@ -43,8 +43,14 @@ impl<A> Comparison<A> {
     /// its case's label unless all cases have it.
     pub fn remarks(&self, format: Format) -> Vec<Remark> {
         let assumed = self.reports.first().and_then(|base| base.assumed_remark(format));
-        let own = self.reports.iter().map(|report| (report.body.label.as_str(), &report.remarks));
-        assumed.into_iter().chain(Remarks::merged(own)).collect()
+        let own = self.reports.iter().map(|report| {
+            let is_table_only = self.reports.len() > 1 && report.body.layout == Layout::Sentences;
+            report
+                .remarks_beside(format == Format::Csv || (is_table_only && format != Format::Json))
+        });
+        let own: Vec<Remarks> = own.collect();
+        let labels = self.reports.iter().map(|report| report.body.label.as_str());
+        assumed.into_iter().chain(Remarks::merged(labels.zip(&own))).collect()
     }
 }
 

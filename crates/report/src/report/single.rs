@@ -63,7 +63,16 @@ impl<A> Report<A> {
 
     /// What the command prints on standard error beside [`Self::render`].
     pub fn remarks(&self, format: Format) -> Vec<Remark> {
-        self.assumed_remark(format).into_iter().chain(self.remarks.lines()).collect()
+        let own = self.remarks_beside(format == Format::Csv);
+        self.assumed_remark(format).into_iter().chain(own.lines()).collect()
+    }
+
+    /// Where only the table is shown, a Job's chance of success is a note instead of a sentence.
+    pub(super) fn remarks_beside(&self, table_only: bool) -> Remarks {
+        let mut remarks = self.remarks.clone();
+        let success = self.success.filter(|_| table_only && self.body.layout != Layout::Bare);
+        success.into_iter().for_each(|success| remarks.note(Note::JobSucceeds(success)));
+        remarks
     }
 
     /// What was assumed, if `format` has no place for it.

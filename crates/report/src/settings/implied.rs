@@ -39,7 +39,13 @@ pub(super) fn complete(
         let has_good_runs =
             setup.fixed_at.is_some() || setup.broken_at.is_some() || container.failure_rate < 1.0;
         if container.run_when_fixed.is_some() && !has_good_runs {
-            remarks.warn("--run-when-fixed changes nothing without --fixed-at, --broken-at or --failure-rate.");
+            remarks.warn(
+                "--run-when-fixed changes nothing without --fixed-at, --broken-at or \
+                 --failure-rate.",
+            );
+        }
+        if told.failure_rate {
+            check_failing_runs(container, told, setup, remarks)?;
         }
     }
     Ok(())
@@ -110,6 +116,34 @@ fn imply(container: &mut Container, told: Told, scripted: bool, remarks: &mut Re
         let (run, code) =
             (Some(container.run.clone()), (!told.exit).then(|| container.exit.code()));
         remarks.note(Note::ReadFromCommand { container: name, run, code });
+    }
+}
+
+/// A failure rate needs some way in which a run fails.
+fn check_failing_runs(
+    container: &Container,
+    told: Told,
+    setup: &Setup,
+    remarks: &mut Remarks,
+) -> Result<()> {
+    let name = &container.name;
+    let has_other_fault =
+        told.probe || told.healthy_after || told.healthy_until || told.create_failure;
+    let finishes = container.exit == Exit::SUCCESS
+        && !container.restarts_after(Exit::SUCCESS, setup.restart_policy);
+    if has_other_fault {
+        Ok(())
+    } else if finishes {
+        let problem = format!(
+            "a run of {name} that exits with code 0 does not fail; say how the failing runs end \
+             with --exit, such as --exit 1"
+        );
+        Err(Error::input("--failure-rate", problem))
+    } else {
+        if told.run && container.run == Distribution::FOREVER {
+            remarks.warn(format!("--failure-rate changes nothing, since no run of {name} ends."));
+        }
+        Ok(())
     }
 }
 
