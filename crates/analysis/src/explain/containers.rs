@@ -14,6 +14,19 @@ impl Explainer {
         target: Option<u32>,
     ) -> Vec<Explanation> {
         let mut explanations: Vec<_> = containers.iter().map(|c| self.explain(c, None)).collect();
+        let any_loops = explanations.iter().any(|one| one.looping().is_some());
+        let has_joined = |explanation: &Explanation, container: &Evidence| {
+            // Beside one that loops, a container that has restarted twice has seldom recovered.
+            let is_open =
+                explanation.verdict == Verdict::Unclear && !explanation.readings.is_empty();
+            any_loops && is_open && container.latest.restarts > Some(1)
+        };
+        let settle = |explanation: &mut Explanation, container: &Evidence| {
+            if has_joined(explanation, container) {
+                explanation.verdict = Verdict::Looping;
+            }
+        };
+        explanations.iter_mut().zip(containers).for_each(|(one, container)| settle(one, container));
         let Some(target) = target else { return explanations };
         let count = |container: &Evidence| container.latest.restarts.unwrap_or(0);
         let to_come = containers.iter().map(count).fold(target, u32::saturating_sub);
@@ -22,6 +35,7 @@ impl Explainer {
             if !explanation.readings.is_empty() {
                 let own = count(container).saturating_add(to_come.div_ceil(looping as u32));
                 *explanation = self.explain(container, Some(own));
+                settle(explanation, container);
             }
         }
         explanations

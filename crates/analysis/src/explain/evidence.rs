@@ -1,5 +1,7 @@
 //! What is known about a pod.
 
+use std::ops::RangeInclusive;
+
 use crashloop_kernel::{Container, Exit, Span};
 
 /// A length of time that is known only to lie between two bounds.
@@ -150,7 +152,7 @@ pub struct Evidence {
     /// The least that the restart count can be, where it is not known.
     pub least_restarts: u32,
     /// How many restarts there have been since the kubelet restarted, if events show that it did.
-    pub since_kubelet_restart: Option<u32>,
+    pub since_kubelet_restart: Option<RangeInclusive<u32>>,
     /// What its node did to it, if the paste shows that.
     pub node_fault: Option<NodeFault>,
 }

@@ -5,13 +5,16 @@ use crashloop_kernel::Span;
 use super::cause::{Cause, LONG_RUN};
 use super::constraints::{Constraints, MatchWindow, RowConstraint};
 use super::hypothesis::{Hypothesis, Onset};
-use super::library::{Library, Stratum};
+use super::library::{Library, PILOT, Stratum};
+use super::likelihood::{chance_late, chance_of_run, chance_prompt};
 use super::trajectory::Trajectory;
 use super::window::Window;
 use super::{ObservedState, priors, watch};
 
 /// A late loop begins at least this long after the usual first start.
 const LEAST_LATENESS: f64 = 5.0;
+/// A band of run times with less of the prior than this is rare.
+const RARE_BAND: f64 = 0.015;
 /// However many strata may match, about as many pods are tried as this many hold.
 const STRATA_WORTH: usize = 6;
 
@@ -62,13 +65,9 @@ impl Fit {
         let mut fit = Self { hypothesis, matches: Vec::new(), ended: 0.0 };
         let strata = library.strata(hypothesis.model);
         let strata: Vec<_> = strata.iter().filter(|one| fitter.may_match(one, library)).collect();
-        // Where every band fits, the pilot is sample enough.
-        let each = match fitter.is_pinned() || constraints.runs.is_some() {
-            true => (STRATA_WORTH * library.stratum_size as usize).div_ceil(strata.len().max(1)),
-            false => 0,
-        };
-        for stratum in strata {
-            fitter.try_stratum(stratum, library.pods(stratum, each), &mut fit);
+        for stratum in &strata {
+            let count = fitter.sample_size(stratum, strata.len(), library);
+            fitter.try_stratum(stratum, library.pods(stratum, count), &mut fit);
         }
         fit
     }
@@ -91,6 +90,25 @@ impl Fitter<'_> {
     /// Whether the age leaves only some run times open.
     fn is_pinned(&self) -> bool {
         self.hypothesis.onset == Onset::Creation && self.constraints.is_dated()
+    }
+
+    /// How many pods to try of a stratum that is one of `strata` that may match.
+    fn sample_size(&self, stratum: &Stratum, strata: usize, library: &Library) -> usize {
+        let is_detailed = self.constraints.are_detailed();
+        if self.is_pinned() || self.constraints.runs.is_some() {
+            // From one row, a probe is mostly the second reading, which can be rougher.
+            let is_rough = self.hypothesis.model.cause.is_probe() && !is_detailed;
+            let worth = if is_rough { STRATA_WORTH / 2 } else { STRATA_WORTH };
+            (worth * library.stratum_size as usize).div_ceil(strata).max(PILOT)
+        } else if stratum.prior < RARE_BAND
+            && self.row.shown == ObservedState::BackingOff
+            && !is_detailed
+        {
+            // Between runs every band fits, so the rare ones need few pods.
+            PILOT / 3
+        } else {
+            PILOT
+        }
     }
 
     /// Long runs would fit any pod at all, unless its age or its "ago" calls for them.
@@ -264,7 +282,10 @@ impl Fitter<'_> {
             ago: placed.ago,
             lateness: placed.lateness,
             next: pod.reaches(restarts.saturating_add(1)) - exit,
-            target: pod.reaches(restarts.saturating_add(self.further)) - exit,
+            target: match self.further {
+                0 => 0.0,
+                further => pod.reaches(restarts.saturating_add(further)) - exit,
+            },
             variation: self.variation() * pod.run,
             will_wait: (self.row.shown == ObservedState::Running).then(|| pod.will_wait(restarts)),
             delay: pod.delay(restarts),
@@ -278,26 +299,4 @@ struct Placed {
     weight: f64,
     ago: Window,
     lateness: Window,
-}
-
-/// The chance of a miss in `window`, which lies within `blur` of zero, by a triangular kernel.
-fn chance_prompt(window: Window, blur: f64) -> f64 {
-    let below = |miss: f64| miss / blur * (1.0 - (miss / blur).abs() / 2.0);
-    below(window.high) - below(window.low)
-}
-
-/// The chance that a late loop began in `window`.
-fn chance_late(window: Window) -> f64 {
-    let (knee, log_range) = priors::LATENESS;
-    ((window.high + knee) / (window.low + knee)).ln() / log_range
-}
-
-/// The chance of a run like the one measured, among runs that vary about `mean`.
-fn chance_of_run(constraints: &Constraints, mean: f64) -> f64 {
-    let Some(measured) = constraints.measured.map(Window::from) else { return priors::ODD_RUN };
-    // Below a few seconds, the runtime's own lags hide any ratio.
-    let log = |run: f64| (run + 2.0).ln() / priors::RUN_SPREAD;
-    let width = log(1.1 * measured.middle() + 1.5) - log((0.9 * measured.middle() - 1.5).max(0.0));
-    let distance = log(measured.middle()) - log(mean);
-    width * (-distance * distance / 2.0).exp() / std::f64::consts::TAU.sqrt()
 }

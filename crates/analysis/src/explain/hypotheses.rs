@@ -196,14 +196,14 @@ impl<'a> Prior<'a> {
 
     /// One loop all along, whose back-off the kubelet forgot.
     fn after_kubelet_restart(&self, cause: Cause, prior: f64) -> impl Iterator<Item = Hypothesis> {
-        let seen = self.evidence.since_kubelet_restart;
+        let seen = self.evidence.since_kubelet_restart.as_ref();
         self.young_loops(cause, prior).filter_map(move |young| {
             let is_longest = young.restarts >= LONGEST_RAMP;
             let odds = match seen {
                 _ if is_longest && seen.is_none() => f64::from(young.earlier_restarts),
-                // The count of events can fall behind that of restarts, but is never ahead.
-                Some(seen) if young.restarts < seen && !is_longest => return None,
-                Some(seen) if young.restarts > seen => priors::EVENTS_BEHIND,
+                Some(seen) if young.restarts > *seen.end() => return None,
+                Some(seen) if young.restarts < *seen.start() && !is_longest => return None,
+                Some(seen) if young.restarts > *seen.start() => priors::EVENTS_BEHIND,
                 _ => 1.0,
             };
             Some(Hypothesis { onset: Onset::KubeletRestart, prior: young.prior * odds, ..young })

@@ -14,7 +14,7 @@ use super::trajectory::Trajectory;
 use super::window::Window;
 
 /// How many of a stratum's pods are simulated first, to see whether the rest are needed.
-const PILOT: u32 = 6;
+pub(super) const PILOT: usize = 6;
 
 #[derive(Debug)]
 pub(super) struct Library {
@@ -56,21 +56,21 @@ impl Library {
 
     /// The first few pods of a stratum.
     pub(super) fn pilot<'c>(&self, stratum: &'c Stratum) -> &'c [Trajectory] {
-        stratum.pilot.get_or_init(|| self.simulate(stratum, 0..PILOT))
+        stratum.pilot.get_or_init(|| self.simulate(stratum, 0..PILOT as u32))
     }
 
-    /// The pilot of a stratum, and as many more of its pods as make `count`.
+    /// The first `count` pods of a stratum.
     pub(super) fn pods<'c>(
         &self,
         stratum: &'c Stratum,
         count: usize,
     ) -> impl Iterator<Item = &'c Trajectory> + Clone + use<'c> {
-        let rest: &[Trajectory] = if count <= PILOT as usize {
+        let rest: &[Trajectory] = if count <= PILOT {
             &[]
         } else {
-            stratum.rest.get_or_init(|| self.simulate(stratum, PILOT..self.stratum_size))
+            stratum.rest.get_or_init(|| self.simulate(stratum, PILOT as u32..self.stratum_size))
         };
-        self.pilot(stratum).iter().chain(rest).take(count.max(PILOT as usize))
+        self.pilot(stratum).iter().chain(rest).take(count)
     }
 
     /// A model that the version does not allow has no pods.

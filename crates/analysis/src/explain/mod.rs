@@ -31,10 +31,12 @@ mod hypotheses;
 mod hypothesis;
 mod job;
 mod library;
+mod likelihood;
 mod limits;
 mod priors;
 mod probes;
 mod pull;
+mod resample;
 mod summary;
 
 mod trajectory;
@@ -53,12 +55,13 @@ pub use job::{JobEvidence, JobOutlook};
 #[doc(hidden)]
 pub use evidence::{Observation as Sighting, ObservedState as Shown};
 
-use cause::{Cause, LONG_RUN, LONGEST_RUN};
+use cause::{BackOff, Cause, LONG_RUN, LONGEST_RUN};
 use constraints::Constraints;
 use fit::Fit;
 use hypotheses::Prior;
 use hypothesis::{Hypothesis, Onset};
 use library::Library;
+use likelihood::{occasional, odds_of_ending};
 use limits::Limits;
 use pull::Pulls;
 use summary::Summariser;
@@ -263,17 +266,22 @@ impl Explainer {
         };
         let has_time = |hypothesis: &Hypothesis| self.limits.has_time_for(hypothesis, evidence);
         let mut fits: Vec<Fit> = prior.usual().into_iter().filter(has_time).map(fit).collect();
-        let is_plain = |&Fit { hypothesis: Hypothesis { model, onset, .. }, .. }: &Fit| {
-            let is_expected = match prior.is_probe_settled() {
-                true => model.cause.is_probe(),
-                false => model.cause == Cause::Exits(1),
-            };
-            // A measured run that needs a late start may instead be one of many lengths.
-            is_expected && (onset != Onset::Late || constraints.measured.is_none())
+        let is_expected = |cause: Cause| match prior.is_probe_settled() {
+            true => cause.is_probe(),
+            false => cause == Cause::Exits(1),
         };
-        if !fits.iter().any(|fit| fit.is_alive() && is_plain(fit)) {
-            fits.extend(prior.unusual().into_iter().filter(has_time).map(fit));
-        }
+        let alive =
+            fits.iter().filter(|fit| fit.is_alive() && is_expected(fit.hypothesis.model.cause));
+        let is_worth_trying: fn(&Hypothesis) -> bool =
+            match alive.map(|fit| fit.hypothesis.onset == Onset::Late).min() {
+                None => |_| true,
+                // A measured run that needs a late start may instead be one of many lengths.
+                Some(true) if constraints.measured.is_some() => {
+                    |one| one.onset != Onset::Late && one.model.back_off == BackOff::Given
+                }
+                Some(_) => return fits,
+            };
+        fits.extend(prior.unusual().into_iter().filter(is_worth_trying).filter(has_time).map(fit));
         fits
     }
 
@@ -292,27 +300,4 @@ impl Explainer {
             _ => Verdict::NothingFits(Misfit::Unmatched),
         }
     }
-}
-
-/// The odds that a loop's latest run is its last: the longer it has gone on, the lower.
-fn odds_of_ending(evidence: &Evidence, hypothesis: &Hypothesis) -> f64 {
-    let is_unready =
-        evidence.latest.shown == ObservedState::Running && evidence.latest.unready > Some(0);
-    let by_readiness = match (is_unready, evidence.probe_killed) {
-        (true, true) => priors::RECOVERY_UNREADY_AFTER_KILL,
-        (true, false) => priors::RECOVERY_UNREADY,
-        (false, _) => 1.0,
-    };
-    priors::RECOVERY * by_readiness / f64::from(hypothesis.restarts.max(1)).powi(2)
-}
-
-/// The weight of there being no loop, but a restart now and then over the pod's whole life.
-fn occasional(constraints: &Constraints) -> f64 {
-    let row = constraints.latest;
-    let Some((ago, age)) = row.ago.zip(row.age) else { return 0.0 };
-    let gap = age.middle() / f64::from(row.restarts.max(1));
-    if row.shown != ObservedState::Running || gap < LONGEST_RUN || constraints.are_detailed() {
-        return 0.0;
-    }
-    priors::OCCASIONAL * ago.width() * (-ago.low / gap).exp() / (priors::LOG_COUNTS * age.middle())
 }

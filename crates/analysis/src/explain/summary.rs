@@ -8,12 +8,11 @@ use super::cause::Cause;
 use super::constraints::Constraints;
 use super::fit::{Fit, Match};
 use super::hypothesis::{Hypothesis, Onset};
+use super::resample::{Member, central, commonest, effective_size, thin, weight};
 use super::window::Window;
 use super::{Evidence, Forecast, Interval, Kind, Reading, probes};
 
-/// A reading's matches are thinned to this many of equal weight.
-const SAMPLE: usize = 200;
-/// How many of those a range leaves out at each end: 2%, and 0.5% for a forecast.
+/// How many of a sample's 200 matches a range leaves out at each end: 2%, and 0.5% for a forecast.
 const TAIL: usize = 4;
 const FORECAST_TAIL: usize = 1;
 /// A few matches do not show the whole of the jitter. A forecast from just one is widened by this
@@ -27,8 +26,6 @@ const UNSEEN_TAIL: (f64, f64) = (1.5, 30.0);
 const LEAST_WEIGHT: (f64, f64) = (0.02, 0.001);
 /// An older kubelet is named in a setup only if it has this share of the weight.
 const CLEARLY_OLDER: f64 = 0.75;
-
-type Member<'f> = (&'f Hypothesis, &'f Match);
 
 pub(super) struct Summariser<'a> {
     pub evidence: &'a Evidence,
@@ -91,10 +88,11 @@ impl Summariser<'_> {
         let size = effective_size(group);
         let margin = 1.0 + UNSEEN_JITTER / size;
         let (hypothesis, typical) = self.typical(sample)?;
-        let range = |of: fn(&Match) -> Window| central(sample, TAIL, of);
+        let range = |of: fn(&Match) -> Window| central::<{ TAIL + 1 }>(sample, of);
         let forecast = |of: fn(&Match) -> f64, restarts: u32| {
-            let from_exit = central(sample, FORECAST_TAIL, |m| m.varied(of(m), restarts));
-            let from_now = central(sample, FORECAST_TAIL, |m| m.counted_from_now(of(m), restarts));
+            let from_exit = central::<{ FORECAST_TAIL + 1 }>(sample, |m| m.varied(of(m), restarts));
+            let from_now =
+                central::<{ FORECAST_TAIL + 1 }>(sample, |m| m.counted_from_now(of(m), restarts));
             let later = UNSEEN_TAIL.0 * from_exit.width().min(UNSEEN_TAIL.1) / size.sqrt();
             let padded = |times: Window| Window { high: times.high + later, ..times }.widen(margin);
             let [from_now, from_exit] = [from_now, from_exit].map(|w| padded(w).rounded_out());
@@ -204,43 +202,4 @@ impl Match {
         let low = self.will_wait.map_or(times.low, |wait| times.low.max(wait));
         Window::new(low, times.high.max(low))
     }
-}
-
-fn weight(group: &[Member<'_>]) -> f64 {
-    group.iter().map(|(_, found)| found.weight).sum()
-}
-
-/// How many matches of equal weight would say as much.
-fn effective_size(group: &[Member<'_>]) -> f64 {
-    let total = weight(group);
-    group.iter().map(|(_, found)| (found.weight / total).powi(2)).sum::<f64>().recip()
-}
-
-/// Systematic resampling: the members at evenly spaced points along the running total of weight.
-fn thin<'f>(group: &[Member<'f>]) -> Vec<Member<'f>> {
-    let step = weight(group) / SAMPLE as f64;
-    let (mut sample, mut passed) = (Vec::with_capacity(SAMPLE), 0.0);
-    for &member in group {
-        passed += member.1.weight;
-        while sample.len() < SAMPLE && (sample.len() as f64 + 0.5) * step < passed {
-            sample.push(member);
-        }
-    }
-    sample
-}
-
-/// What the windows cover, leaving out the `tail` lowest and highest. `sample` is not empty.
-fn central(sample: &[Member<'_>], tail: usize, of: impl Fn(&Match) -> Window) -> Window {
-    let (mut lows, mut highs): (Vec<f64>, Vec<f64>) =
-        sample.iter().map(|(_, found)| of(found)).map(|window| (window.low, window.high)).unzip();
-    let tail = tail.min(sample.len() - 1);
-    let low = *lows.select_nth_unstable_by(tail, f64::total_cmp).1;
-    let high = *highs.select_nth_unstable_by(tail, |a, b| b.total_cmp(a)).1;
-    Window::new(low, high)
-}
-
-fn commonest<T: Ord>(items: impl Iterator<Item = T>) -> Option<T> {
-    let mut counts = BTreeMap::new();
-    items.for_each(|item| *counts.entry(item).or_insert(0) += 1);
-    counts.into_iter().max_by_key(|&(_, count)| count).map(|(item, _)| item)
 }

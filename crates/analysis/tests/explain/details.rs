@@ -90,3 +90,9 @@ fn containers_that_loop_side_by_side_add_up() {
     assert!(sum.period.contains(secs(157)));
     assert_eq!(Explanation::of_several(&each[..1]), None);
 }
+
+#[test]
+fn a_late_loop_of_many_restarts_is_at_the_cap_however_fresh_its_exit() {
+    let next = explain(&timed(400, 8, 700_000, 60)).readings[0].next_restart.from_now;
+    assert!(next.low > secs(285) && next.high < secs(335), "{next:?}");
+}

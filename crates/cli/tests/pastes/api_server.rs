@@ -75,6 +75,7 @@ fn respond(url: &str, forbidden: &[&str]) -> (u16, Value) {
             json!({"kind": "APIResourceList", "groupVersion": "v1", "resources": all})
         }
         "pods" if path.contains("/empty/") => list("PodList", json!([]), ""),
+        "shop" => json!({"kind": "Namespace", "apiVersion": "v1", "metadata": {"name": "shop"}}),
         "pods" if query.contains("continue=page-2") => list("PodList", json!([looping()]), ""),
         "pods" => list("PodList", json!([healthy()]), "page-2"),
         "cart-0" => looping(),

@@ -49,3 +49,54 @@ fn score(looks: &[&Value], answers: &[&Value]) -> Score {
         width: widths.iter().sum::<f64>() / widths.len() as f64,
     }
 }
+
+/// Prints the table in docs/explain.md.
+#[test]
+fn a_row_with_its_description_gives_the_kind_and_the_next_restart() {
+    for version in ["1.34", "1.37"] {
+        let looks = looks(version);
+        let [rows, both] =
+            [&["row"][..], &["row", "describe"]].map(|parts| explained(&looks, parts));
+        // Nothing shows a loop before its first exit, or once the pod has recovered for good.
+        let shows_a_loop = |&at: &usize| {
+            looks[at]["next_restart_seconds"].is_number() && both[at]["restarts"] != 0
+        };
+        let shown: Vec<usize> = (0..looks.len()).filter(shows_a_loop).collect();
+        let of = |chosen: &[usize], answers: &[Value]| {
+            let (looks, answers): (Vec<_>, Vec<_>) =
+                chosen.iter().map(|&at| (&looks[at], &answers[at])).unzip();
+            score(&looks, &answers)
+        };
+        let all: Vec<usize> = (0..looks.len()).collect();
+        for (what, chosen, answers) in
+            [("row", &shown, &rows), ("both", &shown, &both), ("both", &all, &both)]
+        {
+            let Score { kind, inside, width } = of(chosen, answers);
+            println!(
+                "| {version} | {what} | {} | {kind:.1}% | {inside:.1}% | {width:.0} s |",
+                chosen.len()
+            );
+        }
+        let Score { kind, inside, width: mean } = of(&shown, &both);
+        assert!(kind >= 98.5 && inside >= 97.0 && mean < 40.0);
+        assert!(of(&shown, &rows).kind >= 70.0);
+
+        for (row, both) in rows.iter().zip(&both) {
+            let [alone, joined] = [row, both].map(|pod| width(&pod["next_restart_seconds"]));
+            assert!(
+                joined <= alone || both["notes"].to_string().contains("The row alone"),
+                "{both}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_description_alone_shows_a_looping_sidecar() {
+    let mut looks = looks("1.37");
+    looks.retain(|look| look["case"].as_str().unwrap().starts_with("sidecar-"));
+    assert!(looks.len() >= 6);
+    for (look, pod) in looks.iter().zip(explained(&looks, &["describe"])) {
+        assert_eq!(kinds(&pod).first().copied(), look["truth"].as_str(), "{pod}");
+    }
+}

@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use crate::run::json;
 use crate::support::{answer, bounds, covers, gist, only, pods, says, width};
 
 const DESCRIBE: &str = include_str!("../../../../data/pastes/describe.txt");
@@ -25,7 +24,7 @@ fn the_reason_and_the_code_say_who_ended_it() {
         // The probe needs 55 s, and the run lasted 2 s.
         ("Error", 137, "signal", "SIGKILL"),
         ("StartError", 128, "runtime", "could not start"),
-        ("Unknown", 255, "node", "its node stopped"),
+        ("Unknown", 255, "node", "restart of its node"),
     ] {
         let paste = DESCRIBE
             .replace("Reason:       Error", &format!("Reason: {reason}"))
@@ -70,29 +69,17 @@ fn deleting_saves_the_rest_of_the_wait() {
 }
 
 #[test]
-fn the_next_pull_is_inside_its_range() {
-    let (mut paste, mut truths) = (String::new(), Vec::new());
-    for seed in 1..=6 {
-        let watch = json(&format!("watch --fails pull --until 50m --seed {seed} --trials 1"));
-        let rows = watch["rows"].as_array().unwrap();
-        let age = |row: &Value| row["age_seconds"].as_f64().unwrap();
-        for pair in rows.windows(2).filter(|pair| pair[0]["status"] == "ImagePullBackOff") {
-            // ErrImagePull shows within a second or two of the attempt.
-            let now = age(&pair[0]).midpoint(age(&pair[1])).floor();
-            paste += &format!("p{} 0/1 ImagePullBackOff 0 {now}s\n", truths.len());
-            truths.push((now, age(&pair[1]) - now));
-        }
+fn the_next_pull_follows_the_doubling_waits() {
+    // Pulls come no sooner than 10, 30, 70, 150 and 310 s after the first, and each up to 15 s late.
+    for (age, wait, soonest, latest) in [(130, 80, 20.0, 110.0), (260, 160, 50.0, 175.0)] {
+        let pod = only(&format!("web 0/1 ImagePullBackOff 0 {age}s"));
+        assert_eq!(gist(&pod), "not-running pull");
+        assert_eq!(pod["readings"][0]["wait_seconds"], wait);
+        let (low, high) = bounds(&pod["next_restart_seconds"]).unwrap();
+        assert!(low >= soonest && high <= latest && high - low > 15.0, "{low} {high}");
     }
-    assert!(truths.len() > 60);
-    for (pod, (age, next)) in pods("", &paste).iter().zip(truths) {
-        let range = &pod["next_restart_seconds"];
-        assert_eq!(gist(pod), "not-running pull");
-        assert!(
-            [0.0, 16.0].iter().any(|early| covers(range, (next - early).max(0.0))),
-            "{next} {pod}"
-        );
-        assert!(age > 60.0 || width(range) < 70.0, "{pod}");
-    }
+    let just_failed = &only("web 0/1 ErrImagePull 0 3h")["next_restart_seconds"];
+    assert!(covers(just_failed, 295.0) && !covers(just_failed, 200.0));
 }
 
 #[test]

@@ -78,7 +78,7 @@ fn every_page_of_pods_is_explained_with_its_events_and_its_nodes_version() {
 fn the_selection_reaches_the_server_as_it_was_typed() {
     for (arguments, request) in [
         ("pod/cart-0", "/namespaces/shop/pods/cart-0"),
-        ("-n other", "/namespaces/other/events"),
+        ("--context empty -n shop", "/namespaces/shop/events"),
         ("-A", "GET /api/v1/pods?"),
         ("-l 'app in (a, b)'", "labelSelector=app+in+%28a%2C+b%29"),
     ] {

@@ -225,7 +225,7 @@ fn run(node: &Node) -> Result<Run, ReadError> {
         started: time(node.get("startedAt"))?,
         finished: time(node.get("finishedAt"))?,
         reason: node.text("reason").map(Status::new),
-        code: node.get("exitCode").and_then(Node::as_i64),
+        code: node.get("exitCode").and_then(number),
     })
 }
 
@@ -241,9 +241,13 @@ fn probe(node: &Node) -> Result<Probe, ReadError> {
     Ok(probe)
 }
 
+/// Some tools put numbers in quotes.
+fn number(node: &Node) -> Option<i64> {
+    node.as_i64().or_else(|| node.as_str()?.parse().ok())
+}
+
 fn count(node: &Node) -> Result<u32, ReadError> {
-    let number = node.as_i64().or_else(|| node.as_str()?.parse().ok());
-    let count = number.and_then(|number| number.try_into().ok());
+    let count = number(node).and_then(|number| number.try_into().ok());
     count.ok_or_else(|| node.invalid(format!("{} is not a count", node.describe())))
 }
 

@@ -2,7 +2,7 @@
 
 use crashloop_analysis::explain::{Kind, NodeFault, Verdict};
 use crashloop_kernel::{Exit, ProbeKind};
-use crashloop_kube::paste::EventKind;
+use crashloop_kube::paste::{ContainerDetail, EventKind, Run, Status};
 
 use super::answer::EndedBy;
 use super::finding::Subject;
@@ -11,7 +11,7 @@ use super::phrases::is_sure;
 /// What the exit code, the reason and the events show. A row's times alone are not enough.
 pub(super) fn ended_by(subject: &Subject<'_>) -> Option<EndedBy> {
     let evidence = &subject.evidence;
-    let is_evicted = |phase: &crashloop_kube::paste::Status| phase.reason() == "Evicted";
+    let is_evicted = |phase: &Status| phase.reason() == "Evicted";
     let pod = subject.events.pod;
     let is_probed = match subject.likeliest() {
         Some(first) => {
@@ -21,7 +21,7 @@ pub(super) fn ended_by(subject: &Subject<'_>) -> Option<EndedBy> {
         None => evidence.probe_killed,
     };
     Some(match evidence.exit {
-        _ if evidence.node_fault.is_some() => EndedBy::Node,
+        _ if evidence.node_fault.is_some() || was_lost(subject) => EndedBy::Node,
         _ if pod
             .rows
             .last()
@@ -39,6 +39,10 @@ pub(super) fn ended_by(subject: &Subject<'_>) -> Option<EndedBy> {
         Some(_) if !subject.is_a(Kind::ProbeKill) => EndedBy::App,
         _ => return None,
     })
+}
+
+fn was_lost(subject: &Subject<'_>) -> bool {
+    subject.detail.and_then(ContainerDetail::newest_exit).is_some_and(Run::was_lost)
 }
 
 /// `its liveness probe`, or `a probe` if the paste does not show which.
@@ -61,6 +65,7 @@ pub(super) fn sentence(subject: &Subject<'_>) -> Option<String> {
                 "The cause is on the node, and not in the app: read the kubelet's log there.".into()
             }
             Some(_) => return None,
+            None if was_lost(subject) => "A restart of its node ended the last run.".into(),
             None => "Its node evicted it. `kubectl describe pod` says what the node lacked.".into(),
         },
         EndedBy::Memory => memory(subject),

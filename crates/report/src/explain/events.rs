@@ -1,5 +1,7 @@
 //! What a pod's events add to the evidence, and what they show alone.
 
+use std::ops::RangeInclusive;
+
 use crashloop_analysis::explain::{Evidence, Interval, NodeFault, Observation, ObservedState};
 use crashloop_kernel::{Exit, ProbeKind, Span};
 use crashloop_kube::paste::{Event, EventKind, Moment, Pod, Timestamp};
@@ -86,20 +88,23 @@ impl<'p> Events<'p> {
             }
             _ => {}
         }
-        let since_restart = self.starts_since_kubelet_restart();
-        evidence.since_kubelet_restart =
-            since_restart.filter(|&n| Some(n) < evidence.latest.restarts);
+        let restarts = evidence.latest.restarts;
+        evidence.since_kubelet_restart = restarts.and_then(|all| self.since_kubelet_restart(all));
         evidence.node_fault = evidence.node_fault.or_else(|| self.sandbox_fault(evidence));
     }
 
     /// A kubelet counts events in memory, so a new one begins a second line for the same event.
-    fn starts_since_kubelet_restart(self) -> Option<u32> {
+    fn since_kubelet_restart(self, restarts: u32) -> Option<RangeInclusive<u32>> {
         let is_start = |kind| kind == EventKind::Started;
         let newest = self.newest(is_start)?;
         let began = self.clock.age_of(newest.first)?;
-        let mut starts = self.all().filter(|e| is_start(e.kind) && e.container == newest.container);
-        starts.find(|earlier| self.age(earlier).is_some_and(|ended| ended.low >= began.high))?;
-        newest.count.filter(|_| newest.container.is_some() || self.pod.containers.len() == 1)
+        let starts = || self.all().filter(|e| is_start(e.kind) && e.container == newest.container);
+        starts().find(|earlier| self.age(earlier).is_some_and(|ended| ended.low >= began.high))?;
+        let is_its_own = newest.container.is_some() || self.pod.containers.len() == 1;
+        let least = newest.count.filter(|&count| is_its_own && count < restarts)?;
+        // The counts can fall behind, unless they add up to every start.
+        let counted = starts().filter_map(|event| event.count).fold(0, u32::saturating_add);
+        Some(least..=if counted > restarts { least } else { restarts })
     }
 
     fn sandbox_fault(self, evidence: &Evidence) -> Option<NodeFault> {

@@ -1,7 +1,7 @@
 //! From rows and statuses to what the analysis weighs.
 
 use crashloop_analysis::explain::{Evidence, NodeFault, Observation, ObservedState};
-use crashloop_kernel::{RestartPolicy, Role};
+use crashloop_kernel::{Curve, RestartPolicy, Role};
 use crashloop_kube::paste::{Activity, ContainerDetail, Pod, Row, Run, State, Status};
 
 use super::clock::Clock;
@@ -91,8 +91,11 @@ pub(super) fn add_cause(evidence: &mut Evidence, container: &ContainerDetail) {
     let probes_known = container.probes_known || container.spec.probes().next().is_some();
     evidence.container = probes_known.then(|| container.spec.clone());
     let is_current = container.restarts.is_none_or(|own| Some(own) >= evidence.latest.restarts);
-    if is_current && newest.is_some_and(Run::was_lost) {
-        evidence.node_fault = Some(NodeFault::Restarted);
+    if let Some(lost) = newest.filter(|run| is_current && run.was_lost()) {
+        // A short run and then a wait: the node only interrupted a loop.
+        let is_short = lost.length().is_some_and(|run| run < Curve::RESET_AFTER);
+        let was_looping = is_short && evidence.latest.shown == ObservedState::BackingOff;
+        evidence.node_fault = (!was_looping).then_some(NodeFault::Restarted);
     }
 }
 
@@ -109,6 +112,8 @@ pub(super) fn add_times(evidence: &mut Evidence, container: &ContainerDetail) {
 fn container_shown(pod: &Pod, container: &ContainerDetail) -> ObservedState {
     let phase = pod.phase.as_ref();
     let policy = pod.restart_policy.unwrap_or(RestartPolicy::Always);
+    let shows_trouble =
+        container.ready == Some(false) || container.restarts > Some(2) || pod.backed_off;
     match &container.state {
         _ if phase.is_some_and(|phase| phase.reason() == "Terminating") => ObservedState::Other,
         _ if phase.is_some_and(|phase| shown(phase) == ObservedState::Finished) => {
@@ -123,6 +128,8 @@ fn container_shown(pod: &Pod, container: &ContainerDetail) -> ObservedState {
         Some(State::Waiting(Some(reason), _)) => shown(reason),
         // The state was cut off. If it is ready it runs; else only the exit is known.
         None if container.ready == Some(true) => ObservedState::Running,
+        // A healthy container has a last state too.
+        None if container.last.is_some() && !shows_trouble => ObservedState::Running,
         Some(State::Waiting(None, _)) | None if container.last.is_some() => ObservedState::Down,
         Some(State::Waiting(None, _)) => ObservedState::Other,
         None if container.restarts > Some(0) && pod.backed_off => ObservedState::Down,

@@ -51,6 +51,9 @@ pub(super) fn answer(finding: &Finding<'_>) -> Vec<String> {
 
 /// Names the other of the two common causes, where the paste leaves both open.
 fn crash_or_probe(subject: &Subject<'_>) -> Option<String> {
+    if subject.evidence.probe_failed && subject.likeliest().is_none() && subject.may_loop() {
+        return Some("A liveness or startup probe has failed, so that may be what ends it.".into());
+    }
     let weight = |is_probe: bool| -> f64 {
         let readings = subject.explanation.readings.iter();
         readings.filter(|r| (r.kind == Kind::ProbeKill) == is_probe).map(|r| r.weight).sum()

@@ -81,6 +81,11 @@ pub(super) fn verdict(finding: &Finding<'_>, subject: &Subject<'_>) -> String {
             format!("fits no loop: {}", misfit(&subject.evidence, why))
         }
         (Verdict::NotRunning, _) => format!("is not in a crash loop now: STATUS reads {reads}"),
+        (Verdict::Stopped, _)
+            if status.is_some_and(|status| status.activity() == Activity::FailedToStart) =>
+        {
+            format!("cannot be started, and its count has stopped rising: STATUS reads {reads}")
+        }
         (Verdict::Stopped, _) if latest.shown == ObservedState::Finished => {
             format!("has ended ({reads}), and will not be restarted")
         }
