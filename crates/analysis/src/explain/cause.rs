@@ -20,6 +20,12 @@ impl Cause {
         matches!(self, Self::Probe(_))
     }
 
+    /// The restart of a new pod that first finds an exited run, and so starts the back-off. The
+    /// sync that kills for a probe does not see the exit that it causes.
+    pub(super) fn first_recorded_restart(self) -> u32 {
+        if self.is_probe() { 2 } else { 1 }
+    }
+
     /// How far one run can be from the mean of its loop: a probe ticks only so often. Seconds.
     pub(super) fn tick(self) -> f64 {
         match self {

@@ -224,8 +224,9 @@ impl Fitter<'_> {
     /// How well a pod agrees with the run, the delay and the wait, where they were measured.
     fn agreement(&self, pod: &Trajectory) -> f64 {
         let (constraints, restarts) = (self.constraints, self.row.restarts);
-        if constraints.runs.is_some_and(|runs| !runs.widen(0.8 * self.tick()).contains(pod.run))
-            || constraints.delay.is_some_and(|delay| pod.delay(restarts) != Some(delay))
+        if constraints.runs.is_some_and(|runs| {
+            !runs.widen(0.8 * self.tick().min(runs.high / 2.0)).contains(pod.run)
+        }) || constraints.delay.is_some_and(|delay| pod.delay(restarts) != Some(delay))
         {
             return 0.0;
         }
@@ -261,8 +262,10 @@ impl Fitter<'_> {
             }
             // It cut short the wait after the earlier restarts, at any moment in the pod's life.
             Onset::KubeletRestart => {
-                let cut = Window::new(pod.reaches(earlier) + pod.run, pod.reaches(earlier + 1));
-                let lateness = miss.overlap((cut + -pod.reaches(1)).widen(blur))?;
+                let first = self.hypothesis.model.cause.first_recorded_restart();
+                let due = earlier.saturating_add(first);
+                let cut = Window::new(pod.reaches(due - 1) + pod.run, pod.reaches(due));
+                let lateness = miss.overlap((cut + -pod.reaches(first)).widen(blur))?;
                 (lateness, lateness.width() / exit_age.high.max(1.0))
             }
         };

@@ -199,11 +199,12 @@ impl<'a> Prior<'a> {
         let seen = self.evidence.since_kubelet_restart.as_ref();
         self.young_loops(cause, prior).filter_map(move |young| {
             let is_longest = young.restarts >= LONGEST_RAMP;
+            let own = (young.restarts + 1).checked_sub(cause.first_recorded_restart())?;
             let odds = match seen {
                 _ if is_longest && seen.is_none() => f64::from(young.earlier_restarts),
-                Some(seen) if young.restarts > *seen.end() => return None,
-                Some(seen) if young.restarts < *seen.start() && !is_longest => return None,
-                Some(seen) if young.restarts > *seen.start() => priors::EVENTS_BEHIND,
+                Some(seen) if own > *seen.end() => return None,
+                Some(seen) if own < *seen.start() && !is_longest => return None,
+                Some(seen) if own > *seen.start() => priors::EVENTS_BEHIND,
                 _ => 1.0,
             };
             Some(Hypothesis { onset: Onset::KubeletRestart, prior: young.prior * odds, ..young })

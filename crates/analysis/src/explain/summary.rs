@@ -20,7 +20,7 @@ const FORECAST_TAIL: usize = 1;
 const UNSEEN_JITTER: f64 = 12.0;
 /// A late restart is rare, so a sample seldom has the latest. A forecast also ends later by this many
 /// times the jitter that was seen, of at most so many seconds, over the root of the matches.
-const UNSEEN_TAIL: (f64, f64) = (1.5, 30.0);
+const UNSEEN_TAIL: (f64, f64) = (1.2, 30.0);
 /// A reading with less of the weight is left out. A plain crash is kept down to the second figure,
 /// because a reader will wonder about it.
 const LEAST_WEIGHT: (f64, f64) = (0.02, 0.001);

@@ -13,7 +13,8 @@ fn timed(restarts: u32, ago: u64, exit_age: u64, run: u64) -> Evidence {
 #[test]
 fn a_measured_run_tells_a_late_start_from_long_runs() {
     assert_eq!(kinds(&timed(6, 100, 1000, 92)), [Kind::Crash]);
-    assert_eq!(kinds(&timed(6, 100, 1000, 2)), [Kind::StartedLate]);
+    let late = &explain(&timed(6, 100, 1000, 2)).readings[0];
+    assert!(late.kind == Kind::StartedLate && late.weight > 0.95);
 }
 
 #[test]

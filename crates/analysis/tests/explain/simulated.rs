@@ -83,7 +83,7 @@ fn each_kind_of_loop_gets_its_own_reading_with_a_forecast_that_holds() {
         });
         let holds = holds.count();
         println!("{kind:?}: {holds} of 100");
-        assert!(holds >= 90, "{kind:?}: {holds}");
+        assert!(holds >= if kind == ShorterBackOff { 93 } else { 97 }, "{kind:?}: {holds}");
     }
 }
 

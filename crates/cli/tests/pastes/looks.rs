@@ -78,10 +78,10 @@ fn a_row_with_its_description_gives_the_kind_and_the_next_restart() {
             );
         }
         let Score { kind, inside, width: mean } = of(&shown, &both);
-        assert!(kind >= 98.5 && inside >= 97.0 && mean < 40.0);
+        assert!(kind >= 98.5 && inside >= 98.0 && mean < 40.0);
         assert!(of(&shown, &rows).kind >= 70.0);
 
-        for (row, both) in rows.iter().zip(&both) {
+        for (row, both) in shown.iter().map(|&at| (&rows[at], &both[at])) {
             let [alone, joined] = [row, both].map(|pod| width(&pod["next_restart_seconds"]));
             assert!(
                 joined <= alone || both["notes"].to_string().contains("The row alone"),

@@ -1,6 +1,6 @@
 //! An explainer for each kubelet version that the pods run on.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 
 use crashloop_analysis::Sampling;
 use crashloop_analysis::explain::{Explainer, Options};
@@ -36,8 +36,8 @@ impl<'p> Explainers<'p> {
     pub(super) fn new(cluster: &Cluster, paste: &'p Paste, sampling: &Sampling) -> Result<Self> {
         let mut by_version = BTreeMap::new();
         for &version in paste.kubelets.values().filter(|_| cluster.given_version.is_none()) {
-            if !by_version.contains_key(&version) {
-                by_version.insert(version, one(cluster, Some(version), sampling)?);
+            if let Entry::Vacant(place) = by_version.entry(version) {
+                place.insert(one(cluster, Some(version), sampling)?);
             }
         }
         let any = match by_version.len() {

@@ -15,6 +15,9 @@ use crate::render::{Format, markdown, plain, tidy, words};
 /// No more of a pod's rows are kept than this. Older ones would not be weighed.
 const MOST_ROWS: usize = 60;
 
+/// A pod's namespace and name.
+type Place = (Option<String>, Option<String>);
+
 /// Follows a watch, and speaks when a pod's forecast changes. [`Explain::follow`] makes one.
 ///
 /// [`Explain::follow`]: super::Explain::follow
@@ -24,7 +27,7 @@ pub struct Follower {
     target: Option<u32>,
     /// The table's header, which says what the columns of each later line are.
     header: String,
-    pods: HashMap<(Option<String>, Option<String>), (Pod, Option<Gist>)>,
+    pods: HashMap<Place, (Pod, Option<Gist>)>,
     updates: usize,
 }
 

@@ -43,7 +43,7 @@ impl InputFlags {
         let (path, name) = (self.path(), files::name(self.path()));
         if path == Path::new("-") && !io::stdin().is_terminal() {
             let bytes = stream::read(io::stdin()).map_err(|cause| cannot("read", &name, &cause))?;
-            return Ok(Paste::read(&Source::new(name, bytes)?)?);
+            return Paste::read(&Source::new(name, bytes)?);
         } else if path == Path::new("-") {
             let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
             let how = format!(
@@ -53,7 +53,7 @@ impl InputFlags {
             );
             output::remark("note", &how);
         }
-        Ok(Paste::read(&files::source(path)?)?)
+        Paste::read(&files::source(path)?)
     }
 
     /// The input's name and its lines, to be read as they come.
