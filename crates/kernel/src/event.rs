@@ -137,6 +137,9 @@ pub enum EventKind<'a> {
     /// A container exited before its `preStop` hook had ended. From [`Detail::Everything`].
     #[non_exhaustive]
     PreStopFailed { container: usize },
+    /// A deleted pod that is already replaced has stopped, with this last status. Every
+    /// [`Self::Status`] is that of a slot's newest pod. From [`Detail::Statuses`].
+    ReplacedPodStopped(&'a PodStatus),
 }
 
 impl EventKind<'_> {
@@ -166,7 +169,9 @@ impl EventKind<'_> {
     #[inline]
     pub fn detail(&self) -> Detail {
         match self {
-            Self::Status(_) | Self::JobCounts { .. } => Detail::Statuses,
+            Self::Status(_) | Self::ReplacedPodStopped(_) | Self::JobCounts { .. } => {
+                Detail::Statuses
+            }
             Self::Refused { .. }
             | Self::PullRefused { .. }
             | Self::ProbeFailed { .. }

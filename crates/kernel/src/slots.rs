@@ -1,7 +1,7 @@
 //! The pods of one workload.
 
 use crate::pod::{Context, Pod};
-use crate::{Instant, PodId};
+use crate::{EventKind, Instant, PodId, PodStatus};
 
 /// A place for one pod after another.
 #[derive(Debug, Default)]
@@ -14,20 +14,41 @@ pub(crate) struct Slot {
 #[derive(Debug)]
 pub(crate) struct Slots {
     pub all: Vec<Slot>,
+    /// Deleted pods that were replaced before they had stopped, each with its last status.
+    replaced: Vec<(Instant, PodId, PodStatus)>,
     created: u32,
 }
 
 impl Slots {
     pub(crate) fn new(count: u32) -> Self {
-        Self { all: (0..count).map(|_| Slot::default()).collect(), created: 0 }
+        Self {
+            all: (0..count).map(|_| Slot::default()).collect(),
+            replaced: Vec::new(),
+            created: 0,
+        }
     }
 
-    /// Creates a pod, and stops following the one that it replaces.
+    /// Creates a pod, in place of any that the slot holds.
     pub(crate) fn create(&mut self, now: Instant, index: usize, cx: &mut Context<'_, '_>) {
         let slot = &mut self.all[index];
         let id = PodId { slot: index as u32, serial: self.created };
         self.created += 1;
-        *slot = Slot { pod: Some(Pod::create(now, id, slot.pod.as_ref(), cx)), active: true };
+        let new = Pod::create(now, id, slot.pod.as_ref(), cx);
+        slot.active = true;
+        if let Some(old) = slot.pod.replace(new).filter(|old| old.due() < Instant::NEVER) {
+            self.replaced.push((old.stops_at(), old.id, old.last_status(cx)));
+        }
+    }
+
+    /// When the next of the replaced pods has stopped.
+    pub(crate) fn next_stop(&self) -> Instant {
+        self.replaced.iter().map(|&(at, ..)| at).min().unwrap_or(Instant::NEVER)
+    }
+
+    pub(crate) fn report_stopped(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        for (_, id, status) in self.replaced.extract_if(.., |(at, ..)| *at <= now) {
+            cx.sink.emit(now, id, EventKind::ReplacedPodStopped(&status));
+        }
     }
 
     pub(crate) fn pods_mut(&mut self) -> impl Iterator<Item = &mut Pod> {

@@ -20,17 +20,19 @@ enum Disruption {
     Evicted,
     Deleted,
     Replaced,
+    ReplacedPodStopped,
     /// For every pod.
     KubeletRestarted,
 }
 
 impl Disruption {
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 7] = [
         Self::NodeLost,
         Self::NodeUnknown,
         Self::Evicted,
         Self::Deleted,
         Self::Replaced,
+        Self::ReplacedPodStopped,
         Self::KubeletRestarted,
     ];
 }
@@ -122,10 +124,12 @@ impl<'s, 'o> World<'s, 'o> {
         if now == disruption_due {
             self.schedule(disruption, Instant::NEVER);
             self.disrupt(now, disruption);
+            self.schedule(Disruption::ReplacedPodStopped, self.slots.next_stop());
         } else if now == pod_due {
             self.step_pod(now, slot);
         } else if let Some(job) = &mut self.job {
             job.sync_job(now, &mut self.slots, &mut self.cx);
+            self.schedule(Disruption::ReplacedPodStopped, self.slots.next_stop());
         }
         Ok(now)
     }
@@ -188,6 +192,7 @@ impl<'s, 'o> World<'s, 'o> {
                 }
             }
             Disruption::Replaced => self.slots.create(now, 0, &mut self.cx),
+            Disruption::ReplacedPodStopped => self.slots.report_stopped(now, &mut self.cx),
             Disruption::KubeletRestarted => {
                 self.slots.pods_mut().for_each(|pod| pod.restart_kubelet(now, &self.cx));
             }

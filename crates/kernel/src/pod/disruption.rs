@@ -1,11 +1,14 @@
 //! What is done to a pod from outside: a deletion, a lost node and a restart of the kubelet.
 
+use std::ops::ControlFlow;
+
 use super::prober::Prober;
 use super::timers::{Timer, Timers};
 use super::worker::{PodWorker, Work};
 use super::{Context, Lifecycle, Pod};
 use crate::backoff::{CrashBackOff, PullBackOff};
-use crate::{EventKind, Instant, Span};
+use crate::event::Sink;
+use crate::{Detail, Event, EventKind, Instant, PodStatus, Span};
 
 const API_SERVER_SYNC_PERIOD: Span = Span::SECOND;
 /// A new kubelet trusts the published results of a container that is at least this old.
@@ -50,6 +53,15 @@ impl Pod {
     /// When a deleted pod reaches a terminal phase.
     pub(crate) fn stops_at(&self) -> Instant {
         if self.status.phase.is_terminal() { Instant::ZERO } else { self.timers[Timer::Worker] }
+    }
+
+    /// The status of a deleted pod once it has stopped. No observer hears how it gets there.
+    pub(crate) fn last_status(mut self, cx: &Context<'_, '_>) -> PodStatus {
+        let mut ignore = |_: Event<'_>| ControlFlow::Continue(());
+        let sink = Sink::new(Detail::Runs, &mut ignore);
+        let mut unheard = Context { sampler: cx.sampler.clone(), sink, ..*cx };
+        self.run(Instant::NEVER, u64::MAX, &mut unheard);
+        self.status
     }
 
     /// Stops the kubelet. The next one reads its pods after a second, and then waits for a relist.

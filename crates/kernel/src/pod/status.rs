@@ -41,7 +41,8 @@ impl Pod {
         }
         (self.status.phase, self.status.has_sandbox) = (phase, self.has_sandbox);
         if cx.scenario.has_restart_all_rule {
-            self.status.all_restarting = self.should_all_containers_restart(cx.scenario);
+            self.status.all_restarting =
+                !self.phase.is_terminal() && self.should_all_containers_restart(cx.scenario);
         }
         if state_changed {
             self.update_ready_condition(now, cx);

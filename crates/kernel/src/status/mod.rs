@@ -126,8 +126,13 @@ impl ContainerStatus {
         matches!(self.state, ContainerState::Running(_))
     }
 
+    /// Whether it is waiting, or was when its pod ended.
     pub(crate) fn is_waiting(&self) -> bool {
-        matches!(self.state, ContainerState::Waiting(_))
+        match self.state {
+            ContainerState::Waiting(_) => true,
+            ContainerState::Running(_) => false,
+            ContainerState::Terminated(run) => run.exit == Exit::StatusUnknown,
+        }
     }
 
     pub(crate) fn has_succeeded(&self) -> bool {

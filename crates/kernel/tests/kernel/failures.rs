@@ -2,7 +2,7 @@
 
 use crashloop_kernel::{
     Container, Distribution, EventKind, Exit, NeverReason, Phase, Probe, RestartPolicy,
-    RestartRule, Timing,
+    RestartRule, Timing, Workload,
 };
 
 use crate::support::*;
@@ -125,6 +125,16 @@ fn sidecars_stop_after_the_app() {
     let containers = [Container::sidecar("side"), Container::new("app")].map(slow_to_stop);
     let scenario = pod(containers, |s| s.deleted_at = Some(secs(60)));
     assert_eq!(nominal(&scenario, 99, created), [0, 80]);
+}
+
+#[test]
+fn a_replaced_pod_shows_its_last_status_when_it_has_stopped() {
+    let scenario = pod([Container::new("app").with_shutdown(time("10s"))], |s| {
+        (s.workload, s.deleted_at) = (Workload::ReplicaSet, Some(secs(60)));
+    });
+    let failed = |kind: EventKind<'_>| matches!(kind, EventKind::ReplacedPodStopped(status) if status.phase == Phase::Failed);
+    assert_eq!(nominal(&scenario, 99, created), [0, 60]);
+    assert_eq!(nominal(&scenario, 99, failed), [70]);
 }
 
 #[test]
