@@ -13,9 +13,9 @@ fn recorded(field: &str) -> Vec<(String, Value)> {
         let cases: Vec<Value> = serde_json::from_reader(file).unwrap();
         cases.into_iter().map(move |case| (format!("--kubernetes {release}"), case))
     };
-    let all = ["1.37"].into_iter().flat_map(read);
+    let all = ["1.34", "1.37"].into_iter().flat_map(read);
     let cases: Vec<_> = all.filter(|(_, case)| case.get(field).is_some()).collect();
-    assert!(cases.len() >= 9);
+    assert!(cases.len() >= 18);
     cases
 }
 
