@@ -125,7 +125,7 @@ visit("nothing is wider than a phone", async (page) => {
 });
 
 visit("pasted text stays text", async (page) => {
-  const name = "</text><script>alert(1)</script><img/src=x/onerror=alert(2)>**[a](b)|&amp;";
+  const name = "</text><script>alert(1)</script><img/src=x/onerror=alert(2)>**[a](b)|`$(id)'";
   const pod = JSON.parse(sample("pastes/pods.json")).items[0];
   pod.metadata.name = name;
   const job = sample("samples/release/migrate.yaml").replace("migrate", JSON.stringify(name));

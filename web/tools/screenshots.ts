@@ -1,4 +1,5 @@
 // Saves a picture of each job, wide and narrow, light and dark, in target/screenshots.
+// The top of one of them is the picture in the README.
 
 import { launch } from "./browser.ts";
 import { serve } from "./server.ts";
@@ -15,6 +16,10 @@ for (const [size, viewport] of Object.entries(SIZES)) {
       await page.emulateMedia({ colorScheme });
       const path = `../target/screenshots/${job}-${size}-${colorScheme}.png`;
       await page.screenshot({ path });
+      if (path.endsWith("ask-wide-light.png")) {
+        const clip = { x: 0, y: 0, width: viewport.width, height: 980 };
+        await page.screenshot({ path: "../docs/images/page.png", clip });
+      }
     }
   }
 }
