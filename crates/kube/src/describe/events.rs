@@ -119,6 +119,7 @@ impl<'s> Recorder<'s> {
             EventKind::PullRefused { container, .. } => (container, Step::RefusePull),
             EventKind::ConfigFailed { container, .. } => (container, Step::FailConfig),
             EventKind::ProbeFailed { container, probe, .. } => (container, Step::FailProbe(probe)),
+            EventKind::Killing { container, restarts_all: true, .. } => (container, Step::KillAll),
             EventKind::Killing { container, probe, .. } => (container, Step::Kill(probe)),
             EventKind::PreStopFailed { container, .. } => (container, Step::FailPreStop),
             EventKind::PastDeadline => {

@@ -14,7 +14,9 @@ pub(super) const PAST_DEADLINE: &str =
 /// Something that the kubelet does to a container.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Step {
-    Create { first: bool },
+    Create {
+        first: bool,
+    },
     Start,
     FailStart,
     RefuseStart,
@@ -23,6 +25,8 @@ pub(super) enum Step {
     FailConfig,
     FailProbe(ProbeKind),
     Kill(Option<ProbeKind>),
+    /// Along with all the others, to start them again.
+    KillAll,
     FailPreStop,
 }
 
@@ -98,6 +102,7 @@ fn wordings(subject: &Subject, container: &Container, step: Step) -> Vec<Wording
             let next = if restarts { ", will be restarted" } else { "" };
             vec![normal("Killing", format!("Container {name} failed {kind} probe{next}"))]
         }
+        Step::KillAll => vec![normal("Killing", "killing".to_owned())],
         Step::FailPreStop => vec![warning("FailedPreStopHook", "PreStopHook failed".to_owned())],
         Step::Kill(None) => vec![normal("Killing", format!("Stopping container {name}"))],
     }

@@ -57,7 +57,11 @@ pub(crate) fn differences(cases: &[Case]) -> Vec<String> {
         let scenario = case.scenario().unwrap();
         let described = (0..TRIALS).filter_map(|trial| describe(&scenario, trial, case.end()));
         let trials: Vec<_> = described.map(|pod| lines(&pod.to_string())).collect();
-        let always = trials[0].iter().filter(|line| trials.iter().all(|all| all.contains(line)));
+        let always = trials
+            .iter()
+            .take(1)
+            .flatten()
+            .filter(|line| trials.iter().all(|all| all.contains(line)));
         certain.extend(always.map(|line| (line.clone(), case.label())));
         possible.extend(trials.concat());
     }

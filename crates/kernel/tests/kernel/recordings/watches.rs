@@ -58,14 +58,16 @@ fn a_quick_exit_reads_error_until_late_in_its_wait() {
             early_shares.push(model.share(is_early));
         }
     }
-    let (real, modelled) = (Sample::from_iter(real), Sample::from_iter(early_shares).mean());
+    let modelled = Sample::from_iter(early_shares).mean();
+    let standard_error = (modelled * (1.0 - modelled) / real.len() as f64).sqrt();
+    let real = Sample::from_iter(real);
     println!(
         "\nCrashLoopBackOff shows within 5 s of the exit in {:.1}% of the real waits, and in {:.1}% \
          of the model's.",
         100.0 * real.share(is_early),
         100.0 * modelled
     );
-    assert!((modelled - real.share(is_early)).abs() < 0.1);
+    assert!((modelled - real.share(is_early)).abs() < 2.0 * standard_error);
 }
 
 fn is_early(ago: f64) -> bool {
