@@ -28,6 +28,7 @@
 
 pub mod alert;
 mod at;
+mod bisect;
 mod chart;
 pub mod check;
 mod compat;

@@ -7,6 +7,7 @@ use crashloop_kernel::{
 };
 
 use crate::Sampling;
+use crate::bisect::lowest;
 
 const PODS: u32 = 1000;
 /// Two shares of [`PODS`] that are closer than this may differ by chance alone.
@@ -56,7 +57,7 @@ pub fn suggest_startup_probes(
         let certain = slow.alone.healthy_after.longest() < Span::LONGEST;
         let probe =
             Probe::default().with_period(slow.probe.period).with_timeout(slow.probe.timeout);
-        let threshold = lowest(|threshold| {
+        let threshold = lowest(1, i32::MAX.unsigned_abs(), |threshold| {
             let saved = slow.alone.clone().with_startup(probe.with_failure_threshold(threshold));
             let saved = saved.with_run(Distribution::FOREVER);
             if certain { !saved.may_be_probe_killed() } else { killed(&saved) == 0.0 }
@@ -134,15 +135,4 @@ impl<'s> SlowStart<'s> {
         });
         killed.count() as f64 / f64::from(PODS)
     }
-}
-
-/// The lowest threshold that `saves`, given that every higher one does too.
-fn lowest(saves: impl Fn(u32) -> bool) -> Option<u32> {
-    let mut high = (0..31).map(|power| 1 << power).find(|&threshold| saves(threshold))?;
-    let mut low = high / 2;
-    while high - low > 1 {
-        let middle = low.midpoint(high);
-        if saves(middle) { high = middle } else { low = middle }
-    }
-    Some(high)
 }

@@ -7,7 +7,8 @@ use crashloop_kernel::{
     Setup, Span, Timing,
 };
 
-use super::{MOST, lowest, trials};
+use super::{MOST, trials};
+use crate::bisect::lowest;
 
 /// How many pods try out a change.
 const PODS: usize = 40;

@@ -10,7 +10,8 @@ use crashloop_kernel::{
 
 use super::attempts::{Attempt, Attempts, attempts, failing};
 use super::lateness::Lateness;
-use super::{MOST, lowest, trials};
+use super::{MOST, trials};
+use crate::bisect::lowest;
 
 /// A Job is followed for this many attempts, which at the usual caps take three days or more.
 const ATTEMPTS: u32 = 1000;

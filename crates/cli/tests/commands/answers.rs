@@ -159,13 +159,7 @@ fn watch_can_give_the_sequence_of_a_real_1_34_cluster() {
 fn describe_shows_the_states_the_message_and_the_events() {
     let text = run("at 4m -f crash-demo.yaml --exit oom --describe --trials 50 --kubernetes 1.34")
         .answer();
-    let wanted = [
-        "CrashLoopBackOff",
-        "OOMKilled",
-        "137",
-        "BackOff",
-        "ContainersReady",
-    ];
+    let wanted = ["CrashLoopBackOff", "OOMKilled", "137", "BackOff", "ContainersReady"];
     for words in wanted {
         assert!(text.contains(words), "{words}: {text}");
     }

@@ -4,8 +4,10 @@ mod builders;
 mod container;
 mod job;
 mod probe;
+mod problem;
 mod restart;
 pub(crate) mod validate;
+mod validate_job;
 mod workload;
 
 pub use container::{Container, CreateFailure, Exit, Role};
