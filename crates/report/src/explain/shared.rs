@@ -85,6 +85,11 @@ impl<'p> Peer<'p> {
     }
 }
 
+/// A pod's namespace and its workload.
+fn workload_of(pod: &PodAnswer) -> Option<(Option<&str>, &str)> {
+    Some((pod.namespace.as_deref(), workload::of(pod.name.as_deref()?)))
+}
+
 fn workloads(peers: &[&Peer<'_>]) -> usize {
     peers.iter().map(|peer| peer.workload).collect::<BTreeSet<_>>().len()
 }
@@ -204,13 +209,10 @@ impl Groups {
 
     /// Adds the workloads whose pods are all looping, with about the same count.
     pub(super) fn add_replicas(&mut self, pods: &[PodAnswer]) {
-        let mut workloads: BTreeMap<_, Vec<(usize, &PodAnswer)>> = BTreeMap::new();
-        for (index, pod) in pods.iter().enumerate() {
-            let workload = pod.name.as_deref().map(workload::of);
-            let key = workload.map(|workload| (pod.namespace.as_deref(), workload));
-            key.into_iter().for_each(|key| workloads.entry(key).or_default().push((index, pod)));
-        }
-        for ((namespace, workload), members) in workloads {
+        let mut named: Vec<_> = pods.iter().enumerate().collect();
+        named.sort_by_key(|(_, pod)| workload_of(pod));
+        for members in named.chunk_by(|(_, a), (_, b)| workload_of(a) == workload_of(b)) {
+            let Some((namespace, workload)) = workload_of(members[0].1) else { continue };
             let counts = || members.iter().map(|(_, pod)| pod.restarts.unwrap_or(0));
             let (least, most) = (counts().min().unwrap_or(0), counts().max().unwrap_or(0));
             let loops = |(index, pod): &(usize, &PodAnswer)| {
