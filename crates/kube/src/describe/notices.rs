@@ -1,6 +1,6 @@
 //! The events that the kubelet records, in its words (pkg/kubelet: images, kuberuntime, prober).
 
-use crashloop_kernel::{Container, CreateFailure, ProbeKind, RestartPolicy};
+use crashloop_kernel::{Container, CreateFailure, ProbeKind, RestartPolicy, Role};
 
 use super::Subject;
 use super::correlator::{Notice, Severity};
@@ -95,6 +95,9 @@ fn wordings(subject: &Subject, container: &Container, step: Step) -> Vec<Wording
         Step::FailConfig => vec![present(), failed(CONFIG_ERROR)],
         Step::FailProbe(kind) => {
             vec![warning("Unhealthy", format!("{kind:?} probe failed: <the probe's output>"))]
+        }
+        Step::Kill(Some(kind)) if container.role == Role::Sidecar => {
+            vec![normal("Killing", format!("Init container {name} failed {kind} probe"))]
         }
         Step::Kill(Some(kind)) => {
             let restarts =

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::case::Case;
 use crate::trace::describe;
 
-const TRIALS: u64 = 20;
+const TRIALS: u64 = 90;
 const FIELDS: [&str; 10] = [
     "Status:",
     "State:",
@@ -35,8 +35,9 @@ fn lines(description: &str) -> Vec<String> {
     });
     // kubelet-sim renames the images that a node lacks, and turns each probe into one command.
     let without_images = |line: String| Vec::from_iter(line.split('"').step_by(2)).join("\"");
-    // Only an exec probe "errors" on a container that has exited; the others fail.
-    kept.filter(|line| !line.contains("probe errored"))
+    // Only an exec probe "errors" on a container that has exited; the others fail. And unlike a real
+    // runtime, kubelet-sim's leaves no message in the status of a container that it cannot start.
+    kept.filter(|line| !line.contains("probe errored") && line != "Message: <the runtime's error>")
         .map(|line| without_images(line.replace(&pod, "pod(").replace("exec [check] ", "")))
         .map(|line| line.split(" (lasts").next().unwrap().to_owned())
         .collect()
