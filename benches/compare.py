@@ -86,7 +86,7 @@ def compare_with_rust(crashloop: Path, peer: Path) -> None:
     best = best_rates(
         {
             "simcore, 1,000 pods": partial(peer_rate, peer, "simcore", "1000"),
-            "simcore, a simulation for each pod": partial(peer_rate, peer, "simcore-apart", "10000"),
+            "simcore, each pod apart": partial(peer_rate, peer, "simcore-apart", "10000"),
             ours: partial(fleet_rate, crashloop, flags, 1),
             "crashloop, two threads": partial(fleet_rate, crashloop, flags, 2),
             "A Rust loop for this case alone": partial(peer_rate, peer, "loop", "150000"),

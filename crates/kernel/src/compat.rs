@@ -2,7 +2,7 @@
 //!
 //! An enum is exported again instead of aliased, since `use Old::Variant` fails through an alias.
 
-#[doc(hidden)]
+#[doc(no_inline)]
 pub use crate::{
     BackOffModel as Rules, CreateFailure as Obstruction, Distribution as Spec,
     DistributionError as SpecError, NeverReason as Obstacle, PrintedState as Standing,
