@@ -21,7 +21,9 @@ impl ApiServer {
         thread::spawn(move || {
             for request in listener.incoming_requests() {
                 log.lock().unwrap().push(format!("{} {}", request.method(), request.url()));
-                let (status, body) = respond(request.url(), forbidden);
+                let mut headers = request.headers().iter();
+                let as_table = headers.any(|header| header.value.as_str().contains("as=Table"));
+                let (status, body) = respond(request.url(), as_table, forbidden);
                 let kind = Header::from_bytes("Content-Type", "application/json").unwrap();
                 let response = Response::from_string(body.to_string()).with_header(kind);
                 let _ = request.respond(response.with_status_code(status));
@@ -50,7 +52,7 @@ impl Drop for ApiServer {
     }
 }
 
-fn respond(url: &str, forbidden: &[&str]) -> (u16, Value) {
+fn respond(url: &str, as_table: bool, forbidden: &[&str]) -> (u16, Value) {
     let (path, query) = url.split_once('?').unwrap_or((url, ""));
     let last = path.rsplit('/').next().unwrap();
     let refusal = |code: u16, reason: &str, message: String| {
@@ -74,6 +76,11 @@ fn respond(url: &str, forbidden: &[&str]) -> (u16, Value) {
                 [resource("pods", "Pod"), resource("events", "Event"), resource("nodes", "Node")];
             json!({"kind": "APIResourceList", "groupVersion": "v1", "resources": all})
         }
+        // The watch ends after one change.
+        "pods" if query.contains("watch=true") => {
+            json!({"type": "MODIFIED", "object": table("Running", "10 (5m9s ago)", "27m")})
+        }
+        "pods" if as_table => table("CrashLoopBackOff", "9 (86s ago)", "24m"),
         "pods" if path.contains("/empty/") => list("PodList", json!([]), ""),
         "shop" => json!({"kind": "Namespace", "apiVersion": "v1", "metadata": {"name": "shop"}}),
         "pods" if query.contains("continue=page-2") => list("PodList", json!([looping()]), ""),
@@ -87,6 +94,14 @@ fn respond(url: &str, forbidden: &[&str]) -> (u16, Value) {
         _ => return refusal(404, "NotFound", format!("pods \"{last}\" not found")),
     };
     (200, body)
+}
+
+/// One pod's row, as the server prints it for kubectl.
+fn table(status: &str, restarts: &str, age: &str) -> Value {
+    let columns = ["Name", "Ready", "Status", "Restarts", "Age"];
+    let columns = columns.map(|name| json!({"name": name, "type": "string"}));
+    let row = json!({"cells": ["cart-0", "0/1", status, restarts, age], "object": looping()});
+    json!({"kind": "Table", "apiVersion": "meta.k8s.io/v1", "metadata": {"resourceVersion": "1"}, "columnDefinitions": columns, "rows": [row]})
 }
 
 fn pod(name: &str, status: Value) -> Value {

@@ -105,6 +105,16 @@ fn without_events_or_nodes_it_goes_on_and_says_so() {
 
 #[test]
 #[ignore = "needs kubectl"]
+fn a_watch_gets_a_line_for_each_change() {
+    let lines = kubectl(&ApiServer::start(&[]), "--follow -o json").answer();
+    let pods = lines.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+    let seen: Vec<_> =
+        pods.map(|pod| json!([pod["name"], pod["restarts"], pod["status"]])).collect();
+    assert_eq!(seen, [json!(["cart-0", 9, "CrashLoopBackOff"]), json!(["cart-0", 10, "Running"])]);
+}
+
+#[test]
+#[ignore = "needs kubectl"]
 fn kubectls_own_errors_are_passed_on() {
     let refusing = ApiServer::start(&["pods"]);
     kubectl(&refusing, "").is_refused(&["pods is forbidden"]);
