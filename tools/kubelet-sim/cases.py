@@ -309,6 +309,18 @@ def disruptions() -> list[Json]:
             kubeletRestartedAt=60,
             seconds=120,
         ),
+        case(
+            "kubelet-restart-slow-start",
+            app(LIVE | startup(0, 10, 30), healthyAfter=200),
+            kubeletRestartedAt=60,
+            seconds=400,
+        ),
+        case(
+            "kubelet-restart-unready",
+            app(readiness(0, 20), healthyAfter=NEVER),
+            kubeletRestartedAt=60,
+            seconds=120,
+        ),
         case("kubelet-restart-pull", app(fails="pull"), kubeletRestartedAt=200),
         case(
             "kubelet-restart-init",

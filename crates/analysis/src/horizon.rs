@@ -48,11 +48,10 @@ fn last_disruption(scenario: &Scenario) -> Span {
 /// the runs of containers that are not restarted.
 pub(crate) fn settling_time(scenario: &Scenario) -> Span {
     let own = scenario.containers.iter().map(|container| {
-        let lists =
-            times(container).into_iter().chain([&scenario.start_lag]).map(|spec| match spec {
-                Distribution::List(all) => all.len().saturating_sub(1) as u32,
-                _ => 0,
-            });
+        let lists = container.times().chain([&scenario.start_lag]).map(|spec| match spec {
+            Distribution::List(all) => all.len().saturating_sub(1) as u32,
+            _ => 0,
+        });
         let runs_once = match container.role {
             // Those after it wait until it has started up.
             Role::Sidecar => container.startup.is_some(),
@@ -90,15 +89,8 @@ fn longest_lap(container: &Container, scenario: &Scenario) -> Span {
             + probe.period.max(probe.timeout) * passes
             + probe.grace.unwrap_or_default()
     });
-    let own = times(container).into_iter().chain([&scenario.start_lag]).map(generous);
+    let own = container.times().chain([&scenario.start_lag]).map(generous);
     probing.chain(own).fold(scenario.grace + LONGEST_WAIT, |sum, time| sum + time)
-}
-
-fn times(container: &Container) -> [&Distribution; 7] {
-    let Container { run, healthy_after, healthy_until, post_start, pre_stop, shutdown, .. } =
-        container;
-    let sound = container.run_when_fixed.as_ref().unwrap_or(&Distribution::ZERO);
-    [run, sound, healthy_after, healthy_until, post_start, pre_stop, shutdown]
 }
 
 /// A finite time, well above the average of those values of `spec` that end.

@@ -194,7 +194,7 @@ impl<'s, 'o> World<'s, 'o> {
             Disruption::Replaced => self.slots.create(now, 0, &mut self.cx),
             Disruption::ReplacedPodStopped => self.slots.report_stopped(now, &mut self.cx),
             Disruption::KubeletRestarted => {
-                self.slots.pods_mut().for_each(|pod| pod.restart_kubelet(now, &self.cx));
+                self.slots.pods_mut().for_each(|pod| pod.restart_kubelet(now, &mut self.cx));
             }
         }
     }

@@ -94,7 +94,7 @@ impl Question for Fleet {
                 case.assumed
             ))
             .with_job_success(case, sampling)
-            .with_notes(case.slow_starts(sampling))
+            .with_notes(case.caveats(sampling))
             .with_notes(spreads_fix.then_some(Note::FixIsSpread)))
     }
 

@@ -5,7 +5,8 @@ use crate::process::{Process, SoundRun};
 use crate::{Container, CreateFailure, Distribution, Exit, RestartPolicy, Role, Scenario, Span};
 
 impl Container {
-    /// Whether a probe can kill it. `false` is a proof; `true` only means that there is none.
+    /// Whether a probe can kill it while the kubelet stays up. `false` is a proof; `true` only means
+    /// that there is none.
     pub fn may_be_probe_killed(&self) -> bool {
         let Some(probe) = self.first_killing_probe() else { return false };
         let warm_up = self.healthy_after.longest();
@@ -57,6 +58,17 @@ impl<'s> ContainerBounds<'s> {
         Self { scenario, container, process: &scenario.processes[index], index }
     }
 
+    pub(super) fn may_be_probe_killed(self) -> bool {
+        self.container.may_be_probe_killed() || self.may_be_probed_early()
+    }
+
+    /// Whether a new kubelet may probe a warm-up that a hook or a startup probe had covered.
+    fn may_be_probed_early(self) -> bool {
+        self.scenario.kubelet_restarted_at.is_some()
+            && self.container.first_killing_probe().is_some()
+            && self.container.healthy_after.longest() > Span::ZERO
+    }
+
     /// Whether a run can be free of the cause to its end.
     fn may_be_spared(self) -> bool {
         let never_breaks = |at: &Distribution| at.longest() == Span::FOREVER;
@@ -103,7 +115,7 @@ impl<'s> ContainerBounds<'s> {
     fn exits(self) -> impl Iterator<Item = Exit> {
         let Process { run, exit, .. } = self.process;
         let own = run.shortest() < Span::FOREVER;
-        let killed = self.container.may_be_probe_killed();
+        let killed = self.may_be_probe_killed();
         let ways = [
             (own, *exit),
             (own && self.scenario.broken_at.is_some(), self.process.exit_while_running()),
@@ -156,9 +168,10 @@ impl<'s> ContainerBounds<'s> {
             _ => Span::LONGEST,
         };
         let watched = container.liveness.or(container.readiness).is_some();
+        let may_skip_startup = breaks || scenario.kubelet_restarted_at.is_some();
         run.longest() < Span::FOREVER
             || *exit == Exit::StartError
-            || (healthy_after.shortest() > last_chance && (watched || !breaks))
+            || (healthy_after.shortest() > last_chance && (watched || !may_skip_startup))
             || (healthy_until.longest() < Span::FOREVER && watched)
     }
 
@@ -172,7 +185,7 @@ impl<'s> ContainerBounds<'s> {
             || self.may_complete()
             || scenario.broken_at.is_some()
             || scenario.has_restart_all_rule;
-        if cut_short || container.exit == Exit::StartError || container.may_be_probe_killed() {
+        if cut_short || container.exit == Exit::StartError || self.may_be_probe_killed() {
             Span::ZERO
         } else {
             container.run.shortest()
@@ -181,7 +194,7 @@ impl<'s> ContainerBounds<'s> {
 
     /// No two restarts are closer together. A probe kill or a new kubelet can skip the wait.
     pub(super) fn shortest_lap(self) -> Span {
-        let skips = self.container.may_be_probe_killed()
+        let skips = self.may_be_probe_killed()
             || self.scenario.kubelet_restarted_at.is_some()
             || self.scenario.has_restart_all_rule;
         if skips { Span::ZERO } else { self.scenario.curve().first }
@@ -191,9 +204,7 @@ impl<'s> ContainerBounds<'s> {
     pub(super) fn longest_hold_up(self) -> Span {
         let Self { scenario, index, .. } = self;
         let mut others = scenario.container_bounds().filter(|other| other.index != index);
-        if scenario.has_restart_all_rule
-            || others.any(|other| other.container.may_be_probe_killed())
-        {
+        if scenario.has_restart_all_rule || others.any(|other| other.may_be_probe_killed()) {
             return Span::FOREVER;
         }
         let start = |c: &Container| scenario.start_lag.longest() + c.post_start.longest();
@@ -213,7 +224,7 @@ impl<'s> ContainerBounds<'s> {
         }
         // After a probe kill, a policy other than Never restarts it whatever the exit code.
         let policy = self.container.policy(self.scenario.restart_policy);
-        let kill_restarts = policy != RestartPolicy::Never && self.container.may_be_probe_killed();
+        let kill_restarts = policy != RestartPolicy::Never && self.may_be_probe_killed();
         if !kill_restarts && !self.exits().any(|exit| self.restarts_after(exit)) {
             return Some(0);
         }
@@ -224,10 +235,10 @@ impl<'s> ContainerBounds<'s> {
     fn restarts_until_steady(self) -> Option<u32> {
         let Container { run, healthy_after, healthy_until, exit, startup, liveness, .. } =
             self.container;
-        let killed = self.container.may_be_probe_killed();
+        let killed = self.may_be_probe_killed();
         // After a liveness kill, that probe can look at the next run before its startup probe does.
         let hangs = healthy_until.shortest() < Span::FOREVER || self.scenario.broken_at.is_some();
-        let unguarded = hangs && startup.and(*liveness).is_some();
+        let unguarded = (hangs && startup.and(*liveness).is_some()) || self.may_be_probed_early();
         let stays_up = *exit != Exit::StartError
             && run.steady_range().0 == Span::FOREVER
             && !(killed
@@ -249,7 +260,7 @@ impl<'s> ContainerBounds<'s> {
             return Some(0);
         }
         let (curve, run) = (self.scenario.curve(), self.shortest_run());
-        let killed = self.container.may_be_probe_killed();
+        let killed = self.may_be_probe_killed();
         let new_kubelet = self.scenario.kubelet_restarted_at.is_some();
         let last =
             if killed || new_kubelet || self.may_be_reset() { curve.first } else { curve.cap };
@@ -259,8 +270,8 @@ impl<'s> ContainerBounds<'s> {
             start = start + run + wait;
         }
         runs += (fix - start).as_millis().div_ceil((run + last).as_millis());
-        // A new kubelet ends one wait, and starts the back-off afresh.
-        runs += 2 * u64::from(new_kubelet);
+        // A new kubelet ends one wait, starts the back-off afresh, and may kill a sound run.
+        runs += 2 * u64::from(new_kubelet) + u64::from(self.may_be_probed_early());
         // After probe kills a wait counts from the exit before, so two restarts can share it.
         u32::try_from(if killed { 2 * runs } else { runs }).ok()
     }

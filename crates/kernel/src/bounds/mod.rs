@@ -84,7 +84,7 @@ impl Scenario {
         let cut_short = |bounds: ContainerBounds<'_>| {
             let Container { run, .. } = bounds.container;
             bounds.may_restart(u32::MAX)
-                && !bounds.container.may_be_probe_killed()
+                && !bounds.may_be_probe_killed()
                 && run.longest() < Span::FOREVER
                 && (RESET_AFTER - self.curve().cap..RESET_AFTER).contains(&run.steady_range().0)
         };
@@ -122,6 +122,14 @@ impl Scenario {
         };
         (!pod_may_fail && !controller_may_fail && self.active_deadline.is_none())
             .then(|| never_created.unwrap_or(otherwise))
+    }
+
+    /// Whether the pod may reach Succeeded or Failed because its containers have stopped for good.
+    pub fn may_end(&self) -> bool {
+        let with_role = |role| self.runnable().filter(move |bounds| bounds.container.role == role);
+        with_role(Role::Init).any(ContainerBounds::may_stay_down)
+            || (self.never_created().is_none()
+                && with_role(Role::App).all(ContainerBounds::may_stay_down))
     }
 
     /// Why the pod can never be Ready for good, if that can be proved.
@@ -181,8 +189,10 @@ impl Scenario {
     /// Whether containers can be restarted that have not failed themselves.
     fn may_restart_whole_pod(&self) -> bool {
         // A probe kill can stop the whole pod, and a rule can then bring it back.
-        let revives = |c: &Container| !c.restart_rules.is_empty() && c.may_be_probe_killed();
-        self.has_restart_all_rule || self.containers.iter().any(revives)
+        let revives = |bounds: ContainerBounds<'_>| {
+            !bounds.container.restart_rules.is_empty() && bounds.may_be_probe_killed()
+        };
+        self.has_restart_all_rule || self.container_bounds().any(revives)
     }
 
     fn may_be_fixed(&self) -> bool {

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use super::container::KubeletContainer;
 use super::prober::Prober;
 use super::timers::{Timer, Timers};
 use super::worker::{PodWorker, Work};
@@ -11,7 +12,7 @@ use crate::event::Sink;
 use crate::{Detail, Event, EventKind, Instant, PodStatus, Span};
 
 const API_SERVER_SYNC_PERIOD: Span = Span::SECOND;
-/// A new kubelet trusts the published results of a container that is at least this old.
+/// From 1.35, a new kubelet's workers file no first result for a container that is older than this.
 const KUBELET_RESTART_GRACE: Span = Span::from_secs(10);
 
 impl Pod {
@@ -65,40 +66,54 @@ impl Pod {
     }
 
     /// Stops the kubelet. The next one reads its pods after a second, and then waits for a relist.
-    pub(crate) fn restart_kubelet(&mut self, now: Instant, cx: &Context<'_, '_>) {
-        if self.lifecycle != Lifecycle::Syncing {
-            return;
+    pub(crate) fn restart_kubelet(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        match self.lifecycle {
+            Lifecycle::Syncing => {
+                let back = self.status.node.relist(now + cx.sampler.late(API_SERVER_SYNC_PERIOD));
+                self.timers[Timer::Probe] = Instant::NEVER;
+                self.timers[Timer::Sync] = Instant::NEVER;
+                self.block(Work::KubeletStarting, back);
+            }
+            // With the reason cache gone, a container that was waiting shows its last exit again.
+            Lifecycle::Terminated if !self.status.terminating => {
+                let exited = self.containers.iter_mut().filter(|container| container.run.is_some());
+                exited.for_each(|container| container.set_reason(None));
+                self.update_status(now, cx);
+            }
+            Lifecycle::Terminating | Lifecycle::Terminated | Lifecycle::Unreachable => {}
         }
-        let mut back = self.status.node.relist(now + cx.sampler.late(API_SERVER_SYNC_PERIOD));
-        // As with any kubelet, no probe comes before a `postStart` hook has ended.
-        if self.worker.work == Work::PostStart {
-            back = back.max(self.timers[Timer::Worker]);
-        }
-        (self.timers[Timer::Probe], self.timers[Timer::Sync]) = (Instant::NEVER, Instant::NEVER);
-        self.block(Work::KubeletStarting, back);
     }
 
     /// A new kubelet knows only what the runtime and the API server hold.
     pub(super) fn adopt(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         self.see_exits();
-        let trusts_status = cx.scenario.version_rules.keeps_status_on_kubelet_restart;
+        let is_trusted = |container: &KubeletContainer| {
+            cx.scenario.version_rules.keeps_status_on_kubelet_restart
+                && container.run.is_some_and(|run| now - run.started > KUBELET_RESTART_GRACE)
+        };
+        // Its first status comes before it has probe workers, so every probe counts as passed.
         for container in &mut self.containers {
             (container.crash, container.pull) = (CrashBackOff::default(), PullBackOff::default());
-            (container.reason, container.stale) = (None, true);
-            let settled =
-                container.run.is_some_and(|run| now - run.started > KUBELET_RESTART_GRACE);
+            (container.reason, container.published, container.stale) = (None, true, true);
+            let stays_unready = is_trusted(container) && !self.status.ready;
             for prober in container.probers.iter_mut() {
                 // A new kubelet spreads its probes over their first period.
                 let first_tick = now + cx.sampler.below(prober.probe.period);
-                prober.restart(first_tick, trusts_status && settled);
+                prober.restart(first_tick, prober.kills() || !stays_unready);
             }
         }
         self.worker = PodWorker::new(now);
-        self.timers[Timer::Sync] = now;
         self.update_status(now, cx);
         for index in 0..self.containers.len() {
-            self.containers[index].probers.iter_mut().for_each(Prober::forget_streaks);
+            let container = &mut self.containers[index];
+            container.probers.iter_mut().for_each(Prober::forget_streaks);
+            if !is_trusted(container) {
+                container.probers.iter_mut().for_each(Prober::reset);
+            }
             self.schedule_probes(now, index, cx);
         }
+        self.sync(now, now, cx);
+        self.containers.iter_mut().for_each(|container| container.stale = true);
+        self.worker.changed = true;
     }
 }

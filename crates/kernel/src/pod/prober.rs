@@ -97,13 +97,11 @@ impl Prober {
         (self.failures, self.successes, self.due) = (0, 0, Instant::NEVER);
     }
 
-    /// Becomes a new kubelet's worker, which may take over a success.
-    pub(super) fn restart(&mut self, first_tick: Instant, keeps_success: bool) {
-        self.origin = first_tick;
+    /// Becomes a new kubelet's worker.
+    pub(super) fn restart(&mut self, first_tick: Instant, passes: bool) {
         self.forget_streaks();
-        if !(keeps_success && self.result == ProbeResult::Success) {
-            self.reset();
-        }
+        self.result = if passes { ProbeResult::Success } else { ProbeResult::Failure };
+        (self.origin, self.knows_run, self.on_hold) = (first_tick, true, false);
     }
 
     /// Sets the timer for the first tick after `now` that matters.
@@ -119,10 +117,7 @@ impl Prober {
         if now < self.origin {
             return;
         }
-        if (self.begins..self.due).contains(&now)
-            && self.due < Instant::NEVER
-            && self.hangs_until_recovery(now, target.run)
-        {
+        if self.is_under_way(now) && self.hangs_until_recovery(now, target.run) {
             self.held_trigger = Some(resets_ticker);
             return;
         }
@@ -224,6 +219,12 @@ impl Prober {
             self.begin_at(next, target.run);
         }
         update
+    }
+
+    /// Whether a probe has begun, and has no result yet.
+    #[inline]
+    pub(super) fn is_under_way(&self, now: Instant) -> bool {
+        self.due < Instant::NEVER && (self.begins..self.due).contains(&now)
     }
 
     /// Whether the exact times of its hanging probes decide when it will pass.

@@ -5,7 +5,11 @@ use super::prober::{ProbeResult, Target, Update};
 use super::timers::Timer;
 use super::{Context, Lifecycle, Pod};
 use crate::run::Run;
-use crate::{ContainerStatus, Detail, EventKind, Instant, PodStatus, ProbeKind, Scenario};
+use crate::{ContainerStatus, Detail, EventKind, Instant, PodStatus, ProbeKind, Scenario, Span};
+
+/// For so long into a run, periodic syncs are simulated even if their extra probes can only fail.
+/// Those add to the count of Unhealthy events, and move the ticker.
+const FAILING_PROBES_SYNCED_FOR: Span = Span::from_secs(6 * 3600);
 
 impl Pod {
     /// Takes the tick of the first worker that is due.
@@ -33,6 +37,10 @@ impl Pod {
         };
         let (update, failed) =
             prober.do_probe(now, &target(run, &self.status, index, each_failure));
+        if update == Update::Initial && !cx.sampler.is_nominal() {
+            // A probe takes a moment, so the sync that the first result calls for does not see it.
+            prober.due = prober.due.max(now + Span::from_millis(1));
+        }
         let success = prober.result == ProbeResult::Success;
         if failed {
             cx.sink.emit(now, self.id, EventKind::ProbeFailed { container: index, probe });
@@ -86,7 +94,7 @@ impl Pod {
     }
 
     /// Workers read the published status, so they learn of a change only when it is published.
-    pub(super) fn schedule_probes(&mut self, now: Instant, index: usize, cx: &Context<'_, '_>) {
+    pub(super) fn schedule_probes(&mut self, now: Instant, index: usize, cx: &mut Context<'_, '_>) {
         let each_failure =
             wants_each_failure(&self.containers[index], &self.status.containers[index], cx);
         let KubeletContainer { run: Some(run), probers, .. } = &mut self.containers[index] else {
@@ -96,7 +104,16 @@ impl Pod {
             return;
         }
         let target = target(run, &self.status, index, each_failure);
-        probers.iter_mut().for_each(|prober| prober.schedule(now, &target));
+        for prober in probers.iter_mut() {
+            if !target.running && prober.is_under_way(now) {
+                cx.sink.emit(
+                    now,
+                    self.id,
+                    EventKind::ProbeFailed { container: index, probe: prober.kind },
+                );
+            }
+            prober.schedule(now, &target);
+        }
         self.set_probe_timer();
     }
 
@@ -115,18 +132,20 @@ impl Pod {
         self.set_probe_timer();
     }
 
-    /// Whether a periodic sync's extra probe could make a container ready.
+    /// Whether a periodic sync's extra readiness probe matters.
     #[inline]
     pub(super) fn awaits_readiness(&self, now: Instant, scenario: &Scenario) -> bool {
-        let will_pass = |run: &Run| {
+        let matters = |run: &Run, started: bool| {
             let (healthy, until) = run.health.at(now);
-            healthy || until < run.ends
+            healthy
+                || until < run.ends
+                || (started && now - run.started < FAILING_PROBES_SYNCED_FOR)
         };
         scenario.has_readiness_probe
-            && self.containers.iter().any(|container| {
+            && self.containers.iter().zip(&self.status.containers).any(|(container, status)| {
                 container.state == RuntimeState::Running
                     && !container.probers.pass(ProbeKind::Readiness)
-                    && container.run.as_ref().is_some_and(will_pass)
+                    && container.run.as_ref().is_some_and(|run| matters(run, status.started))
             })
     }
 

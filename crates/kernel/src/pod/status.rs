@@ -59,7 +59,7 @@ impl Pod {
         &mut self,
         now: Instant,
         index: usize,
-        cx: &Context<'_, '_>,
+        cx: &mut Context<'_, '_>,
     ) -> Change {
         let scenario = cx.scenario;
         let container = &mut self.containers[index];

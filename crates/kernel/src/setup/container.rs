@@ -191,11 +191,33 @@ impl Container {
     }
 
     /// Each of its times.
-    pub(crate) fn times(&self) -> impl Iterator<Item = &Distribution> {
-        let Self { run, healthy_after, healthy_until, post_start, pre_stop, shutdown, .. } = self;
+    pub fn times(&self) -> impl Iterator<Item = &Distribution> {
+        // No `..` here, so that a new field must be judged.
+        let Self {
+            run,
+            run_when_fixed,
+            healthy_after,
+            healthy_until,
+            post_start,
+            pre_stop,
+            shutdown,
+            name: _,
+            image: _,
+            role: _,
+            restart_policy: _,
+            restart_rules: _,
+            startup: _,
+            liveness: _,
+            readiness: _,
+            exit: _,
+            failure_rate: _,
+            probe_hangs: _,
+            shutdown_exit: _,
+            obstruction: _,
+        } = self;
         [run, healthy_after, healthy_until, post_start, pre_stop, shutdown]
             .into_iter()
-            .chain(&self.run_when_fixed)
+            .chain(run_when_fixed)
     }
 
     pub(crate) fn times_mut(&mut self) -> impl Iterator<Item = &mut Distribution> {

@@ -100,6 +100,21 @@ fn only_an_old_kubelet_makes_a_pod_unready_when_it_restarts() {
 }
 
 #[test]
+fn from_1_35_a_new_kubelet_ends_the_cover_of_a_startup_probe() {
+    let restarts = |version: &str| {
+        let patient = with(Probe::default(), |probe| probe.failure_threshold = 30);
+        let app = Container::new("app").with_startup(patient).with_liveness(Probe::default());
+        let scenario = pod([app.with_healthy_after(time("200s"))], |s| {
+            (s.version, s.kubelet_restarted_at) = (version.parse().unwrap(), Some(secs(60)));
+        });
+        assert_eq!(scenario.why_never_restarts(1), None);
+        nominal(&scenario, 100, restart)
+    };
+    // Three liveness probes fail, 10 s apart.
+    assert_eq!((restarts("1.34"), restarts("1.35")), (vec![], vec![90]));
+}
+
+#[test]
 fn a_pods_deadline_fails_it_once_its_containers_have_stopped() {
     let app = Container::new("app").with_shutdown(time("7s"));
     let scenario = pod([app], |s| s.active_deadline = Some(secs(60)));

@@ -34,11 +34,16 @@ impl Case {
                 .then_some(Note::ResetCutsWait { cap: scenario.curve().cap }),
         };
         let notes = [reset, exit_zero(scenario), disruption(scenario, until)];
-        notes.into_iter().flatten().chain(self.slow_starts(sampling)).collect()
+        notes.into_iter().flatten().chain(self.caveats(sampling)).collect()
+    }
+
+    /// The notes that hold however long the pod is followed.
+    pub(crate) fn caveats(&self, sampling: &Sampling) -> Vec<Note> {
+        ended_pod(&self.scenario).into_iter().chain(self.slow_starts(sampling)).collect()
     }
 
     /// Notes on each container that a probe may kill before it has started up.
-    pub(crate) fn slow_starts(&self, sampling: &Sampling) -> Vec<Note> {
+    fn slow_starts(&self, sampling: &Sampling) -> Vec<Note> {
         let name = |index: usize| &self.scenario.containers[index].name;
         let checks = || self.manifest.iter().flat_map(|manifest| &manifest.checks);
         let probes = suggest_startup_probes(&self.scenario, sampling).into_iter().map(|probe| {
@@ -105,6 +110,15 @@ fn exit_zero(scenario: &Scenario) -> Option<Note> {
             && container.restarts_after(Exit::SUCCESS, scenario.restart_policy)
     });
     backs_off.then_some(Note::ExitZeroBacksOff)
+}
+
+/// A container's own restart policy can end a pod whose controller is not a Job.
+fn ended_pod(scenario: &Scenario) -> Option<Note> {
+    let is_replaced = !matches!(scenario.workload, Workload::Pod | Workload::Job(_));
+    (is_replaced && scenario.may_end()).then_some(Note::LeftOut(
+        "A container's own restartPolicy lets this pod end. Its controller then makes a new pod, \
+         which is not modelled: this answer is for the first pod only.",
+    ))
 }
 
 /// What a deletion or a lost node does to the pod, if one comes by `until`.

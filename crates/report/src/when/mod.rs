@@ -120,7 +120,7 @@ impl When {
         notes.extend(Note::few_trials(found.trials, sampling));
         notes.extend(match found.seconds {
             Some(seconds) => case.surprises(Span::from_secs_f64(seconds.p95), sampling),
-            None => case.slow_starts(sampling),
+            None => case.caveats(sampling),
         });
         if self.goal == Goal::BackOff && found.never.is_none() {
             notes.extend(case.hidden_back_off(FIRST_WAITS, sampling));

@@ -193,7 +193,8 @@ proptest! {
         prop_assert_eq!(scenario.why_never_succeeds().filter(|_| reached.succeeded), None);
         prop_assert_eq!(scenario.why_never_backs_off().filter(|_| reached.backed_off), None);
         for index in reached.probe_killed {
-            prop_assert!(scenario.containers[index].may_be_probe_killed());
+            let new_kubelet = scenario.kubelet_restarted_at.is_some();
+            prop_assert!(new_kubelet || scenario.containers[index].may_be_probe_killed());
         }
     }
 
