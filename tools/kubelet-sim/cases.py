@@ -165,6 +165,12 @@ def outages() -> list[Json]:
         case("broken-for-good", app(runs=[5]), brokenAt=100, seconds=300),
         case("fixed-config", app(fails="config"), fixedAt=100, seconds=200),
         case("fixed-init", app(), init=[container("migrate", runs=[5])], fixedAt=60, seconds=200),
+        case(
+            "fixed-unready-crash",
+            app(READY, healthyAfter=NEVER, runs=[50]),
+            fixedAt=70,
+            seconds=200,
+        ),
         case("fixed-hang", app(READY, healthyUntil=33), fixedAt=100, seconds=200),
     ]
 
@@ -216,6 +222,7 @@ def jobs() -> list[Json]:
             job={},
             seconds=100,
         ),
+        case("job-sidecar-crashes", app(), init=[sidecar(runs=[5])], job={}, seconds=200),
         case("job-fixed", app(runs=[5], runWhenFixed=30), job={}, fixedAt=60, seconds=200),
         case("job-fixed-on-failure", crash, policy="OnFailure", job={}, fixedAt=60, seconds=200),
         case("job-flaky", flaky, job=limit, seconds=150, copies=60),
@@ -321,6 +328,12 @@ def disruptions() -> list[Json]:
             kubeletRestartedAt=60,
             seconds=120,
         ),
+        case(
+            "kubelet-restart-mid-kill",
+            app(LIVE, healthyAfter=NEVER, shutdown=NEVER),
+            kubeletRestartedAt=45,
+            seconds=200,
+        ),
         case("kubelet-restart-pull", app(fails="pull"), kubeletRestartedAt=200),
         case(
             "kubelet-restart-init",
@@ -354,6 +367,12 @@ def rules(release: int) -> list[Json]:
     steady = container("b", shutdown=4)
     restarts = [
         case("rule-restarts", app(restart_rule(42), runs=[5], exits=[42]), policy="Never", **gate),
+        case(
+            "rule-after-probe-kill",
+            app(LIVE | restart_rule(143), healthyAfter=NEVER),
+            policy="Never",
+            **gate,
+        ),
         case("rule-unmatched", app(restart_rule(42), runs=[5]), **gate),
         case(
             "container-never", container("a", {"restartPolicy": "Never"}, runs=[5]), steady, **gate

@@ -152,7 +152,7 @@ impl Process {
     fn break_at(&self, at: Instant, run: &mut Run, failing: &Run) {
         if failing.ends < Instant::NEVER && !self.succeeds(failing) {
             (run.ends, run.exit) = (at, self.exit_while_running());
-        } else if failing.health.until < Instant::NEVER || self.starts_too_slowly(failing) {
+        } else if failing.health.until < failing.ends || self.starts_too_slowly(failing) {
             run.health.until = at;
         }
     }
@@ -160,8 +160,11 @@ impl Process {
     /// Lets the fix reach a run that hangs, as nothing would ever replace it.
     #[inline]
     fn apply_fix(&self, at: Instant, run: &mut Run, takes: Option<Span>) {
+        if run.ends < Instant::NEVER {
+            return;
+        }
         let rest = takes.or(matches!(self.sound_run, SoundRun::Initializes).then_some(Span::ZERO));
-        if let Some(rest) = rest.filter(|_| run.ends == Instant::NEVER) {
+        if let Some(rest) = rest {
             (run.ends, run.exit) = (at + rest, Exit::SUCCESS);
         }
         let Some(probed) = self.probed.as_ref().filter(|probed| !probed.has_liveness) else {

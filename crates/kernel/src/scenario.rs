@@ -6,8 +6,8 @@ use crate::process::Process;
 use crate::setup::validate;
 use crate::version::VersionRules;
 use crate::{
-    Container, Curve, Distribution, Exit, Gate, Job, RestartRule, Role, ScenarioError, Setup, Span,
-    Workload,
+    Container, Curve, Distribution, Exit, Gate, Job, RestartPolicy, RestartRule, Role,
+    ScenarioError, Setup, Span, Workload,
 };
 
 impl Setup {
@@ -40,6 +40,9 @@ pub struct Scenario {
     pub(crate) processes: Vec<Process>,
     init_count: usize,
     pub(crate) relists_on_demand: bool,
+    /// Without ContainerRestartRules, only the pod's policy says whether a status shows a wait. So
+    /// under Never a sidecar does not, though it is restarted.
+    pub(crate) shows_waits: bool,
     /// Whether the gate for RestartAllContainers is on, and whether a container has such a rule.
     pub(crate) may_restart_all: bool,
     pub(crate) has_restart_all_rule: bool,
@@ -60,6 +63,7 @@ impl Scenario {
             processes: containers().map(|container| Process::new(container, &setup)).collect(),
             init_count,
             relists_on_demand: is_on(Gate::OnDemandRelist),
+            shows_waits: is_on(Gate::RestartRules) || setup.restart_policy != RestartPolicy::Never,
             may_restart_all: is_on(Gate::RestartAllContainers),
             has_restart_all_rule: containers()
                 .flat_map(|c| &c.restart_rules)

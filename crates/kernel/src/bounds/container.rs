@@ -5,8 +5,8 @@ use crate::process::{Process, SoundRun};
 use crate::{Container, CreateFailure, Distribution, Exit, RestartPolicy, Role, Scenario, Span};
 
 impl Container {
-    /// Whether a probe can kill it while the kubelet stays up. `false` is a proof; `true` only means
-    /// that there is none.
+    /// Whether a probe can kill it if no outage and no new kubelet comes in its warm-up. `false`
+    /// is a proof; `true` only means that there is none.
     pub fn may_be_probe_killed(&self) -> bool {
         let Some(probe) = self.first_killing_probe() else { return false };
         let warm_up = self.healthy_after.longest();
@@ -14,8 +14,10 @@ impl Container {
         let run = self.run.shortest();
         let inherits = run < Span::FOREVER && run <= warm_up + probe.longest_stride();
         let safe = if inherits { self.earliest_probe(probe) } else { self.allowed_warm_up() };
-        let hangs = self.healthy_until.shortest() < self.run.longest();
-        hangs || warm_up.min(self.run.longest()) > safe
+        // The cause can strike a sound run, which may be the longer one.
+        let sound = self.run_when_fixed.as_ref().map_or(Span::ZERO, Distribution::longest);
+        let longest = self.run.longest().max(sound);
+        self.healthy_until.shortest() < longest || warm_up.min(longest) > safe
     }
 }
 
@@ -59,13 +61,20 @@ impl<'s> ContainerBounds<'s> {
     }
 
     pub(super) fn may_be_probe_killed(self) -> bool {
-        self.container.may_be_probe_killed() || self.may_be_probed_early()
+        // A run that the cause ends in its warm-up hands its failures on to the next.
+        let inherits = self.scenario.broken_at.is_some()
+            && self.container.run.shortest() < Span::FOREVER
+            && self.has_probed_warm_up();
+        self.container.may_be_probe_killed() || inherits || self.may_be_probed_early()
     }
 
     /// Whether a new kubelet may probe a warm-up that a hook or a startup probe had covered.
     fn may_be_probed_early(self) -> bool {
-        self.scenario.kubelet_restarted_at.is_some()
-            && self.container.first_killing_probe().is_some()
+        self.scenario.kubelet_restarted_at.is_some() && self.has_probed_warm_up()
+    }
+
+    fn has_probed_warm_up(self) -> bool {
+        self.container.first_killing_probe().is_some()
             && self.container.healthy_after.longest() > Span::ZERO
     }
 

@@ -14,6 +14,10 @@ impl Pod {
                 (0..self.containers.len()).filter(|&index| self.containers[index].seems_running());
             return self.worker.to_kill.extend(running);
         }
+        // Under Never a pod gets no second sandbox, even if a rule asks for a restart.
+        if self.worker.stopped_sandbox && scenario.restart_policy == RestartPolicy::Never {
+            return;
+        }
         let inits = scenario.init_count();
         if inits > 0 && !self.compute_init_container_actions(scenario) {
             return;

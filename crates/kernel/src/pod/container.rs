@@ -3,7 +3,7 @@
 use super::prober::{ProbeResult, Prober};
 use crate::backoff::{CrashBackOff, PullBackOff};
 use crate::run::Run;
-use crate::{Container, Instant, ProbeKind, Termination, WaitReason};
+use crate::{Container, Exit, Instant, ProbeKind, Termination, WaitReason};
 
 /// How far the newest run has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +38,17 @@ pub(super) struct KubeletContainer {
     pub probers: Probers,
     /// When the `preStop` hook of the last kill would end.
     pub pre_stop_ends: Instant,
+    pub kill: Option<Kill>,
+}
+
+/// What is needed to take back a kill that its kubelet does not live to finish.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Kill {
+    pub sigterm: Instant,
+    /// When the process would be gone with no SIGKILL, and its exit code then.
+    pub obeys: (Instant, Exit),
+    /// When and how it would end by itself.
+    pub own_end: (Instant, Exit),
 }
 
 impl KubeletContainer {
@@ -56,7 +67,19 @@ impl KubeletContainer {
             pull: PullBackOff::default(),
             probers: Probers::new(spec, created),
             pre_stop_ends: Instant::ZERO,
+            kill: None,
         }
+    }
+
+    /// Leaves out the signals of a kill that have not been sent by `now`.
+    pub(super) fn abandon_kill(&mut self, now: Instant) {
+        let (Some(Kill { sigterm, obeys, own_end }), Some(run)) = (self.kill.take(), &mut self.run)
+        else {
+            return;
+        };
+        let is_obeyed = sigterm <= now && obeys.0 < own_end.0;
+        (run.ends, run.exit) = if is_obeyed { obeys } else { own_end };
+        (run.killed_by, self.pre_stop_ends) = (run.killed_by.filter(|_| is_obeyed), Instant::ZERO);
     }
 
     /// When its running process exits.

@@ -70,6 +70,8 @@ impl Pod {
         match self.lifecycle {
             Lifecycle::Syncing => {
                 let back = self.status.node.relist(now + cx.sampler.late(API_SERVER_SYNC_PERIOD));
+                self.containers.iter_mut().for_each(|container| container.abandon_kill(now));
+                self.set_exit_timer();
                 self.timers[Timer::Probe] = Instant::NEVER;
                 self.timers[Timer::Sync] = Instant::NEVER;
                 self.block(Work::KubeletStarting, back);
@@ -102,7 +104,8 @@ impl Pod {
                 prober.restart(first_tick, prober.kills() || !stays_unready);
             }
         }
-        self.worker = PodWorker::new(now);
+        self.worker =
+            PodWorker { stopped_sandbox: self.worker.stopped_sandbox, ..PodWorker::new(now) };
         self.update_status(now, cx);
         for index in 0..self.containers.len() {
             let container = &mut self.containers[index];

@@ -88,6 +88,7 @@ impl Words {
             kills_pod,
             restarts_all,
             may_restart_all_at,
+            stopped_sandbox,
         } = *worker;
         self.words.push(match work {
             Work::Idle => 0,
@@ -101,6 +102,7 @@ impl Words {
             self.words.extend(list.iter().map(|&index| index as u64).chain([u64::MAX]));
         }
         self.flags([pending, changed, acted, failed, created_sandbox, kills_pod, restarts_all]);
+        self.flags([stopped_sandbox]);
         self.upcoming([update_at, relisted_at, deadline, retry_at, may_restart_all_at]);
     }
 
@@ -125,6 +127,7 @@ impl Words {
             pull,
             ref probers,
             pre_stop_ends: _,
+            kill: _,
         } = c;
         self.flags([run.is_some(), restartable, published, stale, reason.is_some()]);
         self.flags([status.is_running(), status.has_succeeded(), status.started, status.ready]);

@@ -1,6 +1,6 @@
 //! Stopping containers (killContainer, killPod and SyncTerminatingPod).
 
-use super::container::RuntimeState;
+use super::container::{Kill, RuntimeState};
 use super::timers::{Timer, Timers};
 use super::worker::Work;
 use super::{Context, Lifecycle, Pod};
@@ -75,6 +75,10 @@ impl Pod {
             }
         }
         let shutdown = cx.sampler.draw(&spec.shutdown, container.runs - 1);
+        if cx.scenario.kubelet_restarted_at.is_some() {
+            let obeys = (sigterm + shutdown, spec.shutdown_exit);
+            container.kill = Some(Kill { sigterm, obeys, own_end: (run.ends, run.exit) });
+        }
         run.stop(sigterm, shutdown, grace.max(MINIMUM_GRACE), spec.shutdown_exit);
         run.killed_by = run.killed_by.or(probe);
         self.timers[Timer::Exit] = self.timers[Timer::Exit].min(run.ends);

@@ -150,6 +150,7 @@ impl Pod {
         let will_restart = container.restartable && !stopping;
         let exited = EventKind::exited(index, run, delay, will_restart, scenario.curve());
         cx.sink.emit(now, self.id, exited);
+        container.kill = None;
         if std::mem::take(&mut container.pre_stop_ends) > now {
             cx.sink.emit(now, self.id, EventKind::PreStopFailed { container: index });
         }

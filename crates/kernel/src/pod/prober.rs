@@ -160,7 +160,7 @@ impl Prober {
             return (Update::Initial, false);
         }
         // A probe of a process that is gone is an error, and counts for nothing.
-        if now >= target.run.ends {
+        if self.begins >= target.run.ends {
             if target.each_failure {
                 self.begin_at(self.tick_after(now), target.run);
             }
@@ -192,15 +192,8 @@ impl Prober {
     }
 
     fn fail(&mut self, now: Instant, target: &Target<'_>) -> Update {
-        self.successes = 0;
-        let mut update = Update::None;
-        if self.result != ProbeResult::Failure {
-            self.failures += 1;
-            if self.failures >= self.probe.failure_threshold {
-                (self.failures, self.on_hold) = (0, self.kills());
-                update = self.set(ProbeResult::Failure);
-            }
-        }
+        let update =
+            if self.count_failure() { self.set(ProbeResult::Failure) } else { Update::None };
         if let Some(resets_ticker) = self.held_trigger.take() {
             self.trigger(now, resets_ticker, target);
         } else if !self.on_hold {
@@ -219,6 +212,21 @@ impl Prober {
             self.begin_at(next, target.run);
         }
         update
+    }
+
+    /// Counts a failure, and says whether it calls for a new result.
+    #[inline]
+    pub(super) fn count_failure(&mut self) -> bool {
+        self.successes = 0;
+        if self.result == ProbeResult::Failure {
+            return false;
+        }
+        self.failures += 1;
+        let is_last = self.failures >= self.probe.failure_threshold;
+        if is_last {
+            (self.failures, self.on_hold) = (0, self.kills());
+        }
+        is_last
     }
 
     /// Whether a probe has begun, and has no result yet.

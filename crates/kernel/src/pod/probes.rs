@@ -105,12 +105,13 @@ impl Pod {
         }
         let target = target(run, &self.status, index, each_failure);
         for prober in probers.iter_mut() {
-            if !target.running && prober.is_under_way(now) {
-                cx.sink.emit(
-                    now,
-                    self.id,
-                    EventKind::ProbeFailed { container: index, probe: prober.kind },
-                );
+            // A probe that still hangs when its process is gone fails all the same.
+            if !target.running && prober.is_under_way(now) && prober.begins < run.ends {
+                let failed = EventKind::ProbeFailed { container: index, probe: prober.kind };
+                cx.sink.emit(now, self.id, failed);
+                if prober.count_failure() {
+                    continue;
+                }
             }
             prober.schedule(now, &target);
         }

@@ -36,10 +36,11 @@ impl Pod {
         }
         let held_back = self.phase.is_terminal() && self.lifecycle != Lifecycle::Terminated;
         let phase = if held_back { self.status.phase } else { self.phase };
-        if !changed && (phase, self.has_sandbox) == (self.status.phase, self.status.has_sandbox) {
+        let has_sandbox = self.has_sandbox && !self.worker.stopped_sandbox;
+        if !changed && (phase, has_sandbox) == (self.status.phase, self.status.has_sandbox) {
             return;
         }
-        (self.status.phase, self.status.has_sandbox) = (phase, self.has_sandbox);
+        (self.status.phase, self.status.has_sandbox) = (phase, has_sandbox);
         if cx.scenario.has_restart_all_rule {
             self.status.all_restarting =
                 !self.phase.is_terminal() && self.should_all_containers_restart(cx.scenario);
@@ -124,6 +125,7 @@ impl Pod {
             // An init container's exit code 0 is final in the status, even that of a sidecar.
             (Some(run), Some(reason))
                 if container.restartable
+                    && scenario.shows_waits
                     && !self.status.terminating
                     && (index >= scenario.init_count() || run.exit != Exit::SUCCESS) =>
             {
@@ -131,10 +133,17 @@ impl Pod {
             }
             (Some(run), _) => {
                 // The kubelet keeps one dead container, so the relist after the one that saw this
-                // exit finds the run before it gone. From 1.36 the status remembers that run.
+                // exit finds the run before it gone. From 1.36 the status keeps its last state.
                 let node = &self.status.node;
                 let removed = !node.is_prompt() && now >= node.relist(node.relist(run.ends));
-                let last = previous.filter(|_| scenario.may_restart_all || !removed);
+                let shown = self.status.containers[index].last;
+                let last = match removed {
+                    false => *previous,
+                    true if scenario.may_restart_all => {
+                        shown.filter(|&last| last == run.termination()).or(*previous)
+                    }
+                    true => None,
+                };
                 return (ContainerState::Terminated(run.termination()), last);
             }
             (None, reason) => (reason.unwrap_or(first_wait_reason(scenario)), None),

@@ -54,7 +54,9 @@ impl Pod {
                     return self.block(Work::PostStart, now + hook);
                 }
             }
-            Work::Idle | Work::Killing | Work::PostStart => self.worker.kills_pod = false,
+            Work::Idle | Work::Killing | Work::PostStart => {
+                self.worker.stopped_sandbox |= std::mem::take(&mut self.worker.kills_pod);
+            }
         }
         self.act(now, cx);
     }
@@ -119,6 +121,7 @@ impl Pod {
 
     /// When a start that begins now is done.
     fn start_time(&mut self, now: Instant, index: usize, cx: &mut Context<'_, '_>) -> Instant {
+        self.worker.stopped_sandbox = false;
         if std::mem::replace(&mut self.has_sandbox, true) {
             let run = self.containers[index].runs.saturating_sub(1);
             return now + cx.sampler.lag(&cx.scenario.start_lag, run);
@@ -202,7 +205,7 @@ impl Pod {
         }
         let worker = &mut self.worker;
         (worker.restarts_all, worker.may_restart_all_at) = (false, now + Span::SECOND);
-        (worker.result.acted, worker.pending) = (true, true);
+        (worker.result.acted, worker.pending, worker.stopped_sandbox) = (true, true, false);
         self.timers[Timer::Relist] = Instant::NEVER;
         self.set_probe_timer();
         self.count_restarts(now, cx);

@@ -68,6 +68,8 @@ pub(super) struct PodWorker {
     pub kills_pod: bool,
     pub restarts_all: bool,
     pub may_restart_all_at: Instant,
+    /// Whether an earlier sync has stopped every container, and with them the sandbox.
+    pub stopped_sandbox: bool,
 }
 
 impl PodWorker {
@@ -84,6 +86,7 @@ impl PodWorker {
             kills_pod: false,
             restarts_all: false,
             may_restart_all_at: now,
+            stopped_sandbox: false,
         }
     }
 }

@@ -108,3 +108,10 @@ fn without_a_fix_a_pod_that_always_exits_or_is_killed_is_never_ready() {
         None
     );
 }
+
+#[test]
+fn a_probe_may_kill_a_sound_run_that_outlasts_the_failing_ones() {
+    let app = with(unresponsive(), |c| (c.run, c.exit) = (secs(0).into(), Exit::SUCCESS));
+    assert!(!app.may_be_probe_killed());
+    assert!(with(app, |c| c.run_when_fixed = Some(secs(200).into())).may_be_probe_killed());
+}

@@ -100,7 +100,8 @@ proptest! {
                         assert!((before..=before + 1).contains(&container.restarts));
                     }
                     let row = status.row(&scenario, now);
-                    assert!(row.ready <= row.total && (!status.ready || row.ready == row.total));
+                    assert!(row.ready <= row.total);
+                    assert!(!status.ready || status.containers.iter().all(|it| it.ready));
                 }
                 EventKind::Started { container, .. } => {
                     assert!(!finished.contains(&pod) && !deleted.contains(&pod));
@@ -193,8 +194,8 @@ proptest! {
         prop_assert_eq!(scenario.why_never_succeeds().filter(|_| reached.succeeded), None);
         prop_assert_eq!(scenario.why_never_backs_off().filter(|_| reached.backed_off), None);
         for index in reached.probe_killed {
-            let new_kubelet = scenario.kubelet_restarted_at.is_some();
-            prop_assert!(new_kubelet || scenario.containers[index].may_be_probe_killed());
+            let is_disturbed = scenario.kubelet_restarted_at.is_some() || scenario.broken_at.is_some();
+            prop_assert!(is_disturbed || scenario.containers[index].may_be_probe_killed());
         }
     }
 
