@@ -104,6 +104,9 @@ class Generator(random.Random):
         if "deletedAt" in more and "pod" in more:
             # The model has someone create a deleted bare pod again, as a StatefulSet does.
             more = {"kind": "StatefulSet", "deletedAt": more["deletedAt"]}
+        if "parallelism" in more.get("job", {}):
+            # kubelet-sim would delete all of its pods, and the model only the first.
+            more.pop("deletedAt", None)
         gates = {}
         if self.chance(0.1):
             gates[DECAY] = True

@@ -23,22 +23,24 @@ impl Pod {
             Some(own) if cx.scenario.version_rules.probe_grace => own,
             _ => cx.scenario.grace,
         };
-        self.kill_container(now, index, grace, now, cx)
+        self.kill_container(now, index, grace, [now, now], cx)
     }
 
     /// Begins to stop every container, and returns when all have stopped. They share one grace
     /// period. Sidecars get SIGTERM in reverse order, once the others are gone.
     pub(super) fn kill_pod(&mut self, now: Instant, cx: &mut Context<'_, '_>) -> Instant {
-        let mut stopped = now;
+        let begins = self.worker_is_free_at(now);
+        let mut stopped = begins;
         for sidecars in [false, true] {
             for (index, spec) in cx.scenario.containers.iter().enumerate().rev() {
                 if (spec.role == Role::Sidecar) != sidecars {
                     continue;
                 }
                 if self.containers[index].seems_running() {
-                    let turn = if sidecars { stopped } else { now };
+                    let turn = if sidecars { stopped } else { begins };
                     let grace = cx.scenario.grace;
-                    stopped = stopped.max(self.kill_container(now, index, grace, turn, cx));
+                    stopped =
+                        stopped.max(self.kill_container(now, index, grace, [begins, turn], cx));
                 }
             }
         }
@@ -47,13 +49,21 @@ impl Pod {
         stopped
     }
 
-    /// Runs the `preStop` hook, waits for the container's `turn`, and then sends SIGTERM.
+    /// A deletion waits for a `postStart` hook, and like any update for the relist after a sync.
+    fn worker_is_free_at(&self, now: Instant) -> Instant {
+        match self.worker.work {
+            Work::PostStart => self.status.node.relist(self.timers[Timer::Worker]),
+            _ => now.max(self.worker.relisted_at),
+        }
+    }
+
+    /// Runs the `preStop` hook when the kill `begins`, waits for the container's `turn`, and then sends SIGTERM.
     fn kill_container(
         &mut self,
         now: Instant,
         index: usize,
         grace: Span,
-        turn: Instant,
+        [begins, turn]: [Instant; 2],
         cx: &mut Context<'_, '_>,
     ) -> Instant {
         let (container, spec) = (&mut self.containers[index], &cx.scenario.containers[index]);
@@ -66,8 +76,8 @@ impl Pod {
         };
 
         // The kubelet takes each wait off the grace period in whole seconds.
-        let (mut sigterm, mut grace) = (now, grace);
-        container.pre_stop_ends = now + cx.sampler.draw(&spec.pre_stop, container.runs - 1);
+        let (mut sigterm, mut grace) = (begins, grace);
+        container.pre_stop_ends = begins + cx.sampler.draw(&spec.pre_stop, container.runs - 1);
         for until in [container.pre_stop_ends, turn] {
             if until > sigterm {
                 let wait = (until - sigterm).min(grace);

@@ -24,7 +24,6 @@ const KNOWN: &[&str] = &[
     "1.34 generated-1-42",
     "1.34 generated-1-85",
     "1.34 generated-1-96",
-    "1.34 generated-1-98",
     "1.37 generated-1-33",
     "1.37 generated-1-57",
     "1.37 generated-1-73",
