@@ -126,14 +126,15 @@ fn one_day_of(pods: u64, scenario: Scenario) -> Outcome<Work> {
     work(move || fleet(&scenario, &Fleet::new(pods, DAY), &Sampling::default()))
 }
 
-/// A release of Deployments and Jobs, whose names and probe delays differ.
+/// A release of Deployments and Jobs, whose names differ. Probe delays repeat after 1,000, so that a
+/// larger release has the same mix.
 fn check(workloads: usize) -> Outcome<Work> {
     let (deployment, job) = (sample("release/orders.yaml")?, sample("release/migrate.yaml")?);
     let workload = |index: usize| match index % 4 {
         0 => (job.replace("migrate", &format!("migrate-{index}")))
             .replace("backoffLimit: 3", &format!("backoffLimit: {}", index % 11)),
         _ => (deployment.replace("orders", &format!("orders-{index}")))
-            .replace("initialDelaySeconds: 10", &format!("initialDelaySeconds: {index}")),
+            .replace("initialDelaySeconds: 10", &format!("initialDelaySeconds: {}", index % 1000)),
     };
     let text = (0..workloads).map(workload).collect::<Vec<_>>().join("---\n");
     let source = Source::new("release.yaml", text)?;
