@@ -58,6 +58,7 @@ impl Pod {
     }
 
     /// Runs the `preStop` hook when the kill `begins`, waits for the container's `turn`, and then sends SIGTERM.
+    #[inline(always)]
     fn kill_container(
         &mut self,
         now: Instant,

@@ -94,6 +94,7 @@ impl Pod {
     }
 
     /// Workers read the published status, so they learn of a change only when it is published.
+    #[inline(always)]
     pub(super) fn schedule_probes(&mut self, now: Instant, index: usize, cx: &mut Context<'_, '_>) {
         let each_failure =
             wants_each_failure(&self.containers[index], &self.status.containers[index], cx);

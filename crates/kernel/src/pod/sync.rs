@@ -11,6 +11,7 @@ use crate::{CreateFailure, EventKind, Exit, Instant, Scenario, Span, WaitReason}
 
 impl Pod {
     /// Nothing from outside the pod happens before `until`.
+    #[inline(always)]
     pub(super) fn sync(&mut self, now: Instant, until: Instant, cx: &mut Context<'_, '_>) {
         self.worker.update_at = Instant::NEVER;
         match self.lifecycle {
@@ -88,6 +89,7 @@ impl Pod {
     }
 
     /// Checks a container's crash back-off, and that of its image.
+    #[inline(always)]
     fn may_start(&mut self, now: Instant, index: usize, cx: &mut Context<'_, '_>) -> bool {
         // The status dates from before any kill, so after one this is the previous run's exit.
         let finished = self.status.containers[index].newest_exit().map(|run| run.finished);
@@ -120,6 +122,7 @@ impl Pod {
     }
 
     /// When a start that begins now is done.
+    #[inline(always)]
     fn start_time(&mut self, now: Instant, index: usize, cx: &mut Context<'_, '_>) -> Instant {
         self.worker.stopped_sandbox = false;
         if std::mem::replace(&mut self.has_sandbox, true) {

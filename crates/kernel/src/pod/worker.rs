@@ -134,6 +134,7 @@ impl Pod {
     }
 
     /// Ends a sync, and queues the next.
+    #[inline(always)]
     pub(super) fn complete_work(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         let requeue = self.requeue(now, cx).min(self.deadline);
         let worker = &mut self.worker;
