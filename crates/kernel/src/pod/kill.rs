@@ -11,6 +11,7 @@ const MINIMUM_GRACE: Span = Span::from_secs(2);
 
 impl Pod {
     /// Begins to stop a container that the sync has marked, and returns when it has stopped.
+    #[inline(always)]
     pub(super) fn kill_one(
         &mut self,
         now: Instant,

@@ -127,6 +127,7 @@ impl Prober {
         self.schedule_from(now, target);
     }
 
+    #[inline(always)]
     fn schedule_from(&mut self, tick: Instant, target: &Target<'_>) {
         let idle = self.on_hold
             || if target.running {

@@ -25,7 +25,8 @@ impl Pod {
                 state_changed |= change == Change::State;
             }
         }
-        if state_changed && self.lifecycle == Lifecycle::Syncing {
+        if state_changed && self.lifecycle == Lifecycle::Syncing && !self.stays_running(cx.scenario)
+        {
             self.phase = self.get_phase(cx.scenario);
         }
         if now >= self.deadline {
@@ -157,6 +158,14 @@ impl Pod {
         (ContainerState::Waiting(reason), last)
     }
 
+    /// The commonest case of `get_phase`: the last container is a regular one, and is restarted.
+    #[inline]
+    fn stays_running(&self, scenario: &Scenario) -> bool {
+        self.phase == Phase::Running
+            && !scenario.has_restart_all_rule
+            && self.containers.last().is_some_and(|last| last.restartable)
+    }
+
     fn get_phase(&self, scenario: &Scenario) -> Phase {
         let (mut pending, mut alive, mut failed) = (false, false, false);
         for (container, spec) in self.containers.iter().zip(&scenario.containers) {
@@ -212,7 +221,7 @@ impl Pod {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn count_restarts(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         let counts = self.containers.iter().map(|container| container.restarts);
         let restarts = if cx.scenario.init_count() == 0 {

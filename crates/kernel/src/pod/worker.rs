@@ -172,6 +172,7 @@ impl Pod {
     }
 
     /// Takes such syncs one after another, up to the next thing that happens.
+    #[inline(always)]
     pub(super) fn repeat_refusal(
         &mut self,
         mut now: Instant,
@@ -192,7 +193,7 @@ impl Pod {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn requeue(&self, now: Instant, cx: &mut Context<'_, '_>) -> Instant {
         let SyncResult { deadline, retry_at, .. } = self.worker.result;
         let node = &self.status.node;
