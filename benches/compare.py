@@ -35,7 +35,7 @@ class Process:
 
 
 def run(binary: Path, arguments: str) -> Process:
-    """Runs a whole process, from its start to its exit."""
+    """Runs a whole process. A long output is cut, or it would count in the next one's memory."""
     with tempfile.TemporaryFile("w+") as out:
         began = time.perf_counter()
         child = subprocess.Popen(
@@ -48,7 +48,7 @@ def run(binary: Path, arguments: str) -> Process:
             sys.exit(f"{binary.name} {arguments} exited {child.returncode}")
         out.seek(0)
         unit = 1 if sys.platform == "darwin" else 1024
-        return Process(out.read(), seconds, usage.ru_maxrss * unit / 1e6)
+        return Process(out.read(100_000), seconds, usage.ru_maxrss * unit / 1e6)
 
 
 def peer_rate(*command: str | Path) -> float:
@@ -107,6 +107,21 @@ def write_rows(path: Path, count: int) -> None:
             rows.write(f"pod-{index} 0/1 CrashLoopBackOff {restarts} ({ago}s ago) {age:.0f}m\n")
 
 
+def write_release(path: Path, count: int) -> None:
+    """The release of the `check` workloads in src/lib.rs."""
+    samples = ROOT / "data/samples/release"
+    job, deployment = ((samples / name).read_text() for name in ("migrate.yaml", "orders.yaml"))
+
+    def workload(index: int) -> str:
+        if index % 4 == 0:
+            named = job.replace("migrate", f"migrate-{index}")
+            return named.replace("backoffLimit: 3", f"backoffLimit: {index % 11}")
+        named = deployment.replace("orders", f"orders-{index}")
+        return named.replace("initialDelaySeconds: 10", f"initialDelaySeconds: {index % 1000}")
+
+    path.write_text("---\n".join(map(workload, range(count))))
+
+
 def time_commands(crashloop: Path) -> None:
     print("\n| Command | Time | Memory |\n|---|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
@@ -123,6 +138,10 @@ def time_commands(crashloop: Path) -> None:
         for count in (1, 1000, 100_000):
             write_rows(Path(folder) / str(count), count)
             commands[f"explain {folder}/{count}"] = f"`explain`, rows: {count:,}"
+        for count in (1000, 10_000):
+            write_release(release := Path(folder) / f"{count}.yaml", count)
+            arguments = f"check {release} --start-time 45s --outage 5m --fail-on never"
+            commands[arguments] = f"`check`, workloads: {count:,}"
         for arguments, name in commands.items():
             runs = [run(crashloop, arguments) for _ in range(ROUNDS)]
             seconds, megabytes = min(r.seconds for r in runs), max(r.megabytes for r in runs)

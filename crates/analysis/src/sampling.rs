@@ -139,6 +139,7 @@ impl Sampling {
             progress.advance(batch.into());
             results
         })?;
+        results.reserve_exact((trials - pilots) as usize);
         results.extend(batches.into_iter().flatten());
         Ok(results)
     }

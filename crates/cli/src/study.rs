@@ -60,10 +60,12 @@ impl Study {
 impl SampleFlags {
     /// Starts the threads, and returns a sampling that shows its progress on a terminal.
     pub(crate) fn start(&self) -> Result<Sampling> {
-        if let Some(threads) = self.threads {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
-            pool.build_global().map_err(|error| Error::input("--threads", error))?;
-        }
+        // Zero threads means one for each core.
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
+        // This thread works too, which saves starting one and reuses the memory that reading freed.
+        pool.use_current_thread()
+            .build_global()
+            .map_err(|error| Error::input("--threads", error))?;
         let mut sampling = Sampling::default()
             .with_trials(self.trials)
             .with_seed(self.seed)

@@ -20,7 +20,8 @@ use jiff::tz::Offset;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Timestamp {
-    at: jiff::Timestamp,
+    /// Since the start of 1970, and within jiff's range.
+    seconds: i64,
     offset: Offset,
 }
 
@@ -35,17 +36,17 @@ pub struct TimestampError(String);
 impl Timestamp {
     /// This many seconds after the start of 1970, in UTC. `None` beyond the year 9999.
     pub fn from_unix(seconds: i64) -> Option<Self> {
-        Some(Self { at: jiff::Timestamp::from_second(seconds).ok()?, offset: Offset::UTC })
+        jiff::Timestamp::from_second(seconds).ok().map(|_| Self { seconds, offset: Offset::UTC })
     }
 
     /// The time since `earlier`, unless that is later.
     pub fn since(self, earlier: Self) -> Option<Span> {
-        u64::try_from(self.at.as_second() - earlier.at.as_second()).ok().map(Span::from_secs)
+        u64::try_from(self.seconds - earlier.seconds).ok().map(Span::from_secs)
     }
 
     /// The moment `span` later. `None` beyond the year 9999.
     pub fn after(self, span: Span) -> Option<Self> {
-        let seconds = self.at.as_second().checked_add_unsigned(span.as_secs())?;
+        let seconds = self.seconds.checked_add_unsigned(span.as_secs())?;
         Some(Self::from_unix(seconds)?.in_zone_of(self))
     }
 
@@ -56,12 +57,12 @@ impl Timestamp {
 
     /// Its date, as in `2024-03-04`.
     pub fn date(self) -> String {
-        self.offset.to_datetime(self.at).date().to_string()
+        self.civil().date().to_string()
     }
 
     /// Its time of day, as in `10:06:12`.
     pub fn time(self) -> String {
-        self.offset.to_datetime(self.at).time().to_string()
+        self.civil().time().to_string()
     }
 
     /// Its offset, as in `+01:00`, or `UTC`.
@@ -75,9 +76,13 @@ impl Timestamp {
         }
     }
 
+    fn civil(self) -> jiff::civil::DateTime {
+        self.offset.to_datetime(jiff::Timestamp::from_second(self.seconds).unwrap_or_default())
+    }
+
     /// Reads a time in a status. The runtime reports 1970 or the year 1 for one that it never had.
     pub(super) fn recorded(text: &str) -> Result<Option<Self>, TimestampError> {
-        Ok(Some(text.parse::<Self>()?).filter(|time| time.at.as_second() > 0))
+        Ok(Some(text.parse::<Self>()?).filter(|time| time.seconds > 0))
     }
 }
 

@@ -134,7 +134,7 @@ impl Update {
                 line.chars().map(escaped).collect()
             }
             Format::Csv => {
-                let csv = tables::csv(std::slice::from_ref(&self.pod)).csv()?;
+                let csv = tables::csv(std::slice::from_ref(&self.pod))?;
                 csv.lines().skip(usize::from(!self.is_first)).collect::<Vec<_>>().join("\n")
             }
             Format::Markdown => format!("- {}", markdown(&plain(&self.sentence()))),

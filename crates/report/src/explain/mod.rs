@@ -163,7 +163,7 @@ fn render(report: &Report<ExplainAnswer>, format: Format) -> Result<Option<Strin
     let (answer, assumed) = (report.answer(), report.assumed().unwrap_or_default());
     Ok(match format {
         Format::Json => None,
-        Format::Csv => Some(tables::csv(&answer.pods).csv()?),
+        Format::Csv => Some(tables::csv(&answer.pods)?),
         _ => Some(page::page(answer, assumed, format)),
     })
 }

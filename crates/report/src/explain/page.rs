@@ -101,7 +101,12 @@ impl Page {
             let table = tables::overview(pods, target);
             if self.is_markdown { table.markdown() } else { table.text() }
         };
-        self.block(grid.trim_end());
+        // The grid can be very long, so what came before it is copied instead.
+        let before = std::mem::replace(&mut self.text, grid);
+        self.text.truncate(self.text.trim_end().len());
+        if !before.is_empty() {
+            self.text.insert_str(0, &(before + "\n\n"));
+        }
         self.commands("Run next, for the first:", &worst.commands);
 
         let notes = || pods.iter().flat_map(|pod| &pod.notes);

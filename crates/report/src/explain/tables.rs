@@ -4,6 +4,7 @@ use crashloop_analysis::explain::{Kind, Verdict};
 
 use super::answer::{PodAnswer, Range, ReadingAnswer};
 use super::phrases::{clock_times, hourly, is_sure, label, times};
+use crate::error::Result;
 use crate::render::{Cell, Table, words};
 
 /// What a table or a chart calls a pod.
@@ -96,7 +97,17 @@ pub(super) fn cause(pod: &PodAnswer) -> String {
 }
 
 /// One row a pod, with its likeliest reading.
-pub(super) fn csv(pods: &[PodAnswer]) -> Table {
+pub(super) fn csv(pods: &[PodAnswer]) -> Result<String> {
+    let mut text = data(&[]).csv()?;
+    let header = text.len();
+    // In parts, since the cells of very many pods take much memory.
+    for part in pods.chunks(1000) {
+        text += &data(part).csv()?[header..];
+    }
+    Ok(text)
+}
+
+fn data(pods: &[PodAnswer]) -> Table {
     type Pick = fn(&PodAnswer) -> Option<Range>;
     let text = |text: Option<String>| text.map(Cell::Text);
     let mut table = Table::of(pods)

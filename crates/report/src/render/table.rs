@@ -165,23 +165,36 @@ impl Table {
     }
 
     /// The headings and then each row, as people see them.
-    pub(crate) fn shown(&self) -> Vec<Vec<String>> {
+    pub(crate) fn shown(&self) -> impl Iterator<Item = Vec<String>> {
         let columns = self.visible();
         let headings = columns.iter().map(|column| column.title.clone()).collect();
-        let row = |row: usize| columns.iter().map(|column| column.cells[row].shown()).collect();
-        [headings].into_iter().chain((0..self.len()).map(row)).collect()
+        let row =
+            move |row: usize| columns.iter().map(|column| column.cells[row].shown()).collect();
+        [headings].into_iter().chain((0..self.len()).map(row))
+    }
+
+    /// The same, escaped and as wide as their columns. Rows are made twice, so that none is held.
+    fn padded(&self, escape: fn(String) -> String) -> impl Iterator<Item = Vec<String>> {
+        let rows = move || self.shown().map(move |row| row.into_iter().map(escape));
+        let mut widths = vec![0; self.visible().len()];
+        for row in rows() {
+            row.zip(&mut widths).for_each(|(cell, width)| *width = cell.width().max(*width));
+        }
+        let pad = |(cell, width): (String, &usize)| {
+            let gap = " ".repeat(width - cell.width());
+            cell + &gap
+        };
+        rows().map(move |row| row.zip(&widths).map(pad).collect())
     }
 
     /// Left-aligned columns three spaces apart, like kubectl's.
     pub(crate) fn text(&self) -> String {
-        let rows = padded(self.shown());
-        rows.iter().map(|cells| cells.join("   ").trim_end().to_owned() + "\n").collect()
+        let rows = self.padded(|cell| cell);
+        rows.map(|cells| cells.join("   ").trim_end().to_owned() + "\n").collect()
     }
 
     pub(crate) fn markdown(&self) -> String {
-        let mut rows = self.shown();
-        rows.iter_mut().flatten().for_each(|cell| *cell = markdown(cell));
-        let rows = padded(rows);
+        let rows: Vec<_> = self.padded(|cell| markdown(&cell)).collect();
         let mut lines: Vec<_> =
             rows.iter().map(|row| format!("| {} |\n", row.join(" | "))).collect();
         let rules: Vec<_> = rows[0].iter().map(|heading| "-".repeat(heading.width() + 2)).collect();
@@ -221,18 +234,6 @@ impl Table {
     }
 }
 
-/// Pads each cell to the width of its column.
-fn padded(mut rows: Vec<Vec<String>>) -> Vec<Vec<String>> {
-    for column in 0..rows.first().map_or(0, Vec::len) {
-        let width = rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
-        for cell in rows.iter_mut().map(|row| &mut row[column]) {
-            *cell += &" ".repeat(width - cell.width());
-        }
-    }
-    rows
-}
-
-/// An array with an object for each row.
 impl Serialize for Table {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq((0..self.len()).map(|row| self.object(row)))

@@ -28,9 +28,11 @@ impl<A> Comparison<A> {
             self.reports.iter().map(|report| (report.body.label.as_str(), &report.body.table));
         let tables: Vec<_> = tables.collect();
         match (&self.reports[..], self.reports.first().map(|base| base.body.layout)) {
-            ([only], _) => only.body.table.shown(),
-            (_, Some(Layout::SideBySide(titles))) => Table::side_by_side(&tables, titles).shown(),
-            _ => Table::stacked(&tables).shown(),
+            ([only], _) => only.body.table.shown().collect(),
+            (_, Some(Layout::SideBySide(titles))) => {
+                Table::side_by_side(&tables, titles).shown().collect()
+            }
+            _ => Table::stacked(&tables).shown().collect(),
         }
     }
 

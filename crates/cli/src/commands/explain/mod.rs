@@ -33,7 +33,7 @@ impl Flags {
     pub(crate) fn run(self) -> Result<()> {
         let (asker, now) = (self.question.load()?, self.question.now);
         if !self.question.follow {
-            return asker.answer(&self.input.read()?, now);
+            return asker.answer(self.input.read()?, now);
         }
         let (name, watch) = self.input.open()?;
         match asker.follow(&name, watch, now)? {

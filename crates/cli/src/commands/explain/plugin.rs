@@ -61,7 +61,8 @@ pub(crate) fn run(matches: &ArgMatches) -> Result<()> {
     let fetched_at = question::clock();
     let paste = flags.with_surroundings(pods, &kubectl)?;
     // The cluster's clock may be ahead of this machine's.
-    asker.answer(&paste, flags.question.now.or(fetched_at.max(paste.newest_timestamp())))
+    let now = flags.question.now.or(fetched_at.max(paste.newest_timestamp()));
+    asker.answer(paste, now)
 }
 
 impl Flags {

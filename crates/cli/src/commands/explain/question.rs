@@ -56,8 +56,10 @@ impl QuestionFlags {
 }
 
 impl Asker {
-    pub(super) fn answer(self, paste: &Paste, now: Option<Timestamp>) -> Result<()> {
-        let report = self.question.with_now(now).ask(paste, &self.sampling)?;
+    pub(super) fn answer(self, paste: Paste, now: Option<Timestamp>) -> Result<()> {
+        let report = self.question.with_now(now).ask(&paste, &self.sampling)?;
+        // A long table needs its memory.
+        drop(paste);
         output::print_report(report, self.output.format)
     }
 

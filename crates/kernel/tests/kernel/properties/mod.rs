@@ -1,4 +1,4 @@
-//! What holds for every scenario. `PROPTEST_CASES=10000` looks harder.
+//! What holds for every scenario. `PROPTEST_CASES=2500` looks harder.
 
 mod generate;
 
