@@ -266,7 +266,7 @@ impl<'s> ContainerBounds<'s> {
         let fix = self.scenario.fixed_at.as_ref().map(Distribution::longest);
         let fix = fix.filter(|&fix| fix < Span::FOREVER)?;
         if self.container.obstruction.is_some() && self.scenario.broken_at.is_none() {
-            return Some(0);
+            return Some(self.may_be_probed_early().into());
         }
         let (curve, run) = (self.scenario.curve(), self.shortest_run());
         let killed = self.may_be_probe_killed();

@@ -46,7 +46,7 @@ impl Scenario {
 
     /// Why no wait can ever be at the cap, if that can be proved.
     pub fn why_never_capped(&self) -> Option<NeverReason> {
-        if self.containers.iter().any(|c| c.obstruction == Some(CreateFailure::Pull)) {
+        if self.may_back_off_without_a_run() {
             return None;
         }
         let delays: Vec<Span> = self.curve().delays().collect();
@@ -68,7 +68,7 @@ impl Scenario {
 
     /// Why STATUS can never read CrashLoopBackOff or ImagePullBackOff, if that can be proved.
     pub fn why_never_backs_off(&self) -> Option<NeverReason> {
-        if self.containers.iter().any(|c| c.obstruction == Some(CreateFailure::Pull)) {
+        if self.may_back_off_without_a_run() {
             return None;
         }
         // The kubelet does not wait before a container's first restart.
@@ -179,11 +179,15 @@ impl Scenario {
         let mut looping = self.runnable().filter(|bounds| bounds.may_restart(needed));
         let first = looping.next()?;
         let resets = |bounds: ContainerBounds<'_>| bounds.shortest_run() > longest;
-        // A container that cannot be created moves its back-off on with no run at all.
-        let all_run =
-            self.containers.iter().all(|c| c.obstruction.is_none()) || self.broken_at.is_none();
-        (all_run && resets(first) && looping.all(resets))
+        (resets(first) && looping.all(resets))
             .then_some(NeverReason::ResetFirst { container: first.index, longest })
+    }
+
+    /// A failed pull has a back-off of its own. And once a container has exited, each failure to
+    /// create it moves its crash back-off on.
+    fn may_back_off_without_a_run(&self) -> bool {
+        let mut obstructions = self.containers.iter().filter_map(|c| c.obstruction);
+        obstructions.any(|failure| failure == CreateFailure::Pull || self.broken_at.is_some())
     }
 
     /// Whether containers can be restarted that have not failed themselves.
@@ -192,7 +196,14 @@ impl Scenario {
         let revives = |bounds: ContainerBounds<'_>| {
             !bounds.container.restart_rules.is_empty() && bounds.may_be_probe_killed()
         };
-        self.has_restart_all_rule || self.container_bounds().any(revives)
+        // A new kubelet restarts a sidecar that the last one had stopped along with its pod.
+        let interrupts_stop = self.kubelet_restarted_at.is_some()
+            && self.containers.iter().any(|c| c.role == Role::Sidecar)
+            && self
+                .containers
+                .iter()
+                .any(|c| c.policy(self.restart_policy) != RestartPolicy::Always);
+        self.has_restart_all_rule || interrupts_stop || self.container_bounds().any(revives)
     }
 
     fn may_be_fixed(&self) -> bool {

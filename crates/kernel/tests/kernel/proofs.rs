@@ -115,3 +115,21 @@ fn a_probe_may_kill_a_sound_run_that_outlasts_the_failing_ones() {
     assert!(!app.may_be_probe_killed());
     assert!(with(app, |c| c.run_when_fixed = Some(secs(200).into())).may_be_probe_killed());
 }
+
+#[test]
+fn a_new_kubelet_may_restart_a_sidecar_of_a_pod_that_was_stopping() {
+    let is_proved = |restarted_at| {
+        let scenario = pod([Container::sidecar("proxy"), crashing("app", "1s")], |s| {
+            (s.restart_policy, s.kubelet_restarted_at) = (Never, restarted_at);
+        });
+        scenario.why_never_restarts(1).is_some()
+    };
+    assert_eq!((is_proved(None), is_proved(Some(secs(5)))), (true, false));
+}
+
+#[test]
+fn a_container_that_exits_once_and_then_cannot_be_created_may_back_off() {
+    let app = with(crashing("app", "0s,forever"), |c| c.obstruction = Some(CreateFailure::Config));
+    let scenario = pod([app], |s| s.broken_at = Some(secs(1).into()));
+    assert_eq!((scenario.why_never_backs_off(), scenario.why_never_capped()), (None, None));
+}
