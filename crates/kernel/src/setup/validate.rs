@@ -119,7 +119,7 @@ fn pod_problem(setup: &Setup) -> Option<&'static str> {
     let is_app = |container: &Container| container.role == Role::App;
     let is_list = |at: &Option<Distribution>| matches!(at, Some(Distribution::List(_)));
     let outage = broken_at.as_ref().zip(fixed_at.as_ref());
-    let keeps_pods_running = !matches!(workload, Workload::Pod | Workload::Job(_));
+    let keeps_pods_running = workload.keeps_pods_running();
     first_problem([
         (!containers.iter().any(is_app), "a pod needs at least one regular container"),
         (containers.len() > MOST_CONTAINERS, "the model takes at most 200 containers"),

@@ -33,6 +33,11 @@ impl Workload {
         }
     }
 
+    /// Whether it keeps its pods running, where a Job or a bare pod may finish.
+    pub fn keeps_pods_running(&self) -> bool {
+        !matches!(self, Self::Pod | Self::Job(_))
+    }
+
     /// Whether it makes a new pod without waiting for the old one to go.
     pub(crate) fn replaces_at_once(&self) -> bool {
         matches!(self, Self::Deployment(_) | Self::ReplicaSet)

@@ -47,7 +47,7 @@ pub(super) fn read(template: &Node, manifest: &mut Manifest) -> Result<(), ReadE
 
 fn deadline(spec: &Node, workload: &Workload) -> Result<Option<Span>, ReadError> {
     let Some(entry) = spec.entry(DEADLINE) else { return Ok(None) };
-    if !matches!(workload, Workload::Pod | Workload::Job(_)) {
+    if workload.keeps_pods_running() {
         let kind = workload.kind();
         return Err(entry.invalid(format!("a {kind}'s pods cannot have {DEADLINE}; remove it")));
     }

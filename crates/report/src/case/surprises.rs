@@ -114,7 +114,7 @@ fn exit_zero(scenario: &Scenario) -> Option<Note> {
 
 /// A container's own restart policy can end a pod whose controller is not a Job.
 fn ended_pod(scenario: &Scenario) -> Option<Note> {
-    let is_replaced = !matches!(scenario.workload, Workload::Pod | Workload::Job(_));
+    let is_replaced = scenario.workload.keeps_pods_running();
     (is_replaced && scenario.may_end()).then_some(Note::LeftOut(
         "A container's own restartPolicy lets this pod end. Its controller then makes a new pod, \
          which is not modelled: this answer is for the first pod only.",
