@@ -187,9 +187,7 @@ impl<'s> ContainerBounds<'s> {
     /// No run is shorter.
     pub(super) fn shortest_run(self) -> Span {
         let Self { scenario, container, .. } = self;
-        let final_exit = |c: &Container| c.policy(scenario.restart_policy) != RestartPolicy::Always;
-        let with_pod =
-            container.role == Role::Sidecar && scenario.containers.iter().any(final_exit);
+        let with_pod = container.role == Role::Sidecar && scenario.allows_a_final_exit();
         let cut_short = with_pod
             || self.may_complete()
             || scenario.broken_at.is_some()

@@ -199,11 +199,13 @@ impl Scenario {
         // A new kubelet restarts a sidecar that the last one had stopped along with its pod.
         let interrupts_stop = self.kubelet_restarted_at.is_some()
             && self.containers.iter().any(|c| c.role == Role::Sidecar)
-            && self
-                .containers
-                .iter()
-                .any(|c| c.policy(self.restart_policy) != RestartPolicy::Always);
+            && self.allows_a_final_exit();
         self.has_restart_all_rule || interrupts_stop || self.container_bounds().any(revives)
+    }
+
+    /// Whether some container's policy lets it stop for good, which can stop the sidecars.
+    fn allows_a_final_exit(&self) -> bool {
+        self.containers.iter().any(|c| c.policy(self.restart_policy) != RestartPolicy::Always)
     }
 
     fn may_be_fixed(&self) -> bool {

@@ -24,7 +24,7 @@ impl Pod {
             Some(own) if cx.scenario.version_rules.probe_grace => own,
             _ => cx.scenario.grace,
         };
-        self.kill_container(now, index, grace, [now, now], cx)
+        self.kill_container(now, index, grace, now, now, cx)
     }
 
     /// Begins to stop every container, and returns when all have stopped. They share one grace
@@ -40,8 +40,7 @@ impl Pod {
                 if self.containers[index].seems_running() {
                     let turn = if sidecars { stopped } else { begins };
                     let grace = cx.scenario.grace;
-                    stopped =
-                        stopped.max(self.kill_container(now, index, grace, [begins, turn], cx));
+                    stopped = stopped.max(self.kill_container(now, index, grace, begins, turn, cx));
                 }
             }
         }
@@ -58,14 +57,16 @@ impl Pod {
         }
     }
 
-    /// Runs the `preStop` hook when the kill `begins`, waits for the container's `turn`, and then sends SIGTERM.
+    /// Runs the `preStop` hook when the kill `begins`, waits for the container's `turn`, and then
+    /// sends SIGTERM.
     #[inline(always)]
     fn kill_container(
         &mut self,
         now: Instant,
         index: usize,
         grace: Span,
-        [begins, turn]: [Instant; 2],
+        begins: Instant,
+        turn: Instant,
         cx: &mut Context<'_, '_>,
     ) -> Instant {
         let (container, spec) = (&mut self.containers[index], &cx.scenario.containers[index]);
