@@ -86,7 +86,7 @@ impl Page {
         self.sentences(&pod.sentences);
         if !alternatives.is_empty() {
             let items = alternatives.iter().map(|item| format!("\n- {}", self.escaped(item)));
-            self.block(&format!("Less likely, but also possible:{}", items.collect::<String>()));
+            self.block(format!("Less likely, but also possible:{}", items.collect::<String>()));
         }
         self.sentences(&pod.notes.iter().map(ToString::to_string).collect::<Vec<_>>());
         self.commands("Run next:", &pod.commands);
@@ -97,16 +97,12 @@ impl Page {
 
     /// Lists the pods, and returns the lines to close with.
     fn many(&mut self, pods: &[&PodAnswer], worst: &PodAnswer, target: Option<u32>) -> Vec<String> {
-        let grid = {
+        let mut grid = {
             let table = tables::overview(pods, target);
             if self.is_markdown { table.markdown() } else { table.text() }
         };
-        // The grid can be very long, so what came before it is copied instead.
-        let before = std::mem::replace(&mut self.text, grid);
-        self.text.truncate(self.text.trim_end().len());
-        if !before.is_empty() {
-            self.text.insert_str(0, &(before + "\n\n"));
-        }
+        grid.truncate(grid.trim_end().len());
+        self.block(grid);
         self.commands("Run next, for the first:", &worst.commands);
 
         let notes = || pods.iter().flat_map(|pod| &pod.notes);
@@ -133,24 +129,30 @@ impl Page {
         })
     }
 
-    fn block(&mut self, block: &str) {
+    fn block(&mut self, mut block: String) {
         if !self.text.is_empty() && !block.is_empty() {
             self.text.push_str("\n\n");
         }
-        self.text.reserve_exact(block.len() + 4096);
-        self.text.push_str(block);
+        // A grid can be very long, so the shorter of the two is the one that is copied.
+        if block.len() > self.text.len() {
+            block.insert_str(0, &self.text);
+            self.text = block;
+        } else {
+            self.text.reserve_exact(block.len() + 4096);
+            self.text.push_str(&block);
+        }
     }
 
     fn sentences(&mut self, lines: &[String]) {
         let lines: Vec<_> = lines.iter().map(|line| self.escaped(line)).collect();
-        self.block(&lines.join(if self.is_markdown { "\n\n" } else { "\n" }));
+        self.block(lines.join(if self.is_markdown { "\n\n" } else { "\n" }));
     }
 
     fn commands(&mut self, title: &str, commands: &[String]) {
         let (gap, indent) = if self.is_markdown { ("\n", "    ") } else { ("", "  ") };
         let lines: String = commands.iter().map(|line| format!("\n{indent}{line}")).collect();
         if !lines.is_empty() {
-            self.block(&format!("{title}{gap}{lines}"));
+            self.block(format!("{title}{gap}{lines}"));
         }
     }
 }

@@ -234,6 +234,7 @@ impl Table {
     }
 }
 
+/// An array with an object for each row.
 impl Serialize for Table {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq((0..self.len()).map(|row| self.object(row)))
