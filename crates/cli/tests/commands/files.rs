@@ -79,6 +79,19 @@ fn a_warning_goes_when_a_flag_replaces_its_field() {
 }
 
 #[test]
+fn a_kill_that_only_a_new_kubelet_brings_still_asks_how_the_container_stops() {
+    let probes = "startupProbe: {tcpSocket: {port: 80}, failureThreshold: 30}, \
+        livenessProbe: {tcpSocket: {port: 80}}, lifecycle: {preStop: {exec: {command: [drain]}}}";
+    let manifest = GOOD.replace("image:", &format!("{probes}, image:"));
+    let mentions = |flags| {
+        let output = piped(&manifest, &format!("when 1 -f - --healthy-after 200s {flags}"));
+        (output.stderr.contains("preStop"), output.answer().contains("SIGTERM"))
+    };
+    assert_eq!(mentions("--trials 10"), (false, false));
+    assert_eq!(mentions("--trials 10 --kubelet-restarted-at 60s"), (true, true));
+}
+
+#[test]
 fn no_input_is_overwritten_by_any_name() {
     let folder = tempfile::tempdir().unwrap();
     let (input, link) = (folder.path().join("pod.svg"), folder.path().join("link.svg"));

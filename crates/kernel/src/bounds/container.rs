@@ -6,7 +6,8 @@ use crate::{Container, CreateFailure, Distribution, Exit, RestartPolicy, Role, S
 
 impl Container {
     /// Whether a probe can kill it if no outage and no new kubelet comes in its warm-up. `false`
-    /// is a proof; `true` only means that there is none.
+    /// is a proof; `true` only means that there is none. [`Scenario::probe_may_kill`] allows for
+    /// those two.
     pub fn may_be_probe_killed(&self) -> bool {
         let Some(probe) = self.first_killing_probe() else { return false };
         let warm_up = self.healthy_after.longest();

@@ -132,6 +132,12 @@ impl Scenario {
                 && with_role(Role::App).all(ContainerBounds::may_stay_down))
     }
 
+    /// Whether a probe can kill the container at this index, also through an outage or a new
+    /// kubelet. `false` is a proof; `true` only means that there is none.
+    pub fn probe_may_kill(&self, container: usize) -> bool {
+        self.container_bounds().nth(container).is_some_and(ContainerBounds::may_be_probe_killed)
+    }
+
     /// Why the pod can never be Ready for good, if that can be proved.
     pub fn why_never_ready(&self) -> Option<NeverReason> {
         self.never_created().or_else(|| {

@@ -6,7 +6,7 @@ use crashloop_kernel::{
 };
 
 use crate::render::words::{counted, percent};
-use crate::settings::is_stopped_from_outside;
+use crate::settings::may_be_stopped;
 
 /// Some facts about the cluster and the pod, about one container, or about what happens when.
 pub(super) struct Clause {
@@ -34,11 +34,11 @@ pub(super) fn clauses(scenario: &Scenario) -> Vec<Clause> {
             facts.push("a container that stays up".to_owned());
             facts.extend(passing_probes(only));
         }
-        clauses[0].facts.extend(facts.into_iter().chain(stopping(only, scenario)));
+        clauses[0].facts.extend(facts.into_iter().chain(stopping(scenario, 0)));
     } else {
-        let described = scenario.containers.iter().map(|container| Clause {
+        let described = scenario.containers.iter().enumerate().map(|(index, container)| Clause {
             subject: Some(container.name.clone()),
-            facts: [behaviour(container), stopping(container, scenario)].concat(),
+            facts: [behaviour(container), stopping(scenario, index)].concat(),
         });
         clauses.extend(described.filter(|clause| !clause.facts.is_empty()));
         let rest = match clauses.len() - 1 {
@@ -125,15 +125,14 @@ fn behaviour(container: &Container) -> Vec<String> {
 }
 
 /// How a container is stopped, if anything stops it.
-fn stopping(container: &Container, scenario: &Scenario) -> Vec<String> {
-    let is_killed = container.may_be_probe_killed();
-    if !is_killed && !is_stopped_from_outside(scenario) {
+fn stopping(scenario: &Scenario, index: usize) -> Vec<String> {
+    if !may_be_stopped(scenario, index) {
         return Vec::new();
     }
-    let grace = scenario.grace;
+    let (container, grace) = (&scenario.containers[index], scenario.grace);
     let shutdown = match &container.shutdown {
         Distribution::Fixed(Span::ZERO) => {
-            is_killed.then(|| "an exit at once on SIGTERM".to_owned())
+            scenario.probe_may_kill(index).then(|| "an exit at once on SIGTERM".to_owned())
         }
         Distribution::Fixed(Span::FOREVER) => {
             Some(format!("SIGTERM ignored (grace period {grace})"))

@@ -1,6 +1,6 @@
 //! What a container's settings imply for each other, and which of them do not go together.
 
-use crashloop_kernel::{Container, Distribution, Exit, Role, Setup, Span, Workload};
+use crashloop_kernel::{Container, Distribution, Exit, Role, Scenario, Setup, Span, Workload};
 use crashloop_kube::manifest::{Manifest, Setting};
 
 use crate::error::{Error, Result};
@@ -67,16 +67,17 @@ pub(super) fn require_a_run(
     Ok(())
 }
 
-/// Whether something other than a probe may stop a running container.
-pub(crate) fn is_stopped_from_outside(setup: &Setup) -> bool {
-    matches!(setup.workload, Workload::Job(_))
-        || setup.deleted_at.or(setup.active_deadline).is_some()
+/// Whether a probe, a deadline, a deletion or a Job may stop the container at this index.
+pub(crate) fn may_be_stopped(scenario: &Scenario, container: usize) -> bool {
+    matches!(scenario.workload, Workload::Job(_))
+        || scenario.deleted_at.or(scenario.active_deadline).is_some()
+        || scenario.probe_may_kill(container)
 }
 
 /// Drops the manifest's warnings about what was replaced, or cannot change the answer.
-pub(super) fn drop_warnings(setup: &Setup, told: &[Told], manifest: &mut Manifest) {
-    for (container, told) in setup.containers.iter().zip(told) {
-        let is_never_stopped = !is_stopped_from_outside(setup) && !container.may_be_probe_killed();
+pub(super) fn drop_warnings(scenario: &Scenario, told: &[Told], manifest: &mut Manifest) {
+    for (index, (container, told)) in scenario.containers.iter().zip(told).enumerate() {
+        let is_never_stopped = !may_be_stopped(scenario, index);
         let settings = [
             (Setting::PostStart, told.post_start),
             (Setting::PreStop, told.pre_stop || told.shutdown || is_never_stopped),

@@ -161,7 +161,7 @@ fn nominal_text(goal: Goal, found: &When, scenario: &Scenario) -> Option<String>
         return never_in_theory
             .then(|| "In theory, with exact timing, it would not happen.".to_owned());
     };
-    let probed = scenario.containers.iter().any(|container| container.may_be_probe_killed());
+    let probed = (0..scenario.containers.len()).any(|index| scenario.probe_may_kill(index));
     let late = found.seconds.is_some_and(|seconds| seconds.p50 > nominal.as_secs_f64());
     Some(match goal {
         Goal::Restarts(1..) | Goal::Capped if late && !probed => {

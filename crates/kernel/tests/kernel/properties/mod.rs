@@ -194,8 +194,7 @@ proptest! {
         prop_assert_eq!(scenario.why_never_succeeds().filter(|_| reached.succeeded), None);
         prop_assert_eq!(scenario.why_never_backs_off().filter(|_| reached.backed_off), None);
         for index in reached.probe_killed {
-            let is_disturbed = scenario.kubelet_restarted_at.is_some() || scenario.broken_at.is_some();
-            prop_assert!(is_disturbed || scenario.containers[index].may_be_probe_killed());
+            prop_assert!(scenario.probe_may_kill(index));
         }
     }
 
