@@ -43,7 +43,8 @@ impl Alert {
         Ok(report
             .with_sentences(met)
             .with_assumed(self.assumed(case))
-            .with_remarks(&self.rules.remarks))
+            .with_remarks(&self.rules.remarks)
+            .with_notes(case.ended_pod()))
     }
 
     fn assumed(&self, case: &Case) -> String {

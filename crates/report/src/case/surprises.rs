@@ -39,7 +39,16 @@ impl Case {
 
     /// The notes that hold however long the pod is followed.
     pub(crate) fn caveats(&self, sampling: &Sampling) -> Vec<Note> {
-        ended_pod(&self.scenario).into_iter().chain(self.slow_starts(sampling)).collect()
+        self.ended_pod().into_iter().chain(self.slow_starts(sampling)).collect()
+    }
+
+    /// A container's own restart policy can end a pod whose controller is not a Job.
+    pub(crate) fn ended_pod(&self) -> Option<Note> {
+        let is_replaced = self.scenario.workload.keeps_pods_running();
+        (is_replaced && self.scenario.may_end()).then_some(Note::LeftOut(
+            "A container's own restartPolicy lets this pod end. Its controller then makes a new \
+             pod, which is not modelled: this answer is for the first pod only.",
+        ))
     }
 
     /// Notes on each container that a probe may kill before it has started up.
@@ -110,15 +119,6 @@ fn exit_zero(scenario: &Scenario) -> Option<Note> {
             && container.restarts_after(Exit::SUCCESS, scenario.restart_policy)
     });
     backs_off.then_some(Note::ExitZeroBacksOff)
-}
-
-/// A container's own restart policy can end a pod whose controller is not a Job.
-fn ended_pod(scenario: &Scenario) -> Option<Note> {
-    let is_replaced = scenario.workload.keeps_pods_running();
-    (is_replaced && scenario.may_end()).then_some(Note::LeftOut(
-        "A container's own restartPolicy lets this pod end. Its controller then makes a new pod, \
-         which is not modelled: this answer is for the first pod only.",
-    ))
 }
 
 /// What a deletion or a lost node does to the pod, if one comes by `until`.
