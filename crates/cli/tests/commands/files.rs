@@ -92,6 +92,19 @@ fn a_kill_that_only_a_new_kubelet_brings_still_asks_how_the_container_stops() {
 }
 
 #[test]
+fn a_sidecar_that_stops_with_its_pod_is_asked_how_it_stops() {
+    let pod = "kind: Pod\nmetadata: {name: p}\nspec: {restartPolicy: POLICY,
+        containers: [{name: app, image: 'app:1'}], initContainers: [{name: proxy, image: 'proxy:1',
+        restartPolicy: Always, lifecycle: {preStop: {exec: {command: [drain]}}}}]}";
+    let ask = |policy, flags| {
+        piped(pod.replace("POLICY", policy), &format!("at 1m -f - --run app=5s {flags}"))
+    };
+    assert!(ask("Never", "").stderr.contains("preStop"));
+    assert!(ask("Never", "--pre-stop proxy=20s").answer().contains("a preStop hook of 20s"));
+    assert!(!ask("Always", "").stderr.contains("preStop"));
+}
+
+#[test]
 fn no_input_is_overwritten_by_any_name() {
     let folder = tempfile::tempdir().unwrap();
     let (input, link) = (folder.path().join("pod.svg"), folder.path().join("link.svg"));

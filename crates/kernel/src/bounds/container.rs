@@ -185,11 +185,15 @@ impl<'s> ContainerBounds<'s> {
             || (healthy_until.longest() < Span::FOREVER && watched)
     }
 
+    /// A sidecar is stopped once the pod's other containers have ended.
+    pub(super) fn may_stop_with_pod(self) -> bool {
+        self.container.role == Role::Sidecar && self.scenario.allows_a_final_exit()
+    }
+
     /// No run is shorter.
     pub(super) fn shortest_run(self) -> Span {
         let Self { scenario, container, .. } = self;
-        let with_pod = container.role == Role::Sidecar && scenario.allows_a_final_exit();
-        let cut_short = with_pod
+        let cut_short = self.may_stop_with_pod()
             || self.may_complete()
             || scenario.broken_at.is_some()
             || scenario.has_restart_all_rule;

@@ -138,6 +138,17 @@ impl Scenario {
         self.container_bounds().nth(container).is_some_and(ContainerBounds::may_be_probe_killed)
     }
 
+    /// Whether the kubelet can stop the container at this index while it runs, so that its
+    /// `preStop` hook and its shutdown count. `false` is a proof.
+    pub fn may_stop(&self, container: usize) -> bool {
+        let stops_pod = matches!(self.workload, Workload::Job(_))
+            || self.deleted_at.or(self.active_deadline).is_some()
+            || self.has_restart_all_rule;
+        self.container_bounds().nth(container).is_some_and(|bounds| {
+            stops_pod || bounds.may_be_probe_killed() || bounds.may_stop_with_pod()
+        })
+    }
+
     /// Why the pod can never be Ready for good, if that can be proved.
     pub fn why_never_ready(&self) -> Option<NeverReason> {
         self.never_created().or_else(|| {

@@ -6,7 +6,6 @@ use crashloop_kernel::{
 };
 
 use crate::render::words::{counted, percent};
-use crate::settings::may_be_stopped;
 
 /// Some facts about the cluster and the pod, about one container, or about what happens when.
 pub(super) struct Clause {
@@ -126,7 +125,7 @@ fn behaviour(container: &Container) -> Vec<String> {
 
 /// How a container is stopped, if anything stops it.
 fn stopping(scenario: &Scenario, index: usize) -> Vec<String> {
-    if !may_be_stopped(scenario, index) {
+    if !scenario.may_stop(index) {
         return Vec::new();
     }
     let (container, grace) = (&scenario.containers[index], scenario.grace);

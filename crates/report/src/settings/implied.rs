@@ -67,17 +67,10 @@ pub(super) fn require_a_run(
     Ok(())
 }
 
-/// Whether a probe, a deadline, a deletion or a Job may stop the container at this index.
-pub(crate) fn may_be_stopped(scenario: &Scenario, container: usize) -> bool {
-    matches!(scenario.workload, Workload::Job(_))
-        || scenario.deleted_at.or(scenario.active_deadline).is_some()
-        || scenario.probe_may_kill(container)
-}
-
 /// Drops the manifest's warnings about what was replaced, or cannot change the answer.
 pub(super) fn drop_warnings(scenario: &Scenario, told: &[Told], manifest: &mut Manifest) {
     for (index, (container, told)) in scenario.containers.iter().zip(told).enumerate() {
-        let is_never_stopped = !may_be_stopped(scenario, index);
+        let is_never_stopped = !scenario.may_stop(index);
         let settings = [
             (Setting::PostStart, told.post_start),
             (Setting::PreStop, told.pre_stop || told.shutdown || is_never_stopped),

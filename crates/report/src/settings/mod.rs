@@ -18,7 +18,6 @@ pub use cluster::Cluster;
 use cluster::ClusterSettings;
 use containers::ContainerSettings;
 use given::Given;
-pub(crate) use implied::may_be_stopped;
 pub(crate) use manifests::Chosen;
 use manifests::ManifestFiles;
 use pod::PodSettings;

@@ -45,6 +45,7 @@ struct Reached {
     backed_off: bool,
     ready: bool,
     probe_killed: Vec<usize>,
+    stopped: Vec<usize>,
 }
 
 fn reached(scenario: &Scenario) -> Reached {
@@ -52,13 +53,14 @@ fn reached(scenario: &Scenario) -> Reached {
     let is_job = scenario.workload.kind() == "Job";
     for timing in trials(5).chain([Timing::Nominal]) {
         let mut ready = false;
-        let report = scenario.simulate(timing, at(2 * HORIZON), Detail::Statuses, |event| {
+        let report = scenario.simulate(timing, at(2 * HORIZON), Detail::Everything, |event| {
             match event.kind {
                 EventKind::Restarts(count) => reached.restarts = reached.restarts.max(count),
                 EventKind::Exited { container, capped, killed_by, .. } => {
                     reached.capped |= capped;
                     reached.probe_killed.extend(killed_by.map(|_| container));
                 }
+                EventKind::Killing { container, .. } => reached.stopped.push(container),
                 EventKind::PullFailed { delay, .. } => {
                     reached.capped |= delay == Curve::DEFAULT.cap
                 }
@@ -195,6 +197,9 @@ proptest! {
         prop_assert_eq!(scenario.why_never_backs_off().filter(|_| reached.backed_off), None);
         for index in reached.probe_killed {
             prop_assert!(scenario.probe_may_kill(index));
+        }
+        for index in reached.stopped {
+            prop_assert!(scenario.may_stop(index));
         }
     }
 
