@@ -215,8 +215,7 @@ impl Scenario {
         };
         // A new kubelet restarts a sidecar that the last one had stopped along with its pod.
         let interrupts_stop = self.kubelet_restarted_at.is_some()
-            && self.containers.iter().any(|c| c.role == Role::Sidecar)
-            && self.allows_a_final_exit();
+            && self.container_bounds().any(ContainerBounds::may_stop_with_pod);
         self.has_restart_all_rule || interrupts_stop || self.container_bounds().any(revives)
     }
 
