@@ -31,7 +31,6 @@ mod at;
 mod bisect;
 mod chart;
 pub mod check;
-mod compat;
 mod error;
 pub mod explain;
 mod extrapolate;
@@ -50,8 +49,6 @@ mod when;
 
 pub use at::{At, PodSnapshot, at, status_shares};
 pub use chart::{Chart, ChartError};
-#[allow(deprecated, reason = "these are the earlier names")]
-pub use compat::*;
 pub use error::Error;
 pub use fleet::{Fleet, FleetLoad, FleetRecovery, FleetRow, fleet};
 pub use goal::Goal;

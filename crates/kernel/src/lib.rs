@@ -24,7 +24,7 @@
 
 mod backoff;
 mod bounds;
-mod compat;
+mod context;
 mod cycle;
 mod distribution;
 mod event;
@@ -48,8 +48,6 @@ mod workload_status;
 mod world;
 
 pub use bounds::NeverReason;
-#[allow(deprecated, reason = "these are the earlier names")]
-pub use compat::*;
 pub use cycle::Cycle;
 pub use distribution::{Distribution, DistributionError};
 pub use event::{Detail, End, Event, EventKind, JobFailure, PodId, TrialSummary};

@@ -1,6 +1,7 @@
 //! The pods of one workload.
 
-use crate::pod::{Context, Pod};
+use crate::context::Context;
+use crate::pod::Pod;
 use crate::{EventKind, Instant, PodId, PodStatus};
 
 /// A place for one pod after another.
@@ -33,7 +34,8 @@ impl Slots {
         let slot = &mut self.all[index];
         let id = PodId { slot: index as u32, serial: self.created };
         self.created += 1;
-        let new = Pod::create(now, id, slot.pod.as_ref(), cx);
+        let replaced = slot.pod.as_ref().map(Pod::as_predecessor).unwrap_or_default();
+        let new = Pod::create(now, id, &replaced, cx);
         slot.active = true;
         if let Some(old) = slot.pod.replace(new).filter(|old| old.due() < Instant::NEVER) {
             self.replaced.push((old.stops_at(), old.id, old.last_status(cx)));

@@ -2,7 +2,8 @@
 
 use crate::event::Sink;
 use crate::job_controller::{JobController, restart_count};
-use crate::pod::{Context, Pod};
+use crate::context::Context;
+use crate::pod::Pod;
 use crate::process::Outage;
 use crate::sampler::Sampler;
 use crate::slots::Slots;

@@ -51,9 +51,6 @@ pub use answer::{Explanation, Forecast, Kind, Misfit, Reading, Verdict};
 pub use chart::forecast_chart;
 pub use evidence::{Evidence, Interval, NodeFault, Observation, ObservedState};
 pub use job::{JobEvidence, JobOutlook};
-// The earlier names, which keep working.
-#[doc(no_inline)]
-pub use evidence::{Observation as Sighting, ObservedState as Shown};
 
 use cause::{BackOff, Cause, LONG_RUN, LONGEST_RUN};
 use constraints::Constraints;

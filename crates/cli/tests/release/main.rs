@@ -2,7 +2,6 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test's helpers may panic too")]
 
 mod contract;
-mod names;
 #[allow(dead_code, reason = "the other tests use the rest")]
 #[path = "../commands/run.rs"]
 mod run;

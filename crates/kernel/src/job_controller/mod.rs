@@ -5,7 +5,8 @@ mod pod_failure_policy;
 
 use backoff::BackOffRecord;
 
-use crate::pod::{Context, Pod};
+use crate::context::Context;
+use crate::pod::Pod;
 use crate::slots::Slots;
 use crate::{
     EventKind, Instant, Job, JobFailure, Phase, PodFailureAction, RestartPolicy, Scenario, Span,

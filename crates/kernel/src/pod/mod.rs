@@ -19,17 +19,15 @@ use container::{KubeletContainer, RuntimeState};
 use timers::{Timer, Timers};
 use worker::PodWorker;
 
-use crate::event::Sink;
-use crate::process::Outage;
-use crate::sampler::Sampler;
-use crate::{EventKind, Instant, Phase, PodId, PodStatus, Scenario};
+use crate::context::Context;
+use crate::{EventKind, Instant, Phase, PodId, PodStatus};
 
-/// What every part of a simulation shares.
-pub(crate) struct Context<'s, 'o> {
-    pub scenario: &'s Scenario,
-    pub sampler: Sampler,
-    pub sink: Sink<'o>,
-    pub outage: Outage,
+/// What a pod takes over from the one that it replaces, so that RESTARTS and lists of times go on.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Predecessor {
+    /// How often each container has run.
+    runs: Vec<u32>,
+    restarts: u32,
 }
 
 /// How far the kubelet has got with ending a pod.
@@ -69,11 +67,11 @@ impl Pod {
     pub(crate) fn create(
         now: Instant,
         id: PodId,
-        replaced: Option<&Pod>,
+        replaced: &Predecessor,
         cx: &mut Context<'_, '_>,
     ) -> Self {
         let containers = cx.scenario.containers.iter().enumerate().map(|(index, spec)| {
-            KubeletContainer::new(spec, now, replaced.map_or(0, |pod| pod.containers[index].runs))
+            KubeletContainer::new(spec, now, replaced.runs.get(index).copied().unwrap_or(0))
         });
         let node = cx.sampler.node();
         // The kubelet counts from a start time in whole seconds, and looks once a second.
@@ -88,7 +86,7 @@ impl Pod {
             timers: Timers::NONE,
             lifecycle: Lifecycle::Syncing,
             phase: Phase::Pending,
-            restarts: replaced.map_or(0, |pod| pod.restarts),
+            restarts: replaced.restarts,
             unready_since: now,
             deadline,
             has_sandbox: false,
@@ -98,6 +96,11 @@ impl Pod {
         cx.sink.emit(now, id, EventKind::Status(&pod.status));
         pod.count_restarts(now, cx);
         pod
+    }
+
+    pub(crate) fn as_predecessor(&self) -> Predecessor {
+        let runs = self.containers.iter().map(|container| container.runs).collect();
+        Predecessor { runs, restarts: self.restarts }
     }
 
     /// When the pod next does something.
