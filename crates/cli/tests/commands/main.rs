@@ -13,3 +13,4 @@ mod library;
 mod manual;
 mod run;
 mod scenario_flags;
+mod snapshots;

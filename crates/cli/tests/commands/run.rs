@@ -10,6 +10,12 @@ pub(crate) fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
+/// Examples that name their files from the root. Every other test sets its own folder.
+pub(crate) fn examples() -> trycmd::TestCases {
+    std::env::set_current_dir(root().canonicalize().unwrap()).unwrap();
+    trycmd::TestCases::new()
+}
+
 #[derive(Debug)]
 pub(crate) struct Output {
     pub status: i32,

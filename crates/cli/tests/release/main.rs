@@ -1,4 +1,4 @@
-//! What release fda5823 offered keeps working: its public names, flags, JSON fields and CSV columns.
+//! What release 2ec400e offered keeps working: its flags, JSON fields and CSV columns.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test's helpers may panic too")]
 
 mod contract;
