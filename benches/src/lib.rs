@@ -3,16 +3,18 @@
 use std::hint::black_box;
 use std::ops::ControlFlow;
 
-use crashloop_analysis::alert::{self, Monitoring, Rule};
-use crashloop_analysis::explain::{
-    Evidence, Explainer, Interval, Observation, ObservedState, Options,
-};
-use crashloop_analysis::{Fleet, Goal, Sampling, fleet, when};
+use crashloop_analysis::{FleetPlan, Goal, Sampling, fleet, when};
 use crashloop_kernel::{
     Container, Detail, Distribution, Instant, Probe, ProbeKind, Scenario, Setup, Span, Timing,
 };
-use crashloop_kube::{manifest, paste, rules, runs};
+use crashloop_kube::{manifest, runs};
+use crashloop_report::alert::rule_file as rules;
+use crashloop_report::alert::simulate::{self as alert, Monitoring, Rule};
 use crashloop_report::check::{Check, Release};
+use crashloop_report::explain::infer::{
+    Evidence, Explainer, Interval, Observation, ObservedState, Options,
+};
+use crashloop_report::explain::paste;
 use crashloop_report::{Format, Question, Source};
 
 /// What a step of a benchmark gives.
@@ -123,7 +125,7 @@ fn days(scenario: Scenario, timing: fn(u64) -> Timing, detail: Detail) -> Outcom
 }
 
 fn one_day_of(pods: u64, scenario: Scenario) -> Outcome<Work> {
-    work(move || fleet(&scenario, &Fleet::new(pods, DAY), &Sampling::default()))
+    work(move || fleet(&scenario, &FleetPlan::new(pods, DAY), &Sampling::default()))
 }
 
 /// A release of Deployments and Jobs, whose names differ. Probe delays repeat after 1,000, so that a

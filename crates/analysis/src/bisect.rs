@@ -1,7 +1,7 @@
 //! The search for the smallest setting that is enough.
 
 /// The lowest number from `least` to `most` that `suffices`, given that every higher one does too.
-pub(crate) fn lowest(least: u32, most: u32, mut suffices: impl FnMut(u32) -> bool) -> Option<u32> {
+pub fn lowest(least: u32, most: u32, mut suffices: impl FnMut(u32) -> bool) -> Option<u32> {
     let (mut low, mut high, mut step) = (least, least, 1_u32);
     while !suffices(high) {
         if high >= most {

@@ -1,48 +1,77 @@
-//! Why a question cannot be answered.
+//! Why there is no answer.
 
-use crashloop_kernel::{End, TrialSummary};
+use crate::ChartError;
 
-/// No table, watch or timeline has more rows than this.
-pub(crate) const MOST_ROWS: u64 = 100_000;
+/// The result of anything in this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why a question cannot be answered.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+/// Why there is no answer. The message names the file or the setting, the cause and the fix.
+#[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// One trial alone would take too long to simulate.
-    #[error(
-        "one trial would take over {} million steps; ask about an earlier time, a lower count or fewer parallel pods",
-        TrialSummary::MOST_STEPS / 1_000_000
-    )]
-    TooLong,
-    /// The time lies beyond the range of the virtual clock.
-    #[error(
-        "that is over 500 million years away, where the model's clock ends; ask about a lower \
-         count"
-    )]
-    BeyondTheClock,
-    /// The answer would have too many rows.
-    #[error("that is more than {MOST_ROWS} rows; ask for a shorter time or a longer step")]
-    TooManyRows,
-    /// The trials would not fit in memory.
-    #[error("{0} trials of that many rows would not fit in memory; ask for fewer of either")]
-    TooManyTrials(u32),
-    /// A length or a count that must be positive is zero.
-    #[error("{0} must be above zero")]
-    Zero(&'static str),
-    /// Even a small sample would take long, and no number of trials was asked for.
-    #[error(
-        "each simulated pod takes about {0} million steps, which is too slow for a sample; ask \
-         about an earlier time or a lower count, or give a number of trials (--trials) and wait"
-    )]
-    TooSlow(u64),
+    /// A setting or a file is at fault.
+    #[error("{origin}: {problem}")]
+    Input {
+        /// The setting as a flag, such as `--run`, or the file with its line.
+        origin: String,
+        /// The cause and the fix.
+        problem: String,
+    },
+    /// A setting is needed and was not given.
+    #[error("{question}")]
+    Missing {
+        /// Its name, such as `run`.
+        setting: &'static str,
+        /// What it would say, and how to give it.
+        question: String,
+    },
+    /// The inputs do not go together.
+    #[error("{0}")]
+    Usage(String),
+    /// The question is beyond a limit of the simulation.
+    #[error(transparent)]
+    Analysis(#[from] crate::Limit),
+    /// A chart could not be drawn.
+    #[error(transparent)]
+    Chart(#[from] ChartError),
+    /// The answer could not be rendered.
+    #[error("the answer cannot be written as {0}: {1}")]
+    Render(&'static str, String),
 }
 
-/// Passes on the summary of a simulation that was not abandoned.
-pub(crate) fn finished(summary: TrialSummary) -> Result<TrialSummary, Error> {
-    if summary.end == End::TooLong { Err(Error::TooLong) } else { Ok(summary) }
+impl Error {
+    /// An error for which the setting or file named by `origin` is at fault.
+    pub fn input(origin: impl ToString, problem: impl ToString) -> Self {
+        Self::Input { origin: origin.to_string(), problem: problem.to_string() }
+    }
+
+    /// The setting at fault, by its name in [`Settings::with`](crate::Settings::with), so that a
+    /// form can show [`Self::problem`] beside the field.
+    pub fn setting(&self) -> Option<&str> {
+        match self {
+            Self::Input { origin, .. } => origin.strip_prefix("--")?.split(' ').next(),
+            Self::Missing { setting, .. } => Some(setting),
+            _ => None,
+        }
+    }
+
+    /// The message without the name of the setting or file at fault.
+    pub fn problem(&self) -> String {
+        match self {
+            Self::Input { problem, .. } => problem.clone(),
+            other => other.to_string(),
+        }
+    }
 }
 
-pub(crate) fn row_count(rows: u64) -> Result<usize, Error> {
-    if rows > MOST_ROWS { Err(Error::TooManyRows) } else { Ok(rows as usize) }
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Render("JSON", error.to_string())
+    }
+}
+
+impl From<csv::Error> for Error {
+    fn from(error: csv::Error) -> Self {
+        Self::Render("CSV", error.to_string())
+    }
 }

@@ -26,38 +26,52 @@
 //! | `charts` | [`Chart::svg`] |
 //! | `png` | [`Chart::png`] |
 
-pub mod alert;
 mod at;
-mod bisect;
-mod chart;
-pub mod check;
+pub mod bisect;
+mod case;
+pub mod chart;
 mod error;
-pub mod explain;
 mod extrapolate;
 mod fleet;
 mod goal;
 mod horizon;
-#[doc(hidden)]
+pub mod limit;
+mod note;
+pub mod output;
 pub mod parallel;
-mod plot;
+pub mod plot;
+mod question;
+mod remarks;
 mod sampling;
+pub mod settings;
+mod source;
 mod spread;
 mod startup_probe;
 mod table;
 mod watch;
 mod when;
 
-pub use at::{At, PodSnapshot, at, status_shares};
+pub use at::{At, AtAnswer, AtFigures, PodSnapshot, at, status_shares};
+pub use case::{Case, Legend, waits};
 pub use chart::{Chart, ChartError};
-pub use error::Error;
-pub use fleet::{Fleet, FleetLoad, FleetRecovery, FleetRow, fleet};
+pub use error::{Error, Result};
+pub use fleet::{Fleet, FleetAnswer, FleetLoad, FleetPlan, FleetRecovery, FleetRow, fleet};
 pub use goal::Goal;
-pub use plot::{fleet_chart, restarts_chart, timeline_chart};
-pub use sampling::Sampling;
+pub use limit::Limit;
+pub use note::{Note, StartupProbeAdvice};
+pub use output::{Comparison, Format, Layout, Report};
+pub use plot::{Drawing, Plot, PlotKind, fleet_chart, restarts_chart, timeline_chart};
+pub use question::Question;
+pub use remarks::{Remark, Remarks};
+pub use sampling::{Progress, Sampling};
+pub use settings::{Cluster, Settings};
+pub use source::Source;
 pub use spread::Spread;
 pub use startup_probe::{
     PhaseEffect, StartupProbeSuggestion, phase_effects, suggest_startup_probes,
 };
-pub use table::{Extent, RestartRow, Rows, TimeRow, by_restart, by_time};
-pub use watch::{WatchLine, watch};
-pub use when::{Cause, Completion, Failure, Recovery, When, when};
+pub use table::{
+    Extent, RestartRow, Rows, TimeRow, Timetable, TimetableAnswer, by_restart, by_time,
+};
+pub use watch::{Watch, WatchAnswer, WatchLine, watch};
+pub use when::{Cause, Completion, Failure, Recovery, When, WhenAnswer, WhenFigures, when};

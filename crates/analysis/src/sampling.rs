@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crashloop_kernel::{Timing, TrialSummary};
 
-use crate::error::finished;
-use crate::{Error, Spread, parallel};
+use crate::limit::finished;
+use crate::{Limit, Spread, parallel};
 
 const DEFAULT_TRIALS: u32 = 10_000;
 /// About a second of work, to which the default is cut. Steps, unlike a clock, give the same cut on
@@ -67,53 +67,53 @@ impl Sampling {
     }
 
     /// The same sample, cut to its first `trials`.
-    pub(crate) fn first(&self, trials: u32) -> Self {
+    pub fn first(&self, trials: u32) -> Self {
         Self { trials: Some(trials), ..self.clone() }
     }
 
     /// The same sample, with no more than `most` trials unless a number was asked for.
-    pub(crate) fn by_default_at_most(&self, most: u64) -> Self {
+    pub fn by_default_at_most(&self, most: u64) -> Self {
         Self { default_trials: Some(most.min(DEFAULT_TRIALS.into()) as u32), ..self.clone() }
     }
 
     /// The number of trials, where each is cheap.
-    pub(crate) fn full_size(&self) -> u32 {
+    pub fn full_size(&self) -> u32 {
         self.trials.or(self.default_trials).unwrap_or(DEFAULT_TRIALS)
     }
 
-    pub(crate) fn spread(&self, values: impl IntoIterator<Item = f64>) -> Option<Spread> {
+    pub fn spread(&self, values: impl IntoIterator<Item = f64>) -> Option<Spread> {
         Spread::of(values, self.percentile)
     }
 
     /// A counter of `total` pieces of work that reports to [`Self::on_progress`].
-    pub(crate) fn progress(&self, total: u64) -> Progress<'_> {
+    pub fn progress(&self, total: u64) -> Progress<'_> {
         Progress { report: self.on_progress.as_deref(), done: AtomicU64::new(0), total }
     }
 
     /// The default number of trials, given the `steps` that `pilots` of them took.
-    fn affordable(&self, pilots: u32, steps: u64) -> Result<u32, Error> {
+    fn affordable(&self, pilots: u32, steps: u64) -> Result<u32, Limit> {
         let within = |budget: u64| budget * u64::from(pilots) / steps.max(1);
         match within(STEP_BUDGET).max(within(2 * STEP_BUDGET).min(FEW_TRIALS)) {
             ..FEWEST_TRIALS if pilots > 0 => {
-                Err(Error::TooSlow(steps / u64::from(pilots) / 1_000_000))
+                Err(Limit::TooSlow(steps / u64::from(pilots) / 1_000_000))
             }
             trials => Ok(one_digit(trials.min(self.full_size().into()) as u32)),
         }
     }
 
     /// Runs every trial, and returns their results in order.
-    pub(crate) fn map<T: Send>(
+    pub fn map<T: Send>(
         &self,
         trial: impl Fn(Timing) -> (T, TrialSummary) + Sync,
-    ) -> Result<Vec<T>, Error> {
+    ) -> Result<Vec<T>, Limit> {
         self.map_numbered(|_, timing| trial(timing))
     }
 
     /// Like [`Self::map`], for work that also depends on the trial's number.
-    pub(crate) fn map_numbered<T: Send>(
+    pub fn map_numbered<T: Send>(
         &self,
         trial: impl Fn(u32, Timing) -> (T, TrialSummary) + Sync,
-    ) -> Result<Vec<T>, Error> {
+    ) -> Result<Vec<T>, Limit> {
         let run = |index: u32| {
             let (result, summary) = trial(index, self.timing(index.into()));
             finished(summary).map(|summary| (result, summary.steps))
@@ -127,7 +127,7 @@ impl Sampling {
         let pilots = results.len() as u32;
         let trials = self.trials.map_or_else(|| self.affordable(pilots, steps), Ok)?;
         if trials == 0 {
-            return Err(Error::Zero("the number of trials"));
+            return Err(Limit::Zero("the number of trials"));
         }
 
         let progress = self.progress(trials.into());
@@ -135,7 +135,7 @@ impl Sampling {
         let firsts: Vec<u32> = (pilots..trials).step_by(batch as usize).collect();
         let batches: Vec<Vec<T>> = parallel::try_map_range(firsts.len(), |index| {
             let trials = (firsts[index]..trials).take(batch as usize);
-            let results: Result<_, Error> = trials.map(|trial| Ok(run(trial)?.0)).collect();
+            let results: Result<_, Limit> = trials.map(|trial| Ok(run(trial)?.0)).collect();
             progress.advance(batch.into());
             results
         })?;
@@ -160,14 +160,14 @@ impl fmt::Debug for Sampling {
     }
 }
 
-pub(crate) struct Progress<'s> {
+pub struct Progress<'s> {
     report: Option<&'s OnProgress>,
     done: AtomicU64,
     total: u64,
 }
 
 impl Progress<'_> {
-    pub(crate) fn advance(&self, by: u64) {
+    pub fn advance(&self, by: u64) {
         if let Some(report) = self.report {
             let done = self.done.fetch_add(by, Ordering::Relaxed) + by;
             report(done.min(self.total), self.total);

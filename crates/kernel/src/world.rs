@@ -1,8 +1,8 @@
 //! The pods of one workload, their controller, and what happens to them from outside.
 
+use crate::context::Context;
 use crate::event::Sink;
 use crate::job_controller::{JobController, restart_count};
-use crate::context::Context;
 use crate::pod::Pod;
 use crate::process::Outage;
 use crate::sampler::Sampler;

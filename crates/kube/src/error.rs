@@ -23,7 +23,6 @@ pub enum ErrorKind {
 /// Why some input cannot be read. The message gives the cause and the fix; the caller names the file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}{message}", Place(*line))]
-#[non_exhaustive]
 pub struct ReadError {
     /// The class of fault.
     pub kind: ErrorKind,
@@ -34,14 +33,13 @@ pub struct ReadError {
 }
 
 impl ReadError {
-    pub(crate) fn new(kind: ErrorKind, line: Option<usize>, message: impl Into<String>) -> Self {
+    pub fn new(kind: ErrorKind, line: Option<usize>, message: impl Into<String>) -> Self {
         Self { kind, line, message: message.into() }
     }
 }
 
 /// Something in the input that may change the answer, but does not prevent one.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Warning {
     /// The line that it is about, counted from 1.
     pub line: Option<usize>,
@@ -50,7 +48,7 @@ pub struct Warning {
 }
 
 impl Warning {
-    pub(crate) fn new(line: Option<usize>, message: impl Into<String>) -> Self {
+    pub fn new(line: Option<usize>, message: impl Into<String>) -> Self {
         Self { line, message: message.into() }
     }
 }
@@ -70,7 +68,7 @@ impl fmt::Display for Place {
 }
 
 /// The user's text in a message: in quotes, with control characters escaped, and cut if it is long.
-pub(crate) struct Quoted<'a>(pub &'a str);
+pub struct Quoted<'a>(pub &'a str);
 
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -16,10 +16,8 @@ pub mod duration;
 mod error;
 pub mod kubelet_config;
 pub mod manifest;
-pub mod paste;
-pub mod rules;
 pub mod runs;
 pub mod text;
-mod yaml;
+pub mod yaml;
 
-pub use error::{ErrorKind, ReadError, Warning};
+pub use error::{ErrorKind, Quoted, ReadError, Warning};

@@ -31,38 +31,11 @@
 //! `charts` (SVG), `png` and `threads` are on by default. With `charts` alone, the crate compiles
 //! for WebAssembly.
 
-pub mod alert;
-mod at;
-mod case;
-pub mod check;
-mod error;
-pub mod explain;
-mod fleet;
-mod note;
-mod plot;
-mod question;
-mod remarks;
-mod render;
-mod report;
-mod settings;
-mod source;
-mod timetable;
-mod watch;
-mod when;
-
-pub use at::{At, AtAnswer};
-pub use case::Case;
-pub use crashloop_analysis::{Chart, Goal, Sampling};
-pub use error::{Error, Result};
-pub use fleet::{Fleet, FleetAnswer};
-pub use note::*;
-pub use plot::{Drawing, Plot, PlotKind};
-pub use question::Question;
-pub use remarks::{Remark, Remarks};
-pub use render::{Format, plain, plain_lines};
-pub use report::{Comparison, Report};
-pub use settings::{Cluster, Settings, positive_time};
-pub use source::Source;
-pub use timetable::{Timetable, TimetableAnswer};
-pub use watch::{Watch, WatchAnswer};
-pub use when::{When, WhenAnswer};
+pub use crashloop_analysis::output::{plain, plain_lines};
+pub use crashloop_analysis::settings::positive_time;
+pub use crashloop_analysis::{
+    At, AtAnswer, Case, Chart, Cluster, Comparison, Drawing, Error, Fleet, FleetAnswer, Format,
+    Goal, Note, Plot, PlotKind, Question, Remark, Remarks, Report, Result, Sampling, Settings,
+    Source, StartupProbeAdvice, Timetable, TimetableAnswer, Watch, WatchAnswer, When, WhenAnswer,
+};
+pub use {crashloop_alert as alert, crashloop_check as check, crashloop_explain as explain};

@@ -1,6 +1,6 @@
 //! What does this kubectl output mean? The answer, then the timeline, then the rest.
 
-use crashloop_kube::paste::Timestamp;
+use crashloop_report::explain::paste::Timestamp;
 use crashloop_report::explain::{Explain, Paste};
 use crashloop_report::{Format, Question};
 

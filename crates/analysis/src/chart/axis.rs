@@ -16,14 +16,14 @@ const ROUND_TIMES: [u64; 23] = [
 ];
 
 /// The shortest round step that covers `length` in at most `most` steps.
-pub(crate) fn round_step(length: Span, most: u64) -> Span {
+pub fn round_step(length: Span, most: u64) -> Span {
     let mut steps = ROUND_TIMES.into_iter().map(Span::from_secs);
     let year = Span::from_secs(365 * DAY);
     steps.find(|&step| step * most >= length).unwrap_or(year * (length.count(year * most) + 1))
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Axis {
+pub enum Axis {
     /// Seconds from zero to this time, labelled in minutes and hours.
     Time(Span),
     /// Seconds between these two times, on a logarithmic scale.

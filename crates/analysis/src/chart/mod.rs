@@ -13,7 +13,7 @@ mod svg;
 #[cfg(feature = "charts")]
 mod text;
 
-pub(crate) use axis::{Axis, round_step};
+pub use axis::{Axis, round_step};
 use crashloop_kernel::Span;
 
 /// Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -26,28 +26,28 @@ const PALETTE: [Colour; 7] = [
     Colour(86, 180, 233),
     Colour(60, 60, 60),
 ];
-pub(crate) const BLUE: Colour = PALETTE[0];
-pub(crate) const RED: Colour = PALETTE[1];
-pub(crate) const GREEN: Colour = PALETTE[2];
-pub(crate) const AMBER: Colour = PALETTE[4];
-pub(crate) const GREY: Colour = Colour(110, 110, 110);
-pub(crate) const PALE: Colour = Colour(205, 205, 205);
+pub const BLUE: Colour = PALETTE[0];
+pub const RED: Colour = PALETTE[1];
+pub const GREEN: Colour = PALETTE[2];
+pub const AMBER: Colour = PALETTE[4];
+pub const GREY: Colour = Colour(110, 110, 110);
+pub const PALE: Colour = Colour(205, 205, 205);
 
 /// Red, green and blue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Colour(u8, u8, u8);
+pub struct Colour(u8, u8, u8);
 
 /// A place in a panel, in the units of its axes.
-pub(crate) type Point = (f64, f64);
+pub type Point = (f64, f64);
 
 /// The colour of the `index`th series.
-pub(crate) fn colour(index: usize) -> Colour {
+pub fn colour(index: usize) -> Colour {
     PALETTE[index % PALETTE.len()]
 }
 
 /// How a series is drawn, and its sample in the legend.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Ink {
+pub enum Ink {
     Line,
     Dashed,
     Dotted,
@@ -57,7 +57,7 @@ pub(crate) enum Ink {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Mark {
+pub enum Mark {
     /// A line through the points, or the area that they enclose.
     Path { points: Vec<Point>, ink: Ink, colour: Colour },
     /// A bar in one of [`Axis::Lanes`], at least a pixel wide. `height` is a share of the lane's.
@@ -68,21 +68,21 @@ pub(crate) enum Mark {
 
 /// A moment on the x axis, marked by a line through every panel and named above them.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Moment {
+pub struct Moment {
     pub at: Span,
     pub text: String,
     pub colour: Colour,
 }
 
 impl Moment {
-    pub(crate) fn new(at: Span, text: String) -> Self {
+    pub fn new(at: Span, text: String) -> Self {
         Self { at, text, colour: GREY }
     }
 }
 
 /// One plotting area. A chart stacks its panels over one shared x axis.
 #[derive(Clone, Debug)]
-pub(crate) struct Panel {
+pub struct Panel {
     pub title: String,
     pub y: Axis,
     pub marks: Vec<Mark>,
@@ -96,12 +96,12 @@ pub struct Chart {
     pub title: String,
     /// Smaller text under the heading, such as what was assumed.
     pub subtitle: String,
-    pub(crate) x_title: String,
-    pub(crate) x: Axis,
-    pub(crate) panels: Vec<Panel>,
-    pub(crate) legend: Vec<(String, Ink, Colour)>,
-    pub(crate) moments: Vec<Moment>,
-    pub(crate) width: f64,
+    pub x_title: String,
+    pub x: Axis,
+    pub panels: Vec<Panel>,
+    pub legend: Vec<(String, Ink, Colour)>,
+    pub moments: Vec<Moment>,
+    pub width: f64,
 }
 
 /// Why a chart could not be rendered.
@@ -116,7 +116,7 @@ impl ChartError {
 }
 
 impl Chart {
-    pub(crate) fn new(title: &str, x_title: &str, x: Axis) -> Self {
+    pub fn new(title: &str, x_title: &str, x: Axis) -> Self {
         let (title, x_title) = (title.to_owned(), x_title.to_owned());
         Self {
             title,
@@ -138,7 +138,7 @@ impl Chart {
 }
 
 /// The outline of a value that holds from each point to the next, and from the last until `end`.
-pub(crate) fn steps(points: impl IntoIterator<Item = Point>, end: f64) -> Vec<Point> {
+pub fn steps(points: impl IntoIterator<Item = Point>, end: f64) -> Vec<Point> {
     let mut outline: Vec<Point> = Vec::new();
     for (x, y) in points {
         match outline.last() {

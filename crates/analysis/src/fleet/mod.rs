@@ -1,240 +1,261 @@
-//! The load that many looping pods make. Pods are folded into fixed bins as they are simulated, so
-//! memory does not grow with their number or their restarts.
+//! What load do many looping pods make?
 
 mod bins;
+mod figures;
 
-use std::ops::ControlFlow;
+pub use figures::{FleetLoad, FleetPlan, FleetRecovery, FleetRow, fleet};
 
-use crashloop_kernel::{Detail, EventKind, Instant, Scenario, Span};
+use std::ops::Deref;
 
-use crate::chart::round_step;
-use crate::error::{finished, row_count};
-use crate::extrapolate::SteadyState;
-use crate::horizon::{default_horizon, settling_time};
-use crate::{Error, Goal, Sampling, parallel};
-use bins::Bins;
+use crate::{Chart, Sampling, fleet_chart};
+use crashloop_kernel::{Distribution, Span, Workload};
+use serde::Serialize;
 
-/// The peak is the busiest window of this length, or of a longer one in a very long run.
-const PEAK_WINDOW: Span = Span::from_secs(10);
-/// Pods between two reports of progress.
-const BATCH: u64 = 500;
+use crate::case::{Case, Legend};
+use crate::error::{Error, Result};
+use crate::note::Note;
+use crate::output::words::{counted, number, rate};
+use crate::output::{Cell, Table};
+use crate::output::{Comparison, Layout, Report};
+use crate::question::Question;
 
-/// Many pods of one scenario.
+/// KEP-4603's figure for the status updates that one restart causes.
+const REQUESTS_PER_RESTART: f64 = 5.0;
+
+/// What load do many looping pods make? Each pod is one trial, so the sampling gives only the seed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Fleet {
-    /// How many.
-    pub pods: u64,
-    /// How long to follow them, from the creation of the first.
-    pub until: Span,
-    /// The length of one row. The default is a round one that gives about 30 rows.
-    pub every: Option<Span>,
-    /// They are created evenly over this long.
-    pub spread: Span,
+    pods: u64,
+    until: Span,
+    every: Option<Span>,
+    spread: Span,
+    pods_per_node: u64,
+}
+
+/// The figures of a [`Fleet`]. They are read through it.
+#[derive(Clone, Debug, Serialize)]
+pub struct FleetAnswer {
+    pods: u64,
+    pods_per_node: u64,
+    total_restarts: u64,
+    peak: Peak,
+    steady: Option<Rates>,
+    recovery: Option<RecoveryFields>,
+    rows: Table,
+    #[serde(skip)]
+    found: FleetLoad,
+}
+
+impl Deref for FleetAnswer {
+    type Target = FleetLoad;
+
+    fn deref(&self) -> &Self::Target {
+        &self.found
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+struct Rates {
+    restarts_per_second: f64,
+    node_restarts_per_second: f64,
+    estimated_requests_per_second: f64,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+struct Peak {
+    #[serde(flatten)]
+    rates: Rates,
+    at_seconds: f64,
+    window_seconds: f64,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+struct RecoveryFields {
+    half_seconds: Option<f64>,
+    p95_seconds: Option<f64>,
+    all_seconds: Option<f64>,
+}
+
+impl Question for Fleet {
+    type Input = Case;
+    type Answer = FleetAnswer;
+
+    fn ask(&self, case: &Case, sampling: &Sampling) -> Result<Report<FleetAnswer>> {
+        if self.pods_per_node == 0 {
+            return Err(Error::input("--pods-per-node", "it must be above zero"));
+        }
+        let mut pods = crate::FleetPlan::new(self.pods, self.until);
+        (pods.every, pods.spread) = (self.every, self.spread);
+        let load = fleet(&case.scenario, &pods, sampling)?;
+        let (table, sentences) = (self.table(&load), self.sentences(case, &load));
+        let spreads_fix = self.spread > Span::ZERO && case.scenario.fixed_at.is_some();
+        Ok(Report::about(case, self.answer(load, table.clone()))
+            .with_sentences(sentences)
+            .with_table(table, Layout::SideBySide(&["RESTARTS/S", "READY"]))
+            .with_assumed(format!(
+                "{}; {REQUESTS_PER_RESTART} API requests for each restart (from KEP-4603), and a busy node is no slower",
+                case.assumed
+            ))
+            .with_job_success(case, sampling)
+            .with_notes(case.caveats(sampling))
+            .with_notes(spreads_fix.then_some(Note::FixIsSpread)))
+    }
+
+    fn compare(&self, cases: &[Case], sampling: &Sampling) -> Result<Comparison<FleetAnswer>> {
+        let reports = cases.iter().map(|case| self.ask(case, sampling));
+        Ok(reports.collect::<Result<Comparison<_>>>()?.with_note(Case::fix_at_one_moment(cases)))
+    }
 }
 
 impl Fleet {
-    /// A fleet whose pods are all created at once.
+    /// The most pods that a kubelet runs, unless it is set up otherwise.
+    pub const PODS_PER_NODE: u64 = 110;
+
+    /// This many pods, all created at once and followed for this long.
     pub fn new(pods: u64, until: Span) -> Self {
-        Self { pods, until, every: None, spread: Span::ZERO }
+        Self { pods, until, every: None, spread: Span::ZERO, pods_per_node: Self::PODS_PER_NODE }
     }
-}
 
-/// One step of a fleet's life.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct FleetRow {
-    /// The end of the step.
-    pub at: Span,
-    /// The restarts in the step.
-    pub restarts: u64,
-    /// Their rate.
-    pub restarts_per_second: f64,
-    /// The share of all the pods that are Ready at the end of the step.
-    pub ready_fraction: f64,
-}
+    /// Sets the length of a row. The default gives about 30 rows.
+    #[must_use]
+    pub fn with_step(self, every: impl Into<Option<Span>>) -> Self {
+        Self { every: every.into(), ..self }
+    }
 
-/// By when a share of the pods is Ready and stays so, if that is within the time followed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct FleetRecovery {
-    /// Half of them.
-    pub half: Option<Span>,
-    /// 95% of them.
-    pub most: Option<Span>,
-    /// All of them.
-    pub all: Option<Span>,
-}
+    /// Has the pods created evenly over this long.
+    #[must_use]
+    pub fn with_spread(self, spread: Span) -> Self {
+        Self { spread, ..self }
+    }
 
-/// The answer of [`fleet`].
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct FleetLoad {
-    /// The restarts of all containers.
-    pub total_restarts: u64,
-    /// One row a step.
-    pub rows: Vec<FleetRow>,
-    /// Restarts a second in the busiest window.
-    pub peak_per_second: f64,
-    /// The start of that window.
-    pub peak_at: Span,
-    /// Its length.
-    pub peak_window: Span,
-    /// Restarts a second in the long run with no fix, if the pods loop for ever.
-    pub steady_per_second: Option<f64>,
-    /// In a scenario with a fix.
-    pub recovery: Option<FleetRecovery>,
-}
+    /// Sets how many of the pods share a node.
+    #[must_use]
+    pub fn with_pods_per_node(self, pods_per_node: u64) -> Self {
+        Self { pods_per_node, ..self }
+    }
 
-#[derive(Clone)]
-struct Tally {
-    restarts: Bins,
-    /// Pods that became Ready, less those that stopped being so.
-    readiness: Bins,
-    peaks: Bins,
-    recovered: Bins,
-}
-
-impl Tally {
-    fn add_pod(
-        &mut self,
-        scenario: &Scenario,
-        fleet: &Fleet,
-        pod: u64,
-        sampling: &Sampling,
-    ) -> Result<(), Error> {
-        let share = u128::from(fleet.spread.as_millis()) * u128::from(pod) / u128::from(fleet.pods);
-        let created = Span::from_millis(share as u64);
-        if created > fleet.until {
-            return Ok(());
+    /// A chart of the `answers` that [`Question::compare`] gave for `cases`.
+    pub fn chart(&self, cases: &[Case], answers: &Comparison<FleetAnswer>) -> Chart {
+        let Legend { names, subtitle } = Legend::of(cases);
+        let loads = names.iter().zip(answers.reports());
+        let loads = loads.map(|(name, report)| (name.as_str(), &report.answer.found));
+        let mut chart = fleet_chart(&loads.collect::<Vec<_>>());
+        chart.title = format!("The load of {}", counted(self.pods, "looping pod"));
+        chart.subtitle = subtitle;
+        // The moments are pod ages, which are the fleet's times only if the pods begin together.
+        if self.spread == Span::ZERO {
+            let scenarios: Vec<_> = cases.iter().map(Case::scenario).collect();
+            chart.mark_moments(&scenarios, self.until, &Sampling::default());
         }
-        let until = Instant::at(fleet.until - created);
-        let trial = scenario.track(
-            sampling.timing(pod),
-            until,
-            Detail::Runs,
-            #[inline(always)]
-            |_, event| {
-                let at = created + event.at.elapsed();
-                match event.kind {
-                    EventKind::Started { restart: 1.., .. } => {
-                        self.restarts.add(at, 1);
-                        self.peaks.add(at, 1);
-                    }
-                    EventKind::Ready(ready) if event.pod.slot == 0 => {
-                        self.readiness.add(at, if ready { 1 } else { -1 });
-                    }
-                    _ => {}
-                }
-                ControlFlow::Continue(())
+        chart
+    }
+
+    fn rates(&self, restarts_per_second: f64) -> Rates {
+        let node_share = self.pods_per_node.min(self.pods) as f64 / self.pods as f64;
+        Rates {
+            restarts_per_second,
+            node_restarts_per_second: restarts_per_second * node_share,
+            estimated_requests_per_second: restarts_per_second * REQUESTS_PER_RESTART,
+        }
+    }
+
+    fn table(&self, load: &FleetLoad) -> Table {
+        Table::of(&load.rows)
+            .column("at_seconds", "UP TO", |row| Cell::Exact(row.at))
+            .column("restarts", "", |row| Cell::Count(row.restarts))
+            .column("restarts_per_second", "RESTARTS/S", |row| Cell::Rate(row.restarts_per_second))
+            .column("node_restarts_per_second", "PER NODE", |row| {
+                Cell::Rate(self.rates(row.restarts_per_second).node_restarts_per_second)
+            })
+            .column("estimated_requests_per_second", "EST. REQUESTS/S", |row| {
+                Cell::Rate(self.rates(row.restarts_per_second).estimated_requests_per_second)
+            })
+            .column("ready_fraction", "READY", |row| Cell::Share(row.ready_fraction))
+            .done()
+    }
+
+    fn answer(&self, load: FleetLoad, rows: Table) -> FleetAnswer {
+        let seconds = |at: Option<Span>| at.map(Span::as_secs_f64);
+        FleetAnswer {
+            pods: self.pods,
+            pods_per_node: self.pods_per_node,
+            total_restarts: load.total_restarts,
+            peak: Peak {
+                rates: self.rates(load.peak_per_second),
+                at_seconds: load.peak_at.as_secs_f64(),
+                window_seconds: load.peak_window.as_secs_f64(),
             },
+            steady: load.steady_per_second.map(|per_second| self.rates(per_second)),
+            recovery: load.recovery.map(|recovery| RecoveryFields {
+                half_seconds: seconds(recovery.half),
+                p95_seconds: seconds(recovery.most),
+                all_seconds: seconds(recovery.all),
+            }),
+            rows,
+            found: load,
+        }
+    }
+
+    fn sentences(&self, case: &Case, load: &FleetLoad) -> Vec<String> {
+        let figures = |per_second: f64| {
+            format!(
+                "{} restarts a second, {} on a node of {}, and an estimated {} API requests a \
+                 second",
+                rate(per_second),
+                rate(self.rates(per_second).node_restarts_per_second),
+                number(self.pods_per_node.min(self.pods)),
+                rate(self.rates(per_second).estimated_requests_per_second)
+            )
+        };
+        let (pods, restarts) = (counted(self.pods, "pod"), counted(load.total_restarts, "restart"));
+        let mut lines = vec![format!(
+            "In {}, {pods} make{} {restarts}.",
+            self.until,
+            if self.pods == 1 { "s" } else { "" }
+        )];
+        if load.total_restarts > 0 {
+            let (from, to) = (load.peak_at, load.peak_at + load.peak_window);
+            lines.push(format!(
+                "At the peak, from {from} to {to}: {}.",
+                figures(load.peak_per_second)
+            ));
+        }
+        let steady = if load.recovery.is_some() {
+            "In the long run, if nothing were fixed"
+        } else {
+            "In the long run"
+        };
+        lines.extend(
+            load.steady_per_second.map(|per_second| format!("{steady}: {}.", figures(per_second))),
         );
-        finished(trial.summary())?;
-        if let Some(at) = trial.ready_for_good() {
-            self.recovered.add(created + at.elapsed(), 1);
-        }
-        Ok(())
+        // A Job's pods finish instead of staying Ready.
+        let recovery =
+            load.recovery.filter(|_| !matches!(case.scenario.workload, Workload::Job(_)));
+        lines.extend(recovery.map(|recovery| self.recovery_text(case, recovery)));
+        lines
     }
 
-    fn merged(mut self, other: &Self) -> Self {
-        self.restarts.merge(&other.restarts);
-        self.readiness.merge(&other.readiness);
-        self.peaks.merge(&other.peaks);
-        self.recovered.merge(&other.recovered);
-        self
-    }
-}
-
-/// The load of a fleet over time. Each pod is one trial, so `sampling` gives only the seed.
-///
-/// # Errors
-/// If the fleet has no pods or no length, there would be too many rows, or one pod would take
-/// too long to follow.
-pub fn fleet(scenario: &Scenario, fleet: &Fleet, sampling: &Sampling) -> Result<FleetLoad, Error> {
-    let until = fleet.until;
-    let every = fleet.every.unwrap_or_else(|| round_step(until, 30));
-    let sizes = [
-        ("the number of pods", fleet.pods),
-        ("the time", until.as_millis()),
-        ("the step", every.as_millis()),
-    ];
-    if let Some((what, _)) = sizes.into_iter().find(|&(_, size)| size == 0) {
-        return Err(Error::Zero(what));
-    }
-    row_count(until.count(every))?;
-
-    let empty = Tally {
-        restarts: Bins::new(every, until),
-        readiness: Bins::new(every, until),
-        peaks: Bins::fine(PEAK_WINDOW, until),
-        recovered: Bins::fine(Span::SECOND, until),
-    };
-    let progress = sampling.progress(fleet.pods);
-    // A tally for each of a few shares per thread: enough to balance, and a bound on memory.
-    let shares = fleet.pods.div_ceil(BATCH).min(8 * parallel::threads() as u64);
-    let tallies = parallel::try_map_range(shares as usize, |share| {
-        let mut tally = empty.clone();
-        for first in (share as u64 * BATCH..fleet.pods).step_by((shares * BATCH) as usize) {
-            for pod in (first..fleet.pods).take(BATCH as usize) {
-                tally.add_pod(scenario, fleet, pod, sampling)?;
+    fn recovery_text(&self, case: &Case, recovery: FleetRecovery) -> String {
+        let by = |at: Span| match case.scenario.fixed_at {
+            Some(Distribution::Fixed(fix)) if at > fix && self.spread == Span::ZERO => {
+                format!("{} after the fix", at - fix)
             }
-            progress.advance(BATCH);
+            _ => format!("by {at}"),
+        };
+        let until = self.until;
+        match [recovery.half, recovery.most, recovery.all].map(|at| at.map(by)) {
+            [None, ..] => format!("By {until}, fewer than half of the pods have recovered."),
+            [Some(half), None, _] => {
+                format!("Half of the pods have recovered {half}, but not yet 95% by {until}.")
+            }
+            [Some(half), Some(most), None] => {
+                format!(
+                    "Half of the pods have recovered {half} and 95% {most}, but not yet all by {until}."
+                )
+            }
+            [Some(half), Some(most), Some(all)] => {
+                format!("Half of the pods have recovered {half}, 95% {most}, and all {all}.")
+            }
         }
-        Ok(tally)
-    })?;
-    let tally = tallies.iter().fold(empty, Tally::merged);
-
-    let rate = |(from, to, count): (Span, Span, i64)| count as f64 / (to - from).as_secs_f64();
-    let mut ready = 0;
-    let rows = tally.restarts.iter(until).zip(&tally.readiness.counts).map(|(bin, change)| {
-        ready += change;
-        let ready_fraction = ready as f64 / fleet.pods as f64;
-        FleetRow {
-            at: bin.1,
-            restarts: bin.2 as u64,
-            restarts_per_second: rate(bin),
-            ready_fraction,
-        }
-    });
-    let rows: Vec<_> = rows.collect();
-    // The last window or row may be short, and rows may straddle windows. None outdoes the peak.
-    let wide_rows = tally.restarts.iter(until).filter(|_| every >= tally.peaks.width());
-    let windows = tally.peaks.iter(until).chain(wide_rows);
-    let peak = windows.reduce(|most, next| if rate(next) > rate(most) { next } else { most });
-    let peak = peak.unwrap_or((Span::ZERO, until, 0));
-    Ok(FleetLoad {
-        total_restarts: rows.iter().map(|row| row.restarts).sum(),
-        rows,
-        peak_per_second: rate(peak),
-        peak_at: peak.0,
-        peak_window: peak.1 - peak.0,
-        steady_per_second: steady_gap(scenario, sampling).map(|gap| fleet.pods as f64 / gap),
-        recovery: scenario.fixed_at.as_ref().map(|_| recovery(&tally.recovered, fleet)),
-    })
-}
-
-/// The mean seconds between a pod's restarts, had nothing ended its loop.
-fn steady_gap(scenario: &Scenario, sampling: &Sampling) -> Option<f64> {
-    let mut setup = scenario.to_setup();
-    (setup.fixed_at, setup.deleted_at, setup.node_lost_at) = (None, None, None);
-    (setup.broken_at, setup.kubelet_restarted_at) = (None, None);
-    let endless = setup.validate().ok()?;
-    let reach = SteadyState::reach(&endless);
-    if endless.why_never_restarts(reach).is_some() {
-        return None;
     }
-    let until = settling_time(&endless)
-        + default_horizon(&endless, Goal::Restarts(reach.saturating_mul(8)));
-    SteadyState::measure(&endless, sampling, u32::MAX, Instant::at(until)).map(|steady| steady.gap)
-}
-
-fn recovery(recovered: &Bins, fleet: &Fleet) -> FleetRecovery {
-    let by_when = |percent: u128| {
-        let mut pods = 0;
-        recovered.iter(fleet.until).find_map(|(_, end, count)| {
-            pods += count as u128;
-            (100 * pods >= percent * u128::from(fleet.pods)).then_some(end)
-        })
-    };
-    FleetRecovery { half: by_when(50), most: by_when(95), all: by_when(100) }
 }

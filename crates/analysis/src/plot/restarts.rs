@@ -4,7 +4,7 @@ use crashloop_kernel::{Scenario, Span};
 
 use super::POD_AGE;
 use crate::chart::{Axis, GREY, Ink, Mark, Panel, colour, steps};
-use crate::{Chart, Error, Sampling, TimeRow, by_time};
+use crate::{Chart, Limit, Sampling, TimeRow, by_time};
 
 /// About one for each pixel.
 const SAMPLES: u64 = 900;
@@ -17,9 +17,9 @@ pub fn restarts_chart(
     scenarios: &[(&str, &Scenario)],
     until: Span,
     sampling: &Sampling,
-) -> Result<Chart, Error> {
+) -> Result<Chart, Limit> {
     if until == Span::ZERO {
-        return Err(Error::Zero("the time"));
+        return Err(Limit::Zero("the time"));
     }
     let mut chart = Chart::new("RESTARTS over time", POD_AGE, Axis::Time(until));
     let (mut bands, mut lines, mut highest) = (Vec::new(), Vec::new(), 0.0_f64);

@@ -6,8 +6,8 @@ use crashloop_kernel::{Detail, Event, EventKind, Exit, Instant, Scenario, Span, 
 
 use super::{POD_AGE, moments};
 use crate::chart::{AMBER, Axis, BLUE, Colour, GREEN, Ink, Mark, Moment, PALE, Panel, RED};
-use crate::error::{MOST_ROWS, finished, row_count};
-use crate::{Chart, Error};
+use crate::limit::{MOST_ROWS, finished, row_count};
+use crate::{Chart, Limit};
 
 const RUN_HEIGHT: f64 = 0.5;
 const WAIT_HEIGHT: f64 = 0.12;
@@ -29,7 +29,7 @@ enum Doing {
 }
 
 /// The runs and waits of the pod in slot 0 and its replacements, a lane for each container.
-pub(crate) struct Timeline {
+pub struct Timeline {
     first_lane: usize,
     doing: Vec<Doing>,
     waits: Vec<Mark>,
@@ -38,12 +38,12 @@ pub(crate) struct Timeline {
 
 impl Timeline {
     /// The bars of one trial up to `until`, in the lanes from `first_lane` on.
-    pub(crate) fn marks(
+    pub fn marks(
         scenario: &Scenario,
         timing: Timing,
         until: Span,
         first_lane: usize,
-    ) -> Result<Vec<Mark>, Error> {
+    ) -> Result<Vec<Mark>, Limit> {
         let doing = vec![Doing::Nothing; scenario.containers.len()];
         let mut timeline = Self { first_lane, doing, waits: Vec::new(), runs: Vec::new() };
         let until = Instant::at(until);
@@ -64,7 +64,7 @@ impl Timeline {
     }
 
     /// The legend's entries for those colours that `marks` use.
-    pub(crate) fn legend(marks: &[Mark]) -> Vec<(String, Ink, Colour)> {
+    pub fn legend(marks: &[Mark]) -> Vec<(String, Ink, Colour)> {
         let used = |wanted| {
             marks.iter().any(|mark| matches!(mark, Mark::Bar { colour, .. } if *colour == wanted))
         };
@@ -136,9 +136,9 @@ pub fn timeline_chart(
     scenarios: &[(&str, &Scenario)],
     until: Span,
     timing: Timing,
-) -> Result<Chart, Error> {
+) -> Result<Chart, Limit> {
     if until == Span::ZERO {
-        return Err(Error::Zero("the time"));
+        return Err(Limit::Zero("the time"));
     }
     let mut chart = Chart::new("Runs and waits of one pod", POD_AGE, Axis::Time(until));
     let moments: Vec<_> =

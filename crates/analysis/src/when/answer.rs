@@ -64,7 +64,7 @@ pub struct Recovery {
 /// The answer of [`when`](crate::when).
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct When {
+pub struct WhenFigures {
     /// The time with exact timing, if there is one.
     pub nominal: Option<Span>,
     /// The time, over the trials that get there.

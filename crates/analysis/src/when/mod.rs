@@ -1,158 +1,200 @@
 //! When does it happen?
 
 mod answer;
+mod figures;
+mod sentences;
 mod trial;
 
-use crashloop_kernel::{Instant, Scenario, Span, Timing};
+pub use answer::{Cause, Completion, Failure, Recovery, WhenFigures};
+pub use figures::when;
 
-use crate::error::finished;
-use crate::extrapolate::{SteadyState, skip_cycles};
-use crate::horizon::default_horizon;
-use crate::{Error, Goal, Sampling};
-pub use answer::{Cause, Completion, Failure, Recovery, When};
-use trial::{Outcome, follow};
+use std::ops::Deref;
+use std::str::FromStr;
 
-/// When `scenario` gets to `goal`. The [crate's documentation](crate) has an example.
+use crate::{Goal, Sampling};
+use crashloop_kernel::Span;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::case::Case;
+use crate::error::Result;
+use crate::note::Note;
+use crate::output::{Cell, Table, Unit};
+use crate::output::{Comparison, Layout, Report};
+use crate::question::Question;
+
+/// Long enough for any back-off to climb to its cap.
+const FIRST_WAITS: Span = Span::from_secs(15 * 60);
+
+/// When does the pod get to a [`Goal`]? The [crate's documentation](crate) has an example.
 ///
-/// A trial gives up at `horizon`: by default far enough that a steady loop gets there, and at
-/// least 30 days, or one for [`Goal::BackOff`].
-///
-/// # Errors
-/// If one pod would take too long to follow that far.
-pub fn when(
-    scenario: &Scenario,
+/// It parses from the goal as the command takes it, such as `5` or `capped`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct When {
     goal: Goal,
     horizon: Option<Span>,
-    sampling: &Sampling,
-) -> Result<When, Error> {
-    let horizon = horizon.unwrap_or_else(|| default_horizon(scenario, goal));
-    let until = Instant::at(horizon);
-    let never = match goal {
-        Goal::Restarts(count) => scenario.why_never_restarts(count),
-        Goal::Capped => scenario.why_never_capped(),
-        Goal::Failed => scenario.why_never_fails(),
-        Goal::Ready => scenario.why_never_ready(),
-        Goal::Succeeded => scenario.why_never_succeeds(),
-        Goal::BackOff => scenario.why_never_backs_off(),
-    };
-    let mut answer = When { never, horizon, ..When::default() };
-    if never.is_some() {
-        return Ok(answer);
+}
+
+/// The figures of [`When`]. They are read through it.
+#[derive(Clone, Debug, Serialize)]
+pub struct WhenAnswer {
+    #[serde(flatten)]
+    row: Map<String, Value>,
+    never: bool,
+    extended: bool,
+    #[serde(skip)]
+    found: crate::WhenFigures,
+}
+
+impl Deref for WhenAnswer {
+    type Target = crate::WhenFigures;
+
+    fn deref(&self) -> &Self::Target {
+        &self.found
+    }
+}
+
+impl FromStr for When {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let goal = match text.trim().to_lowercase().as_str() {
+            "capped" => Goal::Capped,
+            "failed" => Goal::Failed,
+            "ready" => Goal::Ready,
+            "succeeded" => Goal::Succeeded,
+            "backoff" | "back-off" => Goal::BackOff,
+            count => match count.replace('_', "").parse::<i32>().map(u32::try_from) {
+                Ok(Ok(count)) => Goal::Restarts(count),
+                _ => {
+                    return Err(format!(
+                        "give backoff, capped, failed, succeeded, ready, or a restart count from 0 \
+                         to {}, the most that Kubernetes can store",
+                        i32::MAX
+                    ));
+                }
+            },
+        };
+        Ok(Self::new(goal))
+    }
+}
+
+impl Question for When {
+    type Input = Case;
+    type Answer = WhenAnswer;
+
+    fn ask(&self, case: &Case, sampling: &Sampling) -> Result<Report<WhenAnswer>> {
+        let found = when(&case.scenario, self.goal, self.horizon, sampling)?;
+        let table = self.table(case, &found, sampling.percentile);
+        let sentences = sentences::of(self.goal, &found, case);
+        let notes = self.notes(case, &found, sampling);
+        let (never, extended) = (found.never.is_some(), found.extended);
+        let report =
+            Report::about(case, WhenAnswer { row: table.object(0), never, extended, found })
+                .with_sentences(sentences)
+                .with_table(table, Layout::Sentences)
+                .with_notes(notes);
+        Ok(if self.is_about_the_end() { report } else { report.with_job_success(case, sampling) })
     }
 
-    let outcomes = match extend(scenario, goal, until, sampling) {
-        Some(outcomes) if until == Instant::NEVER && outcomes.iter().any(|one| one.open) => {
-            return Err(Error::BeyondTheClock);
+    fn compare(&self, cases: &[Case], sampling: &Sampling) -> Result<Comparison<WhenAnswer>> {
+        let reports = cases.iter().map(|case| self.ask(case, sampling));
+        let luck = Case::fix_at_one_moment(cases).filter(|_| self.goal == Goal::Ready);
+        Ok(reports.collect::<Result<Comparison<_>>>()?.with_note(luck))
+    }
+}
+
+impl When {
+    /// Asks about `goal`.
+    pub fn new(goal: Goal) -> Self {
+        Self { goal, horizon: None }
+    }
+
+    /// Sets where a trial gives up. By default that is far enough for a steady loop, and at least
+    /// 30 days, or one for [`Goal::BackOff`].
+    #[must_use]
+    pub fn with_horizon(self, horizon: impl Into<Option<Span>>) -> Self {
+        Self { horizon: horizon.into(), ..self }
+    }
+
+    fn is_about_the_end(&self) -> bool {
+        matches!(self.goal, Goal::Failed | Goal::Succeeded)
+    }
+
+    fn notes(&self, case: &Case, found: &crate::WhenFigures, sampling: &Sampling) -> Vec<Note> {
+        let mut notes = Vec::from_iter(found.extended.then_some(Note::Extrapolated));
+        notes.extend(Note::few_trials(found.trials, sampling));
+        notes.extend(match found.seconds {
+            Some(seconds) => case.surprises(Span::from_secs_f64(seconds.p95), sampling),
+            None => case.caveats(sampling),
+        });
+        if self.goal == Goal::BackOff && found.never.is_none() {
+            notes.extend(case.hidden_back_off(FIRST_WAITS, sampling));
         }
-        Some(outcomes) => {
-            answer.extended = true;
-            outcomes
+        let is_about_the_workload = self.is_about_the_end() || self.goal == Goal::Ready;
+        notes.extend(case.left_out().filter(|_| is_about_the_workload && found.never.is_none()));
+        notes
+    }
+
+    fn table(&self, case: &Case, found: &crate::WhenFigures, percentile: Option<f64>) -> Table {
+        let mut columns = Table::of(std::slice::from_ref(found))
+            .spread("seconds", "LIKELY", Unit::Seconds, percentile, |w| w.seconds)
+            .column("nominal_seconds", "IN THEORY", |w| w.nominal.map(Cell::Exact))
+            .column("probability", if found.probability < 1.0 { "CHANCE" } else { "" }, |w| {
+                Cell::Share(w.probability)
+            });
+        if self.goal == Goal::Ready {
+            columns = columns
+                .spread("after_fix_seconds", "AFTER THE FIX", Unit::Seconds, percentile, |w| {
+                    Some(w.recovery?.after_fix)
+                })
+                .spread("after_deletion_seconds", "", Unit::Seconds, percentile, |w| {
+                    w.recovery?.after_deletion
+                });
         }
-        None => sampling.map(|timing| follow(scenario, goal, timing, until))?,
-    };
-    let share = |count: usize| count as f64 / outcomes.len() as f64;
-    let times = |pick: fn(&Outcome) -> Option<Instant>| {
-        let times = || outcomes.iter().filter_map(pick).map(Instant::as_secs_f64);
-        (share(times().count()), sampling.spread(times()))
-    };
-    let ending = |pick| {
-        let (probability, seconds) = times(pick);
-        seconds.map(|seconds| Completion { probability, seconds })
-    };
-    answer.trials = outcomes.len() as u32;
-    (answer.probability, answer.seconds) = times(|outcome| outcome.at);
-    answer.undecided = share(outcomes.iter().filter(|outcome| outcome.open).count());
-    answer.completion = ending(|outcome| outcome.completed);
-    answer.failing = ending(|outcome| Some(outcome.failed?.0));
-    answer.failure = median_failure(&outcomes);
-    answer.failed_condition = times(|outcome| outcome.failed_condition).1;
-    if matches!(goal, Goal::Capped | Goal::BackOff)
-        && let Some(median) = median(&outcomes, |outcome| outcome.at)
-    {
-        (answer.cap, answer.back_off) = (median.cap, median.back_off);
+        if self.is_about_the_end() {
+            let counted = |w: &crate::WhenFigures| {
+                w.failure.filter(|failure| failure.cause != Cause::Rollout)
+            };
+            columns = columns
+                .column("reason", "REASON", |w| {
+                    w.failure.map(|failure| Cell::text(failure.cause.name()))
+                })
+                .column("runs", "RUNS", |w| counted(w).map(|failure| Cell::count(failure.runs)))
+                .column("pods", "PODS", |w| counted(w).map(|failure| Cell::count(failure.pods)))
+                .column(
+                    "success_probability",
+                    if self.goal == Goal::Failed { "SUCCEEDS" } else { "" },
+                    |w| w.completion.map(|done| Cell::Share(done.probability)),
+                )
+                .spread("success_seconds", "", Unit::Seconds, percentile, |w| {
+                    Some(w.completion?.seconds)
+                });
+        }
+        columns = columns
+            .column("never_reason", "NEVER, BECAUSE", |w| {
+                w.never.map(|obstacle| Cell::Text(case.reason(obstacle)))
+            })
+            .column("undecided", "", |w| Cell::Share(w.undecided))
+            .column("horizon_seconds", "", |w| {
+                (w.horizon < Span::FOREVER).then_some(Cell::Exact(w.horizon))
+            })
+            .column("trials", "", |w| Cell::count(w.trials));
+        if self.is_about_the_end() {
+            columns = columns
+                .column("failure_probability", "", |w| {
+                    w.failing.map(|end| Cell::Share(end.probability))
+                })
+                .spread("failure_seconds", "", Unit::Seconds, percentile, |w| {
+                    Some(w.failing?.seconds)
+                })
+                .spread("failed_condition_seconds", "", Unit::Seconds, percentile, |w| {
+                    w.failed_condition
+                })
+                .column("nominal_failed_condition_seconds", "", |w| {
+                    w.nominal_failed_condition.map(Cell::Exact)
+                });
+        }
+        columns.done()
     }
-    if let Some(nominal) = nominal(scenario, goal, until) {
-        answer.nominal = nominal.at.map(Instant::elapsed);
-        answer.nominal_failed_condition = nominal.failed_condition.map(Instant::elapsed);
-    }
-    if goal == Goal::Ready {
-        answer.recovery = recovery(scenario, &outcomes, until, sampling);
-    }
-    Ok(answer)
-}
-
-/// The nominal trial, with whole cycles skipped. There is none for a far count whose cycle is too
-/// long to find, as when several containers take ages to line up.
-fn nominal(scenario: &Scenario, goal: Goal, until: Instant) -> Option<Outcome> {
-    if !scenario.has_nominal() {
-        return None;
-    }
-    let (mut goal, mut skipped) = (goal, Span::ZERO);
-    if let Goal::Restarts(count) = goal
-        && let Some((count, time)) = skip_cycles(scenario, count)
-    {
-        (goal, skipped) = (Goal::Restarts(count), time);
-    }
-    let (outcome, summary) = follow(scenario, goal, Timing::Nominal, until);
-    finished(summary).ok()?;
-    let at = outcome.at.map(|at| at + skipped).filter(|&at| at <= until && at < Instant::NEVER);
-    Some(Outcome { at, ..outcome })
-}
-
-/// Stand-ins for the trials of a restart count that is too far to step to.
-fn extend(
-    scenario: &Scenario,
-    goal: Goal,
-    until: Instant,
-    sampling: &Sampling,
-) -> Option<Vec<Outcome>> {
-    let Goal::Restarts(count) = goal else { return None };
-    if count <= SteadyState::reach(scenario) {
-        return None;
-    }
-    let steady = SteadyState::measure(scenario, sampling, count, until)?;
-    let outcome = |time| {
-        let at = Some(Instant::at(time)).filter(|&at| at <= until && at < Instant::NEVER);
-        Outcome { at, open: at.is_none(), ..Outcome::default() }
-    };
-    Some(steady.times(count, sampling.full_size().max(1)).map(outcome).collect())
-}
-
-/// The middle one of the trials that have a `time`.
-fn median(outcomes: &[Outcome], time: fn(&Outcome) -> Option<Instant>) -> Option<&Outcome> {
-    let mut timed: Vec<_> = outcomes.iter().filter(|outcome| time(outcome).is_some()).collect();
-    timed.sort_by_key(|outcome| time(outcome));
-    timed.get(timed.len().saturating_sub(1) / 2).copied()
-}
-
-fn median_failure(outcomes: &[Outcome]) -> Option<Failure> {
-    let median = median(outcomes, |outcome| Some(outcome.failed?.0))?;
-    let (_, cause) = median.failed?;
-    let causes = || outcomes.iter().filter_map(|outcome| Some(outcome.failed?.1));
-    let share = causes().filter(|&other| other == cause).count() as f64 / causes().count() as f64;
-    Some(Failure { cause, share, runs: median.runs, pods: median.pods })
-}
-
-fn recovery(
-    scenario: &Scenario,
-    outcomes: &[Outcome],
-    until: Instant,
-    sampling: &Sampling,
-) -> Option<Recovery> {
-    let downtime = |outcome: &Outcome| Some((outcome.at? - outcome.fixed_at?).as_secs_f64());
-    let after_fix = sampling.spread(outcomes.iter().filter_map(downtime))?;
-    if scenario.deleted_at.or(scenario.node_lost_at).is_some() {
-        return Some(Recovery { after_fix, after_deletion: None });
-    }
-
-    // Each trial again, with its pod deleted at that trial's own moment of the fix.
-    let again = sampling.by_default_at_most(outcomes.len() as u64);
-    let deleted = again.map_numbered(|trial, timing| {
-        let kept = outcomes[trial as usize];
-        let mut setup = scenario.to_setup();
-        setup.deleted_at = kept.fixed_at.filter(|&fix| kept.at > Some(fix)).map(Instant::elapsed);
-        follow(setup.validate().as_ref().unwrap_or(scenario), Goal::Ready, timing, until)
-    });
-    let after_deletion = sampling.spread(deleted.iter().flatten().filter_map(downtime));
-    Some(Recovery { after_fix, after_deletion })
 }

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
-use crashloop_analysis::{Error, Goal, when};
+use crashloop_analysis::{Goal, Limit, when};
 use crashloop_kernel::{
     Container, Detail, Distribution, EventKind, Instant, Probe, Scenario, Span, Timing,
 };
@@ -110,5 +110,5 @@ fn a_sidecars_loop_ends_with_its_pod_however_late() {
 fn endless_work_is_refused() {
     let busy = crashing("0s", |setup| setup.kubelet.limit_period(Span::SECOND));
     let error = crashloop_analysis::by_time(&busy, time("1y"), time("1s"), &trials(1));
-    assert_eq!(error.unwrap_err(), Error::TooManyRows);
+    assert_eq!(error.unwrap_err(), Limit::TooManyRows);
 }

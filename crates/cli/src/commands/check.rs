@@ -79,8 +79,8 @@ impl Flags {
             Output::Json => report.render(Format::Json)?,
             Output::Csv => report.render(Format::Csv)?,
             Output::Markdown => report.render(Format::Markdown)?,
-            Output::Sarif => report.sarif()?,
-            Output::Github => report.github(),
+            Output::Sarif => report.answer().sarif()?,
+            Output::Github => report.answer().github(),
         })?;
         let review = report.answer();
         if matches!(self.output, Output::Csv) {

@@ -128,7 +128,7 @@ fn whatever_watch_prints_reads_back() {
         );
         let (text, rows) = (stdout(&watch, ""), answer(&watch, ""));
         let rows = rows["rows"].as_array().unwrap();
-        let read = crashloop_kube::paste::read(&text);
+        let read = crashloop_report::explain::paste::read(&text);
         assert_eq!((read.pods.len(), read.pods[0].rows.len()), (1, rows.len()), "{watch}");
         for (row, truth) in read.pods[0].rows.iter().zip(rows) {
             assert_eq!(
@@ -224,6 +224,6 @@ fn a_bad_flag_is_echoed_as_text() {
 
 #[test]
 fn more_rows_than_any_cluster_has_are_refused() {
-    let rows = "a 1/1 Running 0 5d\n".repeat(crashloop_kube::paste::MOST_ROWS + 2);
+    let rows = "a 1/1 Running 0 5d\n".repeat(crashloop_report::explain::paste::MOST_ROWS + 2);
     assert!(refusal("explain", &rows).contains("more than 300,000 rows"));
 }

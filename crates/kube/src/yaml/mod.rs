@@ -10,7 +10,7 @@ mod spelling;
 mod tidy;
 mod tree;
 
-pub(crate) use node::{Entry, Node};
+pub use node::{Entry, Node};
 pub(crate) use spelling::{is_near, meant};
 
 use serde::de::IgnoredAny;
@@ -25,7 +25,7 @@ const MOST_BROKEN: usize = 1000;
 ///
 /// # Errors
 /// If the text is neither YAML nor JSON, is an unrendered template, or exceeds a limit.
-pub(crate) fn documents(text: &str) -> Result<Vec<Node>, ReadError> {
+pub fn documents(text: &str) -> Result<Vec<Node>, ReadError> {
     crate::text::check_size(text.len())?;
     tree::check_breadth(text)?;
     let text = tidy::tidy(text);
@@ -85,7 +85,7 @@ fn split_yaml(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The Kubernetes objects in some documents, each with its kind, and with every list unpacked.
-pub(crate) fn objects(documents: &[Node]) -> Vec<(Option<&str>, &Node)> {
+pub fn objects(documents: &[Node]) -> Vec<(Option<&str>, &Node)> {
     fn unpack<'n>(node: &'n Node, implied: Option<&'n str>) -> Vec<(Option<&'n str>, &'n Node)> {
         let kind = node.text("kind").or(implied);
         let item_kind = kind.and_then(|kind| kind.strip_suffix("List"));

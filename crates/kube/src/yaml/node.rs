@@ -7,7 +7,7 @@ use crate::{ErrorKind, ReadError, Warning};
 
 /// A value and its line. A clone shares its contents.
 #[derive(Clone, Debug)]
-pub(crate) struct Node {
+pub struct Node {
     pub(super) line: u32,
     pub(super) value: Value,
 }
@@ -26,7 +26,7 @@ pub(super) enum Value {
 
 /// A key of a mapping, with its value.
 #[derive(Clone, Debug)]
-pub(crate) struct Entry {
+pub struct Entry {
     pub key: Rc<str>,
     pub value: Node,
     pub(super) line: u32,
@@ -36,31 +36,31 @@ pub(crate) struct Entry {
 
 impl Entry {
     /// The line of the key.
-    pub(crate) fn line(&self) -> usize {
+    pub fn line(&self) -> usize {
         self.line as usize
     }
 }
 
 impl Node {
     /// The line on which it starts, counted from 1.
-    pub(crate) fn line(&self) -> usize {
+    pub fn line(&self) -> usize {
         self.line as usize
     }
 
     /// The file's line for line `inner` of its text, as when a ConfigMap holds a document.
-    pub(crate) fn line_within(&self, inner: usize) -> usize {
+    pub fn line_within(&self, inner: usize) -> usize {
         let Value::Block(text) = &self.value else { return self.line() };
         // The parser places a block at its first line that is not empty.
         let blanks = text.len() - text.trim_start_matches('\n').len();
         self.line() + inner.saturating_sub(blanks + 1)
     }
 
-    pub(crate) fn is_null(&self) -> bool {
+    pub fn is_null(&self) -> bool {
         matches!(self.value, Value::Null)
     }
 
     /// The text of any scalar but null, numbers and booleans included.
-    pub(crate) fn as_str(&self) -> Option<&str> {
+    pub fn as_str(&self) -> Option<&str> {
         match &self.value {
             Value::Plain(text) | Value::Text(text) | Value::Block(text) => Some(text),
             _ => None,
@@ -75,7 +75,7 @@ impl Node {
     }
 
     /// A whole number without quotes. As in kubectl, `010` is 8 and `1e2` is 100.
-    pub(crate) fn as_i64(&self) -> Option<i64> {
+    pub fn as_i64(&self) -> Option<i64> {
         let text = self.as_plain().filter(|text| !text.starts_with('_'))?.replace('_', "");
         let digits = text.strip_prefix(['-', '+']).unwrap_or(&text);
         let sign = if text.starts_with('-') { -1 } else { 1 };
@@ -91,7 +91,7 @@ impl Node {
     }
 
     /// A boolean without quotes. As in kubectl, `yes` and `on` are true.
-    pub(crate) fn as_bool(&self) -> Option<bool> {
+    pub fn as_bool(&self) -> Option<bool> {
         match self.as_plain()? {
             "true" | "True" | "TRUE" | "yes" | "Yes" | "YES" | "y" | "Y" | "on" | "On" | "ON" => {
                 Some(true)
@@ -102,7 +102,7 @@ impl Node {
         }
     }
 
-    pub(crate) fn as_list(&self) -> Option<&[Self]> {
+    pub fn as_list(&self) -> Option<&[Self]> {
         match &self.value {
             Value::List(items) => Some(items),
             _ => None,
@@ -110,7 +110,7 @@ impl Node {
     }
 
     /// A mapping's entries in order, merged ones last. A key that was written twice comes twice.
-    pub(crate) fn as_map(&self) -> Option<&[Entry]> {
+    pub fn as_map(&self) -> Option<&[Entry]> {
         match &self.value {
             Value::Map(entries) => Some(entries),
             _ => None,
@@ -118,32 +118,32 @@ impl Node {
     }
 
     /// A list's items; none if it is not a list.
-    pub(crate) fn items(&self) -> &[Self] {
+    pub fn items(&self) -> &[Self] {
         self.as_list().unwrap_or_default()
     }
 
     /// A mapping's entries; none if it is not a mapping.
-    pub(crate) fn entries(&self) -> &[Entry] {
+    pub fn entries(&self) -> &[Entry] {
         self.as_map().unwrap_or_default()
     }
 
     /// The entry for `key`, unless it is null. As in kubectl, the last of a repeated key counts.
-    pub(crate) fn entry(&self, key: &str) -> Option<&Entry> {
+    pub fn entry(&self, key: &str) -> Option<&Entry> {
         self.entries().iter().rfind(|entry| *entry.key == *key).filter(|e| !e.value.is_null())
     }
 
     /// The value for `key`, unless it is null.
-    pub(crate) fn get(&self, key: &str) -> Option<&Self> {
+    pub fn get(&self, key: &str) -> Option<&Self> {
         self.entry(key).map(|entry| &entry.value)
     }
 
     /// The value at the end of a path of keys.
-    pub(crate) fn at(&self, path: &[&str]) -> Option<&Self> {
+    pub fn at(&self, path: &[&str]) -> Option<&Self> {
         path.iter().try_fold(self, |node, key| node.get(key))
     }
 
     /// The text of the scalar for `key`.
-    pub(crate) fn text(&self, key: &str) -> Option<&str> {
+    pub fn text(&self, key: &str) -> Option<&str> {
         self.get(key)?.as_str()
     }
 
@@ -168,7 +168,7 @@ impl Node {
     }
 
     /// What it is, for a message: `a list`, `the text "10"`.
-    pub(crate) fn describe(&self) -> String {
+    pub fn describe(&self) -> String {
         match &self.value {
             Value::Null => "empty".to_owned(),
             Value::Plain(text) => Quoted(text).to_string(),
@@ -179,12 +179,12 @@ impl Node {
     }
 
     /// An [`ErrorKind::Invalid`] on its line.
-    pub(crate) fn invalid(&self, message: impl Into<String>) -> ReadError {
+    pub fn invalid(&self, message: impl Into<String>) -> ReadError {
         ReadError::new(ErrorKind::Invalid, Some(self.line()), message)
     }
 
     /// A warning on its line.
-    pub(crate) fn warning(&self, message: impl Into<String>) -> Warning {
+    pub fn warning(&self, message: impl Into<String>) -> Warning {
         Warning::new(Some(self.line()), message)
     }
 }

@@ -8,8 +8,9 @@ use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use crashloop_kernel::Span;
+use crashloop_report::alert::AlertNote;
 use crashloop_report::alert::{Alert, Expect, Expectation, Monitoring, Prometheus, SweepRange};
-use crashloop_report::{AlertNote, Question, Remarks};
+use crashloop_report::{Question, Remarks};
 
 use crate::error::Result;
 use crate::files::ChartFile;

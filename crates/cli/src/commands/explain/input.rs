@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use crashloop_kube::paste::{Printed, Row, Status};
 use crashloop_report::Source;
 use crashloop_report::explain::Paste;
+use crashloop_report::explain::paste::{Printed, Row, Status};
 
 use super::stream;
 use crate::error::{Result, cannot};

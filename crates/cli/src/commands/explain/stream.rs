@@ -5,7 +5,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crashloop_kube::{paste, text};
+use crashloop_kube::text;
+use crashloop_report::explain::paste;
 
 use crate::output;
 

@@ -1,0 +1,41 @@
+//! Do these Prometheus rules catch this crash loop? This is `crashloop alert`.
+//!
+//! ```
+//! use crashloop_alert::{Alert, Expect, Expectation, Rules};
+//! use crashloop_analysis::{Case, Question, Sampling, Settings};
+//!
+//! let case = Case::from_settings(&Settings::new().with("run", "6m")?)?;
+//! let question = Alert::new(Rules::standard()).with_expectation(Expectation::new(Expect::Fires));
+//! let report = question.ask(&case, &Sampling::default().with_trials(100))?;
+//!
+//! assert!(report.sentences()[0].starts_with("KubePodCrashLooping does not fire"));
+//! assert_eq!(report.answer().failures().len(), 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod answer;
+mod ask;
+mod expect;
+mod figures;
+mod findings;
+mod note;
+mod question;
+mod reach;
+pub mod rule_file;
+mod rules;
+mod sentences;
+pub mod simulate;
+mod sweep;
+mod sweep_range;
+mod watched;
+
+pub use crate::simulate::{
+    Caveats, Finding, Firing, Monitoring, NotChecked, Prometheus, Purpose, Rule, Sweep, UnitTest,
+    Verdict,
+};
+pub use answer::AlertAnswer;
+pub use expect::{Expect, Expectation};
+pub use note::AlertNote;
+pub use question::Alert;
+pub use rules::Rules;
+pub use sweep_range::SweepRange;

@@ -1,0 +1,220 @@
+//! The answer to one question about one input.
+
+use std::io;
+
+use crate::{Completion, Sampling, Spread};
+use serde::{Serialize, Serializer, ser};
+
+use super::layout::{Body, Layout};
+use crate::case::Case;
+use crate::error::Result;
+use crate::note::{Note, StartupProbeAdvice};
+use crate::output::{Format, Table, plain, plain_lines, pretty_json, tidy, write_json};
+use crate::remarks::{Remark, Remarks};
+
+/// Writes a report as text, Markdown or CSV in its own way, or gives `None` for a format that is written as usual.
+pub(super) type OwnRender<A> = fn(&Report<A>, Format) -> Result<Option<String>>;
+
+/// The answer to one [`Question`](crate::Question): the figures `A`, and all that is said of them.
+///
+/// It serializes as the JSON that the command prints.
+#[derive(Clone, Debug)]
+pub struct Report<A> {
+    pub(crate) answer: A,
+    pub(super) body: Body,
+    pub(crate) remarks: Remarks,
+    /// For a Job that can succeed, in an answer about something else.
+    success: Option<Completion>,
+    /// The table for CSV, if it is not the one that people see.
+    csv: Option<Table>,
+    own_render: Option<OwnRender<A>>,
+}
+
+impl<A> Report<A> {
+    /// The figures.
+    pub fn answer(&self) -> &A {
+        &self.answer
+    }
+
+    /// The answer in words, the most important first.
+    pub fn sentences(&self) -> &[String] {
+        &self.body.sentences
+    }
+
+    /// What the answer takes for granted, as a sentence without its full stop.
+    pub fn assumed(&self) -> Option<&str> {
+        self.body.assumed.as_deref()
+    }
+
+    /// The chance and the time of success, in an answer about a Job that can succeed.
+    pub fn job_success(&self) -> Option<Completion> {
+        self.success
+    }
+
+    /// What else there is to know.
+    pub fn notes(&self) -> &[Note] {
+        self.remarks.notes()
+    }
+
+    /// What may make the answer wrong.
+    pub fn warnings(&self) -> &[String] {
+        self.remarks.warnings()
+    }
+
+    /// What the command prints on standard error beside [`Self::render`].
+    pub fn remarks(&self, format: Format) -> Vec<Remark> {
+        let own = self.remarks_beside(format == Format::Csv);
+        self.assumed_remark(format).into_iter().chain(own.lines()).collect()
+    }
+
+    /// Where only the table is shown, a Job's chance of success is a note instead of a sentence.
+    pub(super) fn remarks_beside(&self, table_only: bool) -> Remarks {
+        let mut remarks = self.remarks.clone();
+        let success = self.success.filter(|_| table_only && self.body.layout != Layout::Bare);
+        success.into_iter().for_each(|success| remarks.note(Note::JobSucceeds(success)));
+        remarks
+    }
+
+    /// What was assumed, if `format` has no place for it.
+    pub(super) fn assumed_remark(&self, format: Format) -> Option<Remark> {
+        let is_left_out =
+            format == Format::Csv || (format == Format::Text && self.body.layout == Layout::Bare);
+        let assumed = self.assumed().filter(|_| is_left_out)?;
+        Some(Remark::new("assumed", format!("{}.", plain(assumed))))
+    }
+
+    pub(super) fn csv_table(&self) -> &Table {
+        self.csv.as_ref().unwrap_or(&self.body.table)
+    }
+}
+
+/// How a question puts its report together.
+impl<A> Report<A> {
+    pub fn new(answer: A) -> Self {
+        let (body, remarks) = Default::default();
+        Self { answer, body, remarks, success: None, csv: None, own_render: None }
+    }
+
+    /// A report with the label, the assumptions and the remarks of `case`.
+    pub fn about(case: &Case, answer: A) -> Self {
+        let mut report = Self::new(answer).with_assumed(&case.assumed).with_remarks(&case.remarks);
+        report.body.label.clone_from(&case.label);
+        report
+    }
+
+    pub fn with_assumed(mut self, assumed: impl Into<String>) -> Self {
+        self.body.assumed = Some(assumed.into());
+        self
+    }
+
+    pub fn with_sentences(mut self, sentences: impl IntoIterator<Item = String>) -> Self {
+        self.body.sentences.extend(sentences);
+        self
+    }
+
+    pub fn with_table(mut self, table: Table, layout: Layout) -> Self {
+        (self.body.table, self.body.layout) = (table, layout);
+        self
+    }
+
+    pub fn with_csv(self, table: Table) -> Self {
+        Self { csv: Some(table), ..self }
+    }
+
+    pub fn with_listing(mut self, listing: Option<String>) -> Self {
+        self.body.listing = listing;
+        self
+    }
+
+    pub fn with_remarks(mut self, remarks: &Remarks) -> Self {
+        self.remarks.append(remarks);
+        self
+    }
+
+    /// Adds the chance and the time of success, if `case` is a Job that can succeed. It goes after
+    /// the table and the other sentences.
+    pub fn with_job_success(mut self, case: &Case, sampling: &Sampling) -> Self {
+        self.success = case.job_success(sampling);
+        let note = self.success.map(Note::JobSucceeds);
+        match self.body.layout {
+            Layout::Bare => self.with_notes(note),
+            _ => self.with_sentences(note.map(|note| note.to_string())),
+        }
+    }
+
+    pub fn with_notes(mut self, notes: impl IntoIterator<Item: Into<Note>>) -> Self {
+        notes.into_iter().for_each(|note| self.remarks.note(note));
+        self
+    }
+
+    pub fn rendered_by(self, render: OwnRender<A>) -> Self {
+        Self { own_render: Some(render), ..self }
+    }
+}
+
+impl<A: Serialize> Report<A> {
+    /// Like [`Self::render`] as JSON, but a large answer is never held in memory as text.
+    ///
+    /// # Errors
+    /// If `out` fails.
+    pub fn write_json(&self, out: impl io::Write) -> io::Result<()> {
+        write_json(&self.fields(), out)
+    }
+
+    /// What the command prints on standard output. Control characters in it are spelt out.
+    ///
+    /// # Errors
+    /// If the answer does not fit in this format.
+    pub fn render(&self, format: Format) -> Result<String> {
+        let own = self.own_render.map_or(Ok(None), |render| render(self, format))?;
+        Ok(plain_lines(&match (own, format) {
+            (Some(text), _) => text,
+            (None, Format::Json) => pretty_json(&self.fields())?,
+            (None, Format::Csv) => self.csv_table().csv()?,
+            (None, Format::Text | Format::Markdown) => super::layout::page(&[&self.body], format),
+        }))
+    }
+}
+
+/// A report's JSON.
+#[derive(Serialize)]
+pub(super) struct Fields<'r, A> {
+    #[serde(flatten)]
+    figures: &'r A,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    success_probability: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    success_seconds: Option<Spread>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    startup_probes: Vec<&'r StartupProbeAdvice>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    answer: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    assumed: Option<&'r str>,
+    #[serde(flatten)]
+    remarks: &'r Remarks,
+}
+
+impl<A> Report<A> {
+    pub(super) fn fields(&self) -> Fields<'_, A> {
+        let startup_probes = self.notes().iter().filter_map(|note| match note {
+            Note::StartupProbe(advice) => Some(advice),
+            _ => None,
+        });
+        Fields {
+            figures: &self.answer,
+            success_probability: self.success.map(|success| success.probability),
+            success_seconds: self.success.map(|success| success.seconds),
+            startup_probes: startup_probes.collect(),
+            answer: self.sentences().join(" "),
+            assumed: self.assumed(),
+            remarks: &self.remarks,
+        }
+    }
+}
+
+impl<A: Serialize> Serialize for Report<A> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        tidy(serde_json::to_value(self.fields()).map_err(ser::Error::custom)?).serialize(serializer)
+    }
+}

@@ -1,0 +1,162 @@
+//! Choosing one workload from the manifests.
+
+use crashloop_kube::ErrorKind;
+use crashloop_kube::manifest::{self, Manifest, Skipped};
+
+use crate::error::{Error, Result};
+use crate::output::words::{counted, some_of};
+use crate::remarks::Remarks;
+use crate::source::Source;
+
+/// No more than this many objects that cannot be read get a warning each.
+const MOST_WARNINGS: usize = 3;
+
+/// What one `-f` names: a file, or a folder's files.
+#[derive(Clone, Debug)]
+pub(super) struct ManifestFiles {
+    pub name: String,
+    pub files: Vec<Source>,
+    /// A folder may hold other YAML too, and patches beside the whole workloads.
+    pub is_folder: bool,
+    /// Why each of a folder's other files could not be read.
+    pub unreadable: Vec<String>,
+}
+
+/// A workload, and the name of its file.
+#[derive(Clone, Debug)]
+pub(crate) struct Chosen {
+    pub file: String,
+    pub manifest: Manifest,
+}
+
+impl Chosen {
+    /// Every way to name it, from the shortest to the fullest.
+    fn names(&self) -> [String; 4] {
+        let Manifest { kind, name, namespace, .. } = &self.manifest;
+        let (kind, namespace) = (kind.to_lowercase(), namespace.as_deref().unwrap_or("default"));
+        [
+            name.clone(),
+            format!("{kind}/{name}"),
+            format!("{namespace}/{name}"),
+            format!("{namespace}/{kind}/{name}"),
+        ]
+    }
+
+    /// Its file and line.
+    pub(super) fn place(&self) -> String {
+        let file = &self.file;
+        self.manifest.line.map_or_else(|| file.clone(), |line| format!("{file}: line {line}"))
+    }
+}
+
+/// The workload that `wanted` names, or else the only one. There is none without files.
+pub(super) fn choose(
+    given: &[ManifestFiles],
+    wanted: Option<&str>,
+    remarks: &mut Remarks,
+) -> Result<Option<Chosen>> {
+    if given.is_empty() {
+        return Ok(None);
+    }
+    let (mut found, skipped) = read(given);
+    let refusal = |(file, one): &(&str, Skipped)| Error::input(file, &one.error);
+    if let Some(wanted) = wanted {
+        let all = choices(&found);
+        found.retain(|one| one.names().iter().any(|name| name.eq_ignore_ascii_case(wanted)));
+        if found.is_empty() {
+            let bare = wanted.rsplit('/').next().unwrap_or(wanted);
+            let may_be_it = |(_, one): &&(&str, Skipped)| {
+                one.name.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(bare))
+            };
+            if let Some(broken) =
+                skipped.iter().filter(may_be_it).min_by_key(|it| it.1.name.is_none())
+            {
+                return Err(refusal(broken));
+            }
+            if !all.is_empty() {
+                let problem = format!("there is no workload {wanted:?}; the files hold {all}");
+                return Err(Error::input("--name", problem));
+            }
+        }
+    }
+
+    let (count, all) = (found.len(), choices(&found));
+    let (built_in, custom): (Vec<_>, Vec<_>) =
+        found.into_iter().partition(|one| one.manifest.is_built_in);
+    let (mut found, passed_over) =
+        if built_in.is_empty() { (custom, Vec::new()) } else { (built_in, custom) };
+    // As with `kubectl apply`, a later object replaces an earlier one of the same name.
+    let Some(chosen) = found.pop() else {
+        return Err(skipped.first().map_or_else(|| no_workload(given), refusal));
+    };
+    if found.iter().any(|one| one.names() != chosen.names()) {
+        let question = format!("the files hold {count} workloads; choose one with --name: {all}");
+        return Err(Error::Missing { setting: "name", question });
+    }
+
+    let name = &chosen.names()[1];
+    if !passed_over.is_empty() {
+        remarks.warn(format!(
+            "This answer is for {name}. The files also hold {}; choose with --name.",
+            choices(&passed_over)
+        ));
+    }
+    let is_in_folder = given.iter().any(|files| files.is_folder);
+    if is_in_folder && found.iter().any(|one| one.manifest.setup != chosen.manifest.setup) {
+        remarks.warn(format!(
+            "The files hold different versions of {name}. This answer is for the one in {}.",
+            chosen.file
+        ));
+    }
+    let broken = skipped.iter().map(|one| refusal(one).to_string());
+    let unreadable = given.iter().flat_map(|files| files.unreadable.iter().cloned());
+    let problems: Vec<_> = broken.chain(unreadable).collect();
+    for problem in problems.iter().take(MOST_WARNINGS) {
+        remarks.warn(format!("This answer is for {name}, and leaves out {problem}"));
+    }
+    if let more @ 1.. = problems.len().saturating_sub(MOST_WARNINGS) {
+        remarks.warn(format!(
+            "{} could not be read; `crashloop check` lists them all.",
+            counted(more as u64, "more object")
+        ));
+    }
+    Ok(Some(chosen))
+}
+
+/// The workloads in order, and what cannot be read, each with the name of its file.
+fn read(given: &[ManifestFiles]) -> (Vec<Chosen>, Vec<(&str, Skipped)>) {
+    let (mut found, mut skipped) = (Vec::new(), Vec::new());
+    for ManifestFiles { files, is_folder, .. } in given {
+        let mut workloads = Vec::new();
+        for file in files {
+            let contents = manifest::read_all(file.text());
+            let name = file.name();
+            let chosen = |manifest| Chosen { file: name.to_owned(), manifest };
+            workloads.extend(contents.workloads.into_iter().map(chosen));
+            let matters = |one: &Skipped| !is_folder || one.error.kind != ErrorKind::Missing;
+            skipped.extend(contents.skipped.into_iter().filter(matters).map(|one| (name, one)));
+        }
+        if *is_folder && workloads.iter().any(|one| !one.manifest.is_patch) {
+            workloads.retain(|one| !one.manifest.is_patch);
+        }
+        found.append(&mut workloads);
+    }
+    (found, skipped)
+}
+
+fn no_workload(given: &[ManifestFiles]) -> Error {
+    if let Some(problem) = given.iter().find_map(|files| files.unreadable.first()) {
+        return Error::Usage(problem.clone());
+    }
+    let names: Vec<_> = given.iter().map(|files| files.name.as_str()).collect();
+    let problem = "there is no Pod, Deployment, ReplicaSet, StatefulSet, DaemonSet, Job, CronJob \
+                   or other object with a pod template here; give a file that has one";
+    Error::input(names.join(", "), problem)
+}
+
+/// The shortest names that `--name` can tell apart.
+fn choices(found: &[Chosen]) -> String {
+    let one_namespace =
+        found.iter().all(|one| one.manifest.namespace == found[0].manifest.namespace);
+    some_of(found.iter().map(|one| one.names()[if one_namespace { 1 } else { 3 }].clone()))
+}

@@ -1,0 +1,170 @@
+//! A scenario as people describe it: in short texts and files, with defaults for the rest.
+
+mod cluster;
+mod containers;
+mod given;
+mod implied;
+mod manifests;
+mod pod;
+mod scenario;
+mod timing;
+pub mod values;
+
+use std::fmt;
+
+use crashloop_kernel::Distribution;
+
+use crate::error::{Error, Result};
+use crate::source::Source;
+pub use cluster::Cluster;
+use cluster::ClusterSettings;
+use containers::ContainerSettings;
+use given::Given;
+pub(crate) use manifests::Chosen;
+use manifests::ManifestFiles;
+use pod::PodSettings;
+use timing::TimingSettings;
+pub use values::positive_time;
+use values::{Named, Parsed};
+
+/// A scenario as people describe it. Each setting has the name of the command's flag, and takes the
+/// same text. What is not set comes from the manifest, or else has its default.
+///
+/// It displays as the command's flags.
+///
+/// ```
+/// use crashloop_analysis::{Case, Settings};
+///
+/// let slow = Settings::new().with("liveness", "default")?.with("healthy-after", "45s")?;
+/// assert_eq!(slow.to_string(), "--liveness default --healthy-after 45s");
+///
+/// let capped = slow.changed_by(&Settings::new().with("max-restart-period", "20m")?);
+/// let error = Case::from_settings(&capped).unwrap_err();
+/// assert_eq!(error.setting(), Some("max-restart-period"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// Everything as it was given, in order. The other fields follow from it.
+    given: Vec<Given>,
+    manifests: Vec<ManifestFiles>,
+    pub(crate) pod: PodSettings,
+    pub(crate) containers: ContainerSettings,
+    cluster: ClusterSettings,
+    timing: TimingSettings,
+}
+
+impl Settings {
+    /// Nothing set.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets `name` as the flag `--name text` does. A flag that takes no value takes empty text.
+    ///
+    /// # Errors
+    /// If there is no such setting, or the text is not one of its values.
+    pub fn with(mut self, name: &str, text: &str) -> Result<Self> {
+        let given = Given::Text { name: name.to_owned(), text: text.to_owned() };
+        self.add(given).map_err(|problem| Error::input(format!("--{name}"), problem))?;
+        Ok(self)
+    }
+
+    /// Adds a file of manifests, as `-f` does.
+    #[must_use]
+    pub fn with_manifests(self, source: Source) -> Self {
+        let (name, files) = (source.name().to_owned(), vec![source]);
+        self.with_valid(Given::Manifests(ManifestFiles {
+            name,
+            files,
+            is_folder: false,
+            unreadable: Vec::new(),
+        }))
+    }
+
+    /// Adds the files of a folder, as `-f` does. Those that hold no Kubernetes object are passed
+    /// over, and those that could not be read get a warning.
+    #[must_use]
+    pub fn with_folder(self, name: &str, files: impl IntoIterator<Item = Result<Source>>) -> Self {
+        let mut folder = ManifestFiles {
+            name: name.to_owned(),
+            files: Vec::new(),
+            is_folder: true,
+            unreadable: Vec::new(),
+        };
+        for file in files {
+            match file {
+                Ok(source) => folder.files.push(source),
+                Err(error) => folder.unreadable.push(error.to_string()),
+            }
+        }
+        self.with_valid(Given::Manifests(folder))
+    }
+
+    /// Sets the KubeletConfiguration, as `--kubelet-config` does.
+    #[must_use]
+    pub fn with_kubelet_config(self, source: Source) -> Self {
+        self.with_valid(Given::KubeletConfig(source))
+    }
+
+    /// Adds a CSV file of measured run times, for the named container if the pod has several, as
+    /// `--runs-from` does.
+    #[must_use]
+    pub fn with_measured_runs(self, container: Option<&str>, source: Source) -> Self {
+        let name = container.map(str::to_owned);
+        self.with_valid(Given::MeasuredRuns(Named { name, value: source }))
+    }
+
+    /// These settings with `changes` on top, as `--compare` makes them.
+    #[must_use]
+    pub fn changed_by(&self, changes: &Self) -> Self {
+        let kept =
+            self.given.iter().filter(|old| !changes.given.iter().any(|new| new.replaces(old)));
+        kept.chain(&changes.given).cloned().fold(Self::new(), Self::with_valid)
+    }
+
+    /// The version and the kubelet's settings, for a question that needs no more.
+    ///
+    /// # Errors
+    /// If the kubelet's configuration cannot be read, or a kubelet would not start with it.
+    pub fn cluster(&self) -> Result<Cluster> {
+        self.cluster.resolve()
+    }
+
+    /// Each `run` that was given.
+    pub fn runs(&self) -> &[Named<Distribution>] {
+        &self.containers.run
+    }
+
+    /// For a file, which is read only later, and for text that has been parsed before.
+    fn with_valid(mut self, given: Given) -> Self {
+        let added = self.add(given);
+        debug_assert_eq!(added, Ok(()));
+        self
+    }
+
+    fn add(&mut self, given: Given) -> Parsed<()> {
+        match &given {
+            Given::Manifests(files) => self.manifests.push(files.clone()),
+            Given::KubeletConfig(source) => self.cluster.kubelet_config = Some(source.clone()),
+            Given::MeasuredRuns(runs) => self.containers.runs_from.push(runs.clone()),
+            Given::Text { name, text } => {
+                let is_known = self.pod.set(name, text)?
+                    || self.containers.set(name, text)?
+                    || self.cluster.set(name, text)?
+                    || self.timing.set(name, text)?;
+                if !is_known {
+                    return Err("there is no such setting".to_owned());
+                }
+            }
+        }
+        self.given.push(given);
+        Ok(())
+    }
+}
+
+impl fmt::Display for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.given.iter().map(Given::to_string).collect::<Vec<_>>().join(" "))
+    }
+}

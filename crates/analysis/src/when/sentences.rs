@@ -1,0 +1,262 @@
+//! The answer of `when` in words.
+
+use crate::{Cause, Completion, Failure, Goal, Recovery, Spread, WhenFigures};
+use crashloop_kernel::{BackOffModel, Deployment, JobFailure, RestartPolicy, Scenario, Workload};
+
+use crate::case::Case;
+use crate::output::words::{about, counted, number, percent, time_range};
+
+/// Less than this share is only a rounding error.
+const TRACE: f64 = 1e-9;
+
+/// How to speak of a goal.
+struct Wording {
+    /// `RESTARTS reaches 5`
+    happens: String,
+    /// `RESTARTS never reaches 5`
+    never: String,
+    /// What is created at time zero, and what there are many of in a sample.
+    thing: &'static str,
+    /// `it is created`
+    begins: &'static str,
+}
+
+impl Wording {
+    fn of(goal: Goal, found: &WhenFigures, scenario: &Scenario) -> Self {
+        let (thing, begins) = match (&scenario.workload, goal) {
+            (Workload::Job(_), Goal::Failed | Goal::Succeeded) => ("Job", "it is created"),
+            (Workload::Deployment(_), Goal::Failed) => ("rollout", "it begins"),
+            (_, Goal::Failed | Goal::Succeeded | Goal::Ready) => ("pod", "it is created"),
+            _ => ("pod", "the pod is created"),
+        };
+        let (subject, verb) = match goal {
+            Goal::Restarts(count) => {
+                ("RESTARTS".into(), format!("reaches {}", number(count.into())))
+            }
+            Goal::Capped => {
+                let cap = found.cap.unwrap_or(scenario.curve().cap);
+                ("The back-off wait".into(), format!("reaches its cap of {cap}"))
+            }
+            Goal::BackOff => {
+                let shown = found.back_off.unwrap_or("CrashLoopBackOff or ImagePullBackOff");
+                ("STATUS".into(), format!("shows {shown}"))
+            }
+            Goal::Failed => (format!("The {thing}"), "fails".into()),
+            Goal::Succeeded => (format!("The {thing}"), "succeeds".into()),
+            _ => ("The pod".into(), "stays Ready".into()),
+        };
+        let happens = match goal {
+            Goal::BackOff => format!("{subject} first {verb}"),
+            Goal::Ready => format!("{subject} becomes Ready and {verb}"),
+            _ => format!("{subject} {verb}"),
+        };
+        Self { happens, never: format!("{subject} never {verb}"), thing, begins }
+    }
+
+    fn headline(&self, found: &WhenFigures) -> String {
+        let Self { happens, thing, begins, .. } = self;
+        let sample = counted(found.trials.into(), "simulation");
+        let Some(seconds) = found.seconds else {
+            return format!("{happens} in none of {sample}.");
+        };
+        let (likely, range) = (about(seconds.p50), time_range(&seconds));
+        if found.probability < 1.0 {
+            let share = percent(found.probability);
+            format!(
+                "{happens} in {share} of {sample}, about {likely} after {begins} (90% of those: {range})."
+            )
+        } else {
+            format!("{happens} about {likely} after {begins} (90% of {thing}s: {range}).")
+        }
+    }
+}
+
+pub(super) fn of(goal: Goal, found: &WhenFigures, case: &Case) -> Vec<String> {
+    let scenario = &case.scenario;
+    let wording = Wording::of(goal, found, scenario);
+    if let Some(reason) = found.never {
+        return vec![format!("{}: {}.", wording.never, case.reason(reason))];
+    }
+    if goal == Goal::Restarts(0) {
+        return vec!["RESTARTS is 0 from the moment that the pod is created.".to_owned()];
+    }
+
+    // Whoever asks for the docs' rule wants the figure that the rule itself gives.
+    let by_the_docs = found.nominal.filter(|_| scenario.rules == BackOffModel::Docs);
+    let mut lines = match by_the_docs {
+        Some(nominal) => vec![
+            format!(
+                "{} exactly {nominal} after {}, by the rule in the docs.",
+                wording.happens, wording.begins
+            ),
+            format!("With a node's usual delays added: {}", wording.headline(found)),
+        ],
+        None => vec![wording.headline(found)],
+    };
+    lines.extend(found.seconds.and_then(|seconds| extra_percentile(&seconds, found.trials)));
+    if goal == Goal::Succeeded {
+        lines.extend(found.failing.map(|failing| {
+            format!(
+                "In {}, it fails, after about {}.",
+                part(failing.probability),
+                about(failing.seconds.p50)
+            )
+        }));
+    }
+    lines.extend(found.failure.map(|failure| failure_text(&failure, scenario)));
+    lines.extend(failed_condition_text(found));
+    lines.extend(found.recovery.iter().flat_map(recovery_text));
+    if goal == Goal::Failed {
+        lines.extend(found.completion.map(|completion| completion_text(&completion, scenario)));
+    }
+    lines.extend(shortfall(goal, found, scenario));
+    lines.extend(nominal_text(goal, found, scenario).filter(|_| by_the_docs.is_none()));
+    lines
+}
+
+fn extra_percentile(seconds: &Spread, trials: u32) -> Option<String> {
+    let (percent, value) = seconds.extra?;
+    let beyond = f64::from(trials) * (100.0 - percent) / 100.0;
+    let caveat = if beyond < 5.0 && percent < 100.0 {
+        " Few simulations took longer, so this figure is rough; raise --trials to improve it."
+    } else {
+        ""
+    };
+    Some(format!("In {percent}% it happens within {}.{caveat}", about(value)))
+}
+
+/// What became of the trials that no other sentence speaks of.
+fn shortfall(goal: Goal, found: &WhenFigures, scenario: &Scenario) -> Vec<String> {
+    let share = |end: Option<Completion>| end.map_or(0.0, |end| end.probability);
+    let told = found.probability.max(share(found.completion) + share(found.failing));
+    let rest = 1.0 - told - found.undecided;
+    let always = scenario.restart_policy == RestartPolicy::Always;
+    let end = match (&scenario.workload, goal) {
+        _ if scenario.node_lost_at.is_some() => "the node is lost before that",
+        (Workload::Job(_), Goal::Failed | Goal::Succeeded) => "the Job never ends",
+        (Workload::Job(_), _) => "the Job ends before that",
+        (_, Goal::Ready) => "the pod ends, or stays not Ready",
+        _ if scenario.active_deadline.is_some() => "the pod's deadline ends it before that",
+        _ if always && scenario.fixed_at.is_some() => {
+            "the fix comes before that, and the pod stays up"
+        }
+        (_, Goal::Restarts(1)) if always => "the pod stays up from its first start",
+        _ if always => "the pod stops crashing before that, and stays up",
+        _ => "the pod finishes before that, or stays up",
+    };
+    let horizon = about(found.horizon.as_secs_f64());
+    let lines = [
+        (rest > TRACE).then(|| format!("In {}, {end}.", part(rest))),
+        (found.undecided > 0.0).then(|| {
+            let share = part(found.undecided);
+            format!("In {share}, it has not happened after {horizon}; --horizon looks further.")
+        }),
+    ];
+    lines.into_iter().flatten().collect()
+}
+
+fn nominal_text(goal: Goal, found: &WhenFigures, scenario: &Scenario) -> Option<String> {
+    let Some(nominal) = found.nominal else {
+        let never_in_theory = found.seconds.is_some() && scenario.has_nominal() && !found.extended;
+        return never_in_theory
+            .then(|| "In theory, with exact timing, it would not happen.".to_owned());
+    };
+    let probed = (0..scenario.containers.len()).any(|index| scenario.probe_may_kill(index));
+    let late = found.seconds.is_some_and(|seconds| seconds.p50 > nominal.as_secs_f64());
+    Some(match goal {
+        Goal::Restarts(1..) | Goal::Capped if late && !probed => {
+            format!(
+                "In theory it takes {nominal}, but a real kubelet is a little late at each restart."
+            )
+        }
+        _ => format!("In theory, with exact timing, it takes {nominal}."),
+    })
+}
+
+fn failure_text(failure: &Failure, scenario: &Scenario) -> String {
+    let reason = failure.cause.name();
+    let mostly = if failure.share < 1.0 {
+        format!(" in {} of those", percent(failure.share))
+    } else {
+        String::new()
+    };
+    let (runs, pods) = (counted(failure.runs.into(), "run"), counted(failure.pods.into(), "pod"));
+    match (failure.cause, &scenario.workload) {
+        (Cause::Rollout, Workload::Deployment(deployment)) => format!(
+            "The reason is {reason}: {} without progress. Nothing is rolled back, and the pods go \
+             on as they were.",
+            deployment.progress_deadline
+        ),
+        (Cause::Job(JobFailure::BackoffLimitExceeded), _)
+            if scenario.restart_policy == RestartPolicy::OnFailure =>
+        {
+            format!(
+                "The reason is {reason}{mostly}, after {runs} in {pods}. The last run is stopped \
+                 early, and the pod is deleted with its logs."
+            )
+        }
+        (Cause::Job(_), _) => format!("The reason is {reason}{mostly}, after {runs} in {pods}."),
+        _ => format!("Its phase becomes Failed after {runs}."),
+    }
+}
+
+/// The Failed condition is worth a sentence only if it comes clearly after the decision.
+fn failed_condition_text(found: &WhenFigures) -> Option<String> {
+    let (decided, condition) = (found.failing?.seconds, found.failed_condition?);
+    (condition.p50 - decided.p50 > 3.0).then(|| {
+        format!(
+            "That is the FailureTarget condition. The Failed condition, which `kubectl wait` sees, \
+             comes when the pods have stopped, at about {} (90%: {}).",
+            about(condition.p50),
+            time_range(&condition)
+        )
+    })
+}
+
+fn completion_text(completion: &Completion, scenario: &Scenario) -> String {
+    let share = part(completion.probability);
+    let at = about(completion.seconds.p50);
+    match &scenario.workload {
+        Workload::Deployment(deployment) => {
+            let all = match deployment.replicas.clamp(1, Deployment::MOST_REPLICAS) {
+                1 => "its replica is".to_owned(),
+                replicas => format!("all {replicas} replicas are"),
+            };
+            format!(
+                "In {share}, the rollout completes, after about {at}: {all} available for a \
+                 moment. After that Kubernetes no longer checks the deadline, even if pods crash."
+            )
+        }
+        workload => format!(
+            "In {share}, the {} succeeds, after about {at} (90% of those: {}).",
+            workload.kind().replace("Pod", "pod"),
+            time_range(&completion.seconds)
+        ),
+    }
+}
+
+fn recovery_text(recovery: &Recovery) -> Vec<String> {
+    let kept = &recovery.after_fix;
+    if kept.p95 == 0.0 {
+        return vec!["In most pods that is no later than the fix.".to_owned()];
+    }
+    let mut lines = vec![format!(
+        "It stays down for about {} after the fix (90% of pods: {}).",
+        about(kept.p50),
+        time_range(kept)
+    )];
+    lines.extend(recovery.after_deletion.map(|deleted| match kept.mean - deleted.mean {
+        saved @ 1.0.. => format!(
+            "Deleting the pod at the fix cuts that to about {}, which saves {} on average.",
+            about(deleted.p50),
+            about(saved)
+        ),
+        _ => "Deleting the pod at the fix saves nothing.".to_owned(),
+    }));
+    lines
+}
+
+/// A share of the trials.
+fn part(share: f64) -> String {
+    if share > 1.0 - TRACE { "all of them".to_owned() } else { percent(share) }
+}

@@ -1,0 +1,186 @@
+//! What a pod's events add to the evidence, and what they show alone.
+
+use std::ops::RangeInclusive;
+
+use crate::infer::{Evidence, Interval, NodeFault, Observation, ObservedState};
+use crate::paste::{Event, EventKind, Moment, Pod, Timestamp};
+use crashloop_kernel::{Exit, ProbeKind, Span};
+
+use crate::clock::Clock;
+
+/// While something keeps happening, its event is renewed well within this time.
+const RENEWED: Span = Span::from_secs(1200);
+/// A loop takes at least this long to leave its first waits behind.
+const RAMP: Span = Span::from_secs(600);
+/// One restart of a node can change a pod's sandbox several times, within about this long.
+const NODE_START: Span = Span::from_secs(180);
+/// A sandbox that has changed this often, over a longer time, is being lost again and again.
+const REPEATED: u32 = 3;
+
+/// The events that may be about one container.
+#[derive(Clone, Copy)]
+pub(crate) struct Events<'p> {
+    pub pod: &'p Pod,
+    /// Empty for any container.
+    pub container: &'p str,
+    pub clock: Clock,
+}
+
+impl<'p> Events<'p> {
+    fn all(self) -> impl DoubleEndedIterator<Item = &'p Event> {
+        self.pod.events.iter().filter(move |event| event.may_be_about(self.container))
+    }
+
+    pub(crate) fn has(self, kind: EventKind) -> bool {
+        self.all().any(|event| event.kind == kind)
+    }
+
+    /// Of the events of some kinds, the one that happened last, or else the last in the paste.
+    fn newest(self, is_wanted: impl Fn(EventKind) -> bool) -> Option<&'p Event> {
+        let wanted = self.all().rev().filter(|event| is_wanted(event.kind));
+        wanted.min_by_key(|event| self.age(event).map(|age| age.low))
+    }
+
+    fn age(self, event: &Event) -> Option<Interval> {
+        self.clock.age_of(event.last)
+    }
+
+    fn is_recent(self, event: &Event) -> bool {
+        self.age(event).is_none_or(|age| age.low < RENEWED)
+    }
+
+    /// The probe that last had it killed.
+    pub(crate) fn killing_probe(self) -> Option<ProbeKind> {
+        match self.newest(is_kill)?.kind {
+            EventKind::ProbeKill(probe) => Some(probe),
+            _ => None,
+        }
+    }
+
+    /// When a probe last had it killed, if the event has a timestamp.
+    pub(crate) fn last_kill_at(self) -> Option<Timestamp> {
+        self.newest(is_kill)?.last?.at()
+    }
+
+    /// The delay that the last line with one states.
+    pub(crate) fn delay(self) -> Option<Span> {
+        self.all().rev().find_map(|event| match event.kind {
+            EventKind::BackOff(delay) => delay,
+            _ => None,
+        })
+    }
+
+    /// Adds what the events say about the cause.
+    pub(crate) fn add_to(self, evidence: &mut Evidence) {
+        let killer = self.killing_probe();
+        evidence.probe_killed = killer.is_some();
+        evidence.probe_failed = self.all().any(|e| matches!(e.kind, EventKind::ProbeFailed(_)));
+        match (killer, &mut evidence.container) {
+            (Some(ProbeKind::Startup), Some(spec)) if spec.startup.is_some() => {
+                spec.liveness = None
+            }
+            (Some(ProbeKind::Liveness), Some(spec)) if spec.liveness.is_some() => {
+                spec.startup = None
+            }
+            // The event is sure, and the probe's line may have been cut.
+            (Some(_), spec) if self.container.is_empty() || self.pod.containers.len() == 1 => {
+                *spec = None;
+            }
+            _ => {}
+        }
+        let restarts = evidence.latest.restarts;
+        evidence.since_kubelet_restart = restarts.and_then(|all| self.since_kubelet_restart(all));
+        evidence.node_fault = evidence.node_fault.or_else(|| self.sandbox_fault(evidence));
+    }
+
+    /// A kubelet counts events in memory, so a new one begins a second line for the same event.
+    fn since_kubelet_restart(self, restarts: u32) -> Option<RangeInclusive<u32>> {
+        let is_start = |kind| kind == EventKind::Started;
+        let newest = self.newest(is_start)?;
+        let began = self.clock.age_of(newest.first)?;
+        let starts = || self.all().filter(|e| is_start(e.kind) && e.container == newest.container);
+        starts().find(|earlier| self.age(earlier).is_some_and(|ended| ended.low >= began.high))?;
+        let is_its_own = newest.container.is_some() || self.pod.containers.len() == 1;
+        let least = newest.count.filter(|&count| is_its_own && count < restarts)?;
+        // The counts can fall behind, unless they add up to every start.
+        let counted = starts().filter_map(|event| event.count).fold(0, u32::saturating_add);
+        Some(least..=if counted > restarts { least } else { restarts })
+    }
+
+    fn sandbox_fault(self, evidence: &Evidence) -> Option<NodeFault> {
+        let changed = self.newest(|kind| kind == EventKind::SandboxChanged)?;
+        let latest = &evidence.latest;
+        if evidence.probe_killed || evidence.exit == Some(Exit::OutOfMemory) {
+            return None;
+        }
+        let (last, first) = (self.age(changed), self.clock.age_of(changed.first));
+        let lasts = last.zip(first).is_some_and(|(last, first)| first.low > last.low + NODE_START);
+        let is_restless = latest.restarts.is_none_or(|count| count > 1)
+            && latest.ago.is_none_or(|ago| ago.low < RENEWED);
+        if changed.count >= Some(REPEATED) && lasts && is_restless && self.is_recent(changed) {
+            return Some(NodeFault::Recurring);
+        }
+        // The sandbox changes just before the start that follows the exit.
+        let (exit, last) = (latest.ago?, last?);
+        let is_at_exit = last.low <= exit.high && exit.low <= last.high + NODE_START;
+        (is_at_exit && latest.shown == ObservedState::Running).then_some(NodeFault::Restarted)
+    }
+
+    /// A container that nothing but events and log lines shows.
+    pub(crate) fn alone(self) -> Evidence {
+        let recent = |is_wanted: fn(EventKind) -> bool| {
+            self.newest(is_wanted).filter(|event| self.is_recent(event))
+        };
+        let backs_off = recent(|kind| matches!(kind, EventKind::BackOff(_))).is_some();
+        let mut evidence = Evidence::new(Observation::new(ObservedState::Running, None));
+        match self.newest(|kind| kind == EventKind::PullFailed) {
+            _ if backs_off => {
+                (evidence.latest.shown, evidence.delay) = (ObservedState::BackingOff, self.delay());
+            }
+            Some(pull) if self.is_recent(pull) || !self.has(EventKind::Started) => {
+                evidence.latest.shown = ObservedState::PullBackOff;
+                let ages = self.all().filter_map(|event| self.clock.age_of(event.first));
+                evidence.latest.age = ages.max_by_key(|age| age.low);
+            }
+            _ => evidence.latest.ago = self.newest(is_kill).and_then(|kill| self.age(kill)),
+        }
+        // In a young pod, the age tells how far the waits have grown.
+        let scheduled = self.newest(|kind| kind == EventKind::Scheduled).and_then(|e| self.age(e));
+        evidence.latest.age = evidence.latest.age.or(scheduled.filter(|age| age.high < RAMP));
+        let count = |is_wanted: fn(EventKind) -> bool| self.newest(is_wanted)?.count;
+        let starts =
+            count(|kind| kind == EventKind::Started).map(|starts| starts.saturating_sub(1));
+        evidence.least_restarts = starts.max(count(is_kill)).unwrap_or(0);
+        evidence.runs.extend(self.first_killed_run());
+        evidence
+    }
+
+    /// From the first start to the first kill, if both times are given to the second.
+    fn first_killed_run(self) -> Option<Span> {
+        let first = |event: &Event| event.first.or(event.last);
+        let started = first(self.all().find(|event| event.kind == EventKind::Started)?)?;
+        let run = match (started, first(self.all().find(|event| is_kill(event.kind))?)?) {
+            (Moment::At(started), Moment::At(killed)) => killed.since(started)?,
+            (Moment::Ago(started), Moment::Ago(killed)) if started.step == Span::SECOND => {
+                started.value - killed.value
+            }
+            _ => return None,
+        };
+        Some(run).filter(|&run| run > Span::SECOND)
+    }
+}
+
+/// The containers that a pod's events say are in trouble, or one with no name.
+pub(crate) fn troubled_containers(pod: &Pod) -> Vec<&str> {
+    let is_trouble = |kind| is_kill(kind) || matches!(kind, EventKind::BackOff(_));
+    let events = pod.events.iter().filter(|event| is_trouble(event.kind));
+    let mut names: Vec<&str> = events.filter_map(|event| event.container.as_deref()).collect();
+    names.sort_unstable();
+    names.dedup();
+    names.truncate(Pod::MOST_CONTAINERS);
+    if names.is_empty() { vec![""] } else { names }
+}
+
+fn is_kill(kind: EventKind) -> bool {
+    matches!(kind, EventKind::ProbeKill(_))
+}

@@ -1,0 +1,258 @@
+//! `-o json` and `-o yaml`: pods, their events, Jobs and nodes, or just a part of a status.
+
+use crashloop_kernel::{Probe, ProbeKind, RestartPolicy, Role, Span};
+
+use super::clean::Line;
+use super::roster::Roster;
+use super::{
+    ContainerDetail, JobDetail, Moment, Owner, Pod, Run, State, Status, Timestamp, fragment,
+    messages,
+};
+use crashloop_kube::ReadError;
+use crashloop_kube::yaml::{self, Node};
+
+/// Reads a block of lines, and says whether it was well-formed.
+pub(super) fn read(lines: &[Line<'_>], roster: &mut Roster) -> bool {
+    let before = lines.first().map_or(0, |line| line.number - 1);
+    let report = |error: ReadError, roster: &mut Roster| {
+        let line = error.line.unwrap_or(1).min(lines.len());
+        let words = lines.get(line.saturating_sub(1)).map(Line::words).unwrap_or_default();
+        roster.unreadable(before + line, &words, error.message);
+    };
+    // YAML allows no tab in an indent, so an editor put it there, for one of kubectl's levels.
+    let spaced = |line: &Line<'_>| {
+        let rest = line.text.trim_start_matches('\t');
+        "  ".repeat(line.text.len() - rest.len()) + rest + "\n"
+    };
+    let text: String = lines.iter().map(spaced).collect();
+    let documents = match yaml::documents(&text) {
+        Ok(documents) => documents,
+        Err(error) => {
+            let pod = fragment::read(lines);
+            if pod.is_none() && (text.contains("restartCount") || text.contains("phase")) {
+                report(error, roster);
+            }
+            return pod.map(|pod| roster.add(pod)).is_some();
+        }
+    };
+    let mut any = false;
+    for document in &documents {
+        let mut pods = Vec::new();
+        for object in objects(document) {
+            let added = add(object, before + object.line(), &mut pods, roster);
+            any |= added.map_err(|error| report(error, roster)).unwrap_or(true);
+        }
+        // One list is printed at one moment.
+        let listed_after = pods.iter().filter_map(Pod::newest_timestamp).max();
+        let listed_after = listed_after.filter(|_| pods.len() > 1);
+        pods.into_iter().for_each(|pod| roster.add(Pod { listed_after, ..pod }));
+    }
+    any || fragment::read(lines).map(|pod| roster.add(pod)).is_some()
+}
+
+/// Adds an object, a pod to `pods` and any other to the roster, and says whether it was a whole one.
+fn add(
+    object: &Node,
+    line: usize,
+    pods: &mut Vec<Pod>,
+    roster: &mut Roster,
+) -> Result<bool, ReadError> {
+    let kubelet = object.at(&["status", "nodeInfo", "kubeletVersion"]).and_then(Node::as_str);
+    if let Some(about) = object.get("involvedObject") {
+        add_event(object, about, line, roster);
+    } else if let Some(version) = kubelet {
+        roster.paste.kubelets.extend(metadata(object, "name").zip(version.parse().ok()));
+    } else if object.text("kind") == Some("Job") {
+        job(object)?.into_iter().for_each(|job| roster.add_job(JobDetail { line, ..job }));
+    } else if let Some(pod) = pod(object)? {
+        pods.push(Pod { line, ..pod });
+    } else {
+        return Ok(object.get("kind").is_some());
+    }
+    Ok(true)
+}
+
+fn metadata(object: &Node, key: &str) -> Option<String> {
+    object.at(&["metadata", key]).and_then(Node::as_str).map(str::to_owned)
+}
+
+fn add_event(event: &Node, about: &Node, line: usize, roster: &mut Roster) {
+    let texts =
+        [event.text("type"), event.text("reason"), about.text("fieldPath"), event.text("message")];
+    let words: Vec<&str> = texts.into_iter().flatten().flat_map(str::split_whitespace).collect();
+    let Some(mut message) = messages::parse(&words) else { return };
+    let moment = |path: &[&str]| time(event.at(path)).ok().flatten().map(Moment::At);
+    let repeats = event.get("count").or(event.at(&["series", "count"]));
+    message.event.count = repeats.and_then(|repeats| count(repeats).ok());
+    message.event.first = moment(&["firstTimestamp"]).or(moment(&["eventTime"]));
+    let last = moment(&["lastTimestamp"]).or(moment(&["series", "lastObservedTime"]));
+    message.event.last = last.or(message.event.first);
+    (message.namespace, message.pod) = (about.text("namespace"), about.text("name"));
+    if about.text("kind") == Some("Pod") {
+        roster.add_message(line, message);
+    }
+}
+
+/// A manifest has no status, and so says nothing about what has happened.
+fn job(object: &Node) -> Result<Option<JobDetail>, ReadError> {
+    let Some(status) = object.get("status") else { return Ok(None) };
+    let number = |path: &[&str]| object.at(path).map(count).transpose();
+    let mut conditions = status.get("conditions").map_or(&[][..], Node::items).iter();
+    let policy = object.at(&["spec", "template", "spec", "restartPolicy"]).and_then(Node::as_str);
+    let deadline = number(&["spec", "activeDeadlineSeconds"])?;
+    Ok(Some(JobDetail {
+        name: metadata(object, "name"),
+        namespace: metadata(object, "namespace"),
+        started: time(status.get("startTime"))?,
+        backoff_limit: number(&["spec", "backoffLimit"])?,
+        active_deadline: deadline.map(|seconds| Span::from_secs(seconds.into())),
+        parallelism: number(&["spec", "parallelism"])?,
+        completions: number(&["spec", "completions"])?,
+        restart_policy: policy.and_then(restart_policy),
+        active: number(&["status", "active"])?.unwrap_or(0),
+        succeeded: number(&["status", "succeeded"])?.unwrap_or(0),
+        failed: number(&["status", "failed"])?.unwrap_or(0),
+        has_failed: conditions.any(|c| matches!(c.text("type"), Some("Failed" | "FailureTarget"))),
+        ..JobDetail::default()
+    }))
+}
+
+fn objects(document: &Node) -> &[Node] {
+    // A watch with --output-watch-events wraps each pod in `object`.
+    let inner = document.get("items").or(document.get("object")).unwrap_or(document);
+    let is_one_pod = |items: &&[Node]| items.iter().any(is_container_status);
+    inner.as_list().filter(|items| !is_one_pod(items)).unwrap_or(std::slice::from_ref(inner))
+}
+
+fn is_container_status(node: &Node) -> bool {
+    ["restartCount", "lastState"].iter().any(|key| node.get(key).is_some())
+}
+
+fn pod(object: &Node) -> Result<Option<Pod>, ReadError> {
+    let (status, spec) = (object.get("status").unwrap_or(object), object.get("spec"));
+    let list = |key| status.get(key).map_or(&[][..], Node::items);
+    let apps = match status.as_list() {
+        Some(statuses) => statuses,
+        None if is_container_status(status) => std::slice::from_ref(status),
+        None => list("containerStatuses"),
+    };
+    let inits = list("initContainerStatuses");
+    let is_pod = match object.text("kind") {
+        Some(kind) => kind == "Pod" && status.get("phase").is_some(),
+        None => spec.is_some_and(|spec| spec.get("containers").is_some()),
+    };
+    if !is_pod && apps.is_empty() && inits.is_empty() {
+        return Ok(None);
+    }
+
+    let meta = |key| object.at(&["metadata", key]);
+    let statuses = inits
+        .iter()
+        .map(|node| (node, Role::Init))
+        .chain(apps.iter().map(|node| (node, Role::App)));
+    let containers =
+        statuses.take(Pod::MOST_CONTAINERS).map(|(node, role)| container(node, role, spec));
+    let phase = meta("deletionTimestamp").map(|_| "Terminating");
+    let policy = spec.and_then(|spec| spec.text("restartPolicy"));
+    let full =
+        inits.iter().chain(apps).find_map(|status| messages::full_name(&waiting_words(status)));
+    let owner = meta("ownerReferences").and_then(|owners| owners.items().first());
+    let owner = owner.and_then(|owner| Some(Owner::new(owner.text("kind")?, owner.text("name")?)));
+    Ok(Some(Pod {
+        name: metadata(object, "name").or(full.map(|(_, name)| name.to_owned())),
+        namespace: metadata(object, "namespace").or(full.map(|(space, _)| space.to_owned())),
+        node: spec.and_then(|spec| spec.text("nodeName")).map(str::to_owned),
+        owner: owner.or(meta("uid").map(|_| Owner::Nobody)),
+        containers: containers.collect::<Result<_, _>>()?,
+        created: time(meta("creationTimestamp").or(status.get("startTime")))?,
+        phase: phase.or(status.text("reason")).or(status.text("phase")).map(Status::new),
+        restart_policy: policy.and_then(restart_policy),
+        ..Pod::default()
+    }))
+}
+
+/// The words of the message with which a container waits.
+fn waiting_words(status: &Node) -> Vec<&str> {
+    let message = status.at(&["state", "waiting", "message"]).and_then(Node::as_str);
+    message.unwrap_or_default().split_whitespace().collect()
+}
+
+fn restart_policy(name: &str) -> Option<RestartPolicy> {
+    RestartPolicy::ALL.iter().copied().find(|policy| policy.to_string() == name)
+}
+
+fn container(status: &Node, role: Role, pod: Option<&Node>) -> Result<ContainerDetail, ReadError> {
+    let words = waiting_words(status);
+    let name =
+        status.text("name").or(words.iter().find_map(|word| word.strip_prefix("container=")));
+    let mut detail = ContainerDetail::new(name.unwrap_or_default(), role);
+    detail.restarts = status.get("restartCount").map(count).transpose()?;
+    detail.ready = status.get("ready").and_then(Node::as_bool);
+    detail.last = status.at(&["lastState", "terminated"]).map(run).transpose()?;
+    detail.state = status.get("state").map(|node| state(node, &words)).transpose()?.flatten();
+
+    let key = if role == Role::App { "containers" } else { "initContainers" };
+    let specs = pod.and_then(|pod| pod.get(key)).map_or(&[][..], Node::items);
+    let Some(spec) = specs.iter().take(Pod::MOST_CONTAINERS).find(|spec| spec.text("name") == name)
+    else {
+        return Ok(detail);
+    };
+    match (role, spec.text("restartPolicy").and_then(restart_policy)) {
+        (Role::Init, Some(RestartPolicy::Always)) => detail.spec.role = Role::Sidecar,
+        (_, policy) => detail.spec.restart_policy = policy,
+    }
+    for &kind in ProbeKind::ALL {
+        *detail.spec.probe_mut(kind) = spec.get(&format!("{kind}Probe")).map(probe).transpose()?;
+    }
+    detail.probes_known = true;
+    let limit = spec.at(&["resources", "limits", "memory"]).and_then(Node::as_str);
+    detail.memory_limit = limit.map(str::to_owned);
+    Ok(detail)
+}
+
+fn state(node: &Node, message: &[&str]) -> Result<Option<State>, ReadError> {
+    Ok(if let Some(waiting) = node.get("waiting") {
+        Some(State::Waiting(waiting.text("reason").map(Status::new), messages::delay(message)))
+    } else if let Some(running) = node.get("running") {
+        Some(State::Running(time(running.get("startedAt"))?))
+    } else {
+        node.get("terminated").map(run).transpose()?.map(State::Terminated)
+    })
+}
+
+fn run(node: &Node) -> Result<Run, ReadError> {
+    Ok(Run {
+        started: time(node.get("startedAt"))?,
+        finished: time(node.get("finishedAt"))?,
+        reason: node.text("reason").map(Status::new),
+        code: node.get("exitCode").and_then(number),
+    })
+}
+
+fn probe(node: &Node) -> Result<Probe, ReadError> {
+    // As in the API, zero asks for the default.
+    let field = |key| Ok::<_, ReadError>(node.get(key).map(count).transpose()?.filter(|&n| n > 0));
+    let seconds = |key| Ok::<_, ReadError>(field(key)?.map(|n| Span::from_secs(n.into())));
+    let mut probe = Probe::default();
+    probe.initial_delay = seconds("initialDelaySeconds")?.unwrap_or(probe.initial_delay);
+    probe.period = seconds("periodSeconds")?.unwrap_or(probe.period);
+    probe.timeout = seconds("timeoutSeconds")?.unwrap_or(probe.timeout);
+    probe.failure_threshold = field("failureThreshold")?.unwrap_or(probe.failure_threshold);
+    Ok(probe)
+}
+
+/// Some tools put numbers in quotes.
+fn number(node: &Node) -> Option<i64> {
+    node.as_i64().or_else(|| node.as_str()?.parse().ok())
+}
+
+fn count(node: &Node) -> Result<u32, ReadError> {
+    let count = number(node).and_then(|number| number.try_into().ok());
+    count.ok_or_else(|| node.invalid(format!("{} is not a count", node.describe())))
+}
+
+fn time(node: Option<&Node>) -> Result<Option<Timestamp>, ReadError> {
+    let Some(node) = node else { return Ok(None) };
+    let recorded = Timestamp::recorded(node.as_str().unwrap_or_default());
+    recorded.map_err(|error| node.invalid(error.to_string()))
+}

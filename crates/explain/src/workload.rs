@@ -1,0 +1,38 @@
+//! What a pod's name says about the workload that made it.
+
+/// The parts of a node's control plane, whose pods are named after their node.
+const CONTROL_PLANE: [&str; 4] =
+    ["etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"];
+/// It runs on every node, and does not exit when the control plane or any service is down.
+pub(crate) const KUBE_PROXY: &str = "kube-proxy";
+/// The letters of a generated suffix: no vowels, so that it spells no word.
+const GENERATED: &str = "bcdfghjklmnpqrstvwxz2456789";
+
+/// A pod's name without what a controller adds to it: `cart` for `cart-6b9c8d7f5-k2p4x`.
+pub(crate) fn of(name: &str) -> &str {
+    let is_its = |part: &&str| {
+        name.strip_prefix(part).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
+    };
+    if let Some(part) = CONTROL_PLANE.into_iter().chain([KUBE_PROXY]).find(is_its) {
+        return part;
+    }
+    let Some((rest, _suffix)) = name.rsplit_once('-') else { return name };
+    match rest.rsplit_once('-') {
+        Some((workload, hash)) if hash.len() >= 4 && is_generated(hash) => workload,
+        _ => rest,
+    }
+}
+
+pub(crate) fn is_control_plane(workload: &str) -> bool {
+    CONTROL_PLANE.contains(&workload)
+}
+
+/// The name of the Job, ReplicaSet or DaemonSet that made a pod, if its own ends in such a suffix.
+pub(crate) fn generator(name: &str) -> Option<&str> {
+    let (generator, suffix) = name.rsplit_once('-')?;
+    (suffix.len() == 5 && is_generated(suffix)).then_some(generator)
+}
+
+fn is_generated(part: &str) -> bool {
+    part.chars().all(|c| GENERATED.contains(c))
+}
