@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::review::{Finding, Review, Skipped};
-use crate::rule::Rule;
+use crate::rules::Rule;
 use crate::subject::STANDARD_INPUT;
 use crashloop_analysis::Result;
 use crashloop_analysis::output::{plain, pretty_json};

@@ -6,7 +6,7 @@ use crashloop_kernel::{Span, Workload};
 use crashloop_kube::manifest::{Annotation, Manifest};
 
 use crate::release::Entry;
-use crate::rule::Rule;
+use crate::rules::Rule;
 use crashloop_analysis::Remarks;
 use crashloop_analysis::output::words;
 use crashloop_analysis::{Error, Result};

@@ -22,18 +22,16 @@
 //! ```
 
 mod ci;
-mod containers;
 mod declared;
-mod jobs;
 pub mod limits;
 mod page;
 mod question;
 mod release;
 mod review;
-mod rule;
+mod rules;
 mod subject;
 
 pub use question::Check;
 pub use release::Release;
 pub use review::{ContainerTiming, Finding, Review, Skipped, WorkloadTiming};
-pub use rule::{Rule, Severity};
+pub use rules::{Rule, Severity};

@@ -2,9 +2,9 @@
 
 use crashloop_kernel::Span;
 
-use crate::containers::range;
 use crate::review::{ContainerTiming, Finding, Review, Skipped, WorkloadTiming};
-use crate::rule::Severity;
+use crate::rules::Severity;
+use crate::rules::containers::range;
 use crashloop_analysis::Report;
 use crashloop_analysis::Result;
 use crashloop_analysis::output::{Cell, Format, Table, markdown, plain, words};

@@ -5,10 +5,11 @@ use crashloop_analysis::Sampling;
 use crashloop_kernel::{Job, Span, Workload};
 
 use crate::declared::Flags;
+use crate::page;
 use crate::release::Release;
 use crate::review::{Review, Skipped, WorkloadTiming};
+use crate::rules::{containers, jobs};
 use crate::subject::Subject;
-use crate::{containers, jobs, page};
 use crashloop_analysis::Cluster;
 use crashloop_analysis::Question;
 use crashloop_analysis::Remarks;

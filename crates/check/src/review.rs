@@ -5,7 +5,7 @@ use crashloop_kernel::Span;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use crate::rule::{Rule, Severity};
+use crate::rules::{Rule, Severity};
 
 /// What `crashloop check` says of a release.
 #[derive(Clone, Debug, Default, Serialize)]

@@ -7,7 +7,7 @@ use crashloop_kernel::{Gate, ProbeKind, Setup, Workload};
 use crate::declared::Declared;
 use crate::release::Entry;
 use crate::review::Finding;
-use crate::rule::Rule;
+use crate::rules::Rule;
 use crashloop_analysis::Cluster;
 
 /// The name of the source that `-` stands for.

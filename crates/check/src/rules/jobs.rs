@@ -4,7 +4,7 @@ use crate::limits::{JobNeeds, Jobs, Retries};
 use crashloop_kernel::{Job, JobFailure, Role, Setup, Span, Workload};
 use crashloop_kube::manifest::ConcurrencyPolicy;
 
-use crate::rule::Rule;
+use crate::rules::Rule;
 use crate::subject::{Fault, Place, Subject};
 
 const DEADLINE: &str = "activeDeadlineSeconds";

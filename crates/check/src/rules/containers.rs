@@ -7,7 +7,7 @@ use crashloop_kernel::{Container, Probe, ProbeKind, RestartPolicy, Role, Span, W
 use crashloop_kube::manifest::ContainerSource;
 
 use crate::review::ContainerTiming;
-use crate::rule::Rule;
+use crate::rules::Rule;
 use crate::subject::{Fault, Place, Subject};
 use crashloop_analysis::output::words;
 

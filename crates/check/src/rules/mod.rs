@@ -1,5 +1,8 @@
 //! What a review looks for.
 
+pub(crate) mod containers;
+pub(crate) mod jobs;
+
 use std::fmt;
 
 use serde::{Serialize, Serializer};
