@@ -1,18 +1,15 @@
 //! The answer, and the chart and the unit test that can go with it.
 
-use crate::simulate::{self as alert, Export, UnitTest};
-use crashloop_analysis::{Chart, Sampling};
+use crashloop_analysis::{
+    Case, Chart, Comparison, Error, Question, Remarks, Report, Result, Sampling,
+};
 
-use crate::answer::AlertAnswer;
 use crate::note::AlertNote;
 use crate::question::Alert;
+use crate::simulate::{self as alert, Export, UnitTest};
 use crate::watched::Watched;
-use crate::{findings, sweep};
-use crashloop_analysis::Case;
-use crashloop_analysis::Question;
-use crashloop_analysis::Remarks;
-use crashloop_analysis::{Comparison, Report};
-use crashloop_analysis::{Error, Result};
+use crate::words::json::AlertAnswer;
+use crate::words::{findings, sweep};
 
 impl Question for Alert {
     type Input = Case;

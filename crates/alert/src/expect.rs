@@ -1,12 +1,12 @@
 //! What turns an answer into a check.
 
-use crate::simulate::{Caveats, Firing, Monitoring};
+use crashloop_analysis::output::words::{counted, some_of};
+use crashloop_analysis::{Error, Result};
 use crashloop_kernel::Span;
 use serde::Serialize;
 
-use crate::sentences::FEW;
-use crashloop_analysis::output::words::{counted, some_of};
-use crashloop_analysis::{Error, Result};
+use crate::simulate::{Caveats, Firing, Monitoring};
+use crate::words::sentences::FEW;
 
 /// What every rule must do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

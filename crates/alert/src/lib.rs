@@ -13,29 +13,32 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod answer;
 mod ask;
+mod chart;
+mod diagnose;
+mod error;
 mod expect;
-mod figures;
-mod findings;
+mod finding;
+mod metrics;
+mod monitoring;
 mod note;
+mod promql;
+mod promtool;
 mod question;
-mod reach;
 pub mod rule_file;
 mod rules;
-mod sentences;
 pub mod simulate;
 mod sweep;
-mod sweep_range;
 mod watched;
+mod words;
 
 pub use crate::simulate::{
     Caveats, Finding, Firing, Monitoring, NotChecked, Prometheus, Purpose, Rule, Sweep, UnitTest,
     Verdict,
 };
-pub use answer::AlertAnswer;
 pub use expect::{Expect, Expectation};
 pub use note::AlertNote;
 pub use question::Alert;
 pub use rules::Rules;
-pub use sweep_range::SweepRange;
+pub use sweep::range::SweepRange;
+pub use words::json::AlertAnswer;

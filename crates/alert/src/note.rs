@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use crate::simulate::Prometheus;
 use crashloop_analysis::Note;
+use crashloop_analysis::output::words::some_of;
 use crashloop_kernel::Span;
 
-use crashloop_analysis::output::words::some_of;
+use crate::simulate::Prometheus;
 
 /// A note on a check of alert rules.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,12 +1,11 @@
 //! What is asked of each case.
 
-use crate::simulate::{AlertError, Monitoring};
+use crashloop_analysis::{Error, Remarks};
 
 use crate::expect::Expectation;
 use crate::rules::Rules;
-use crate::sweep_range::SweepRange;
-use crashloop_analysis::Error;
-use crashloop_analysis::Remarks;
+use crate::simulate::{AlertError, Monitoring};
+use crate::sweep::range::SweepRange;
 
 /// What do these rules do about the loop? The [module's documentation](super) has an example.
 #[derive(Clone, Debug)]

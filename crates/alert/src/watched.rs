@@ -1,10 +1,9 @@
 //! From a case to the workload that Prometheus watches.
 
-use crate::simulate::{Metadata, Subject};
+use crashloop_analysis::{Case, Error, Result};
 use crashloop_kernel::{Deployment, Scenario, Workload};
 
-use crashloop_analysis::Case;
-use crashloop_analysis::{Error, Result};
+use crate::simulate::{Metadata, Subject};
 
 /// A case's scenario, with what its manifest states.
 pub(crate) struct Watched {

@@ -1,10 +1,8 @@
 //! The fields of groups and rules, read as strictly as Prometheus reads them.
 
 use crashloop_kernel::Span;
-
-use crashloop_kube::Quoted;
 use crashloop_kube::yaml::Node;
-use crashloop_kube::{ErrorKind, ReadError};
+use crashloop_kube::{ErrorKind, Quoted, ReadError};
 
 /// The units of a duration, in the order in which they must come.
 const UNITS: [&str; 7] = ["y", "w", "d", "h", "m", "s", "ms"];

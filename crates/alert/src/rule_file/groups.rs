@@ -1,11 +1,10 @@
 //! The groups and rules of one rule file.
 
 use crashloop_kernel::Span;
+use crashloop_kube::yaml::Node;
+use crashloop_kube::{Quoted, ReadError, Warning};
 
 use super::fields::{check_fields, check_repeats, duration, labels, list, text};
-use crashloop_kube::Quoted;
-use crashloop_kube::yaml::Node;
-use crashloop_kube::{ReadError, Warning};
 
 /// The last two are Thanos's and Mimir's.
 const GROUP_FIELDS: &[&str] = &[

@@ -11,9 +11,9 @@
 mod fields;
 mod groups;
 
-use crashloop_kube::Quoted;
 use crashloop_kube::yaml::{self, Node};
-use crashloop_kube::{ErrorKind, ReadError, Warning};
+use crashloop_kube::{ErrorKind, Quoted, ReadError, Warning};
+
 pub use groups::Alert;
 use groups::Groups;
 

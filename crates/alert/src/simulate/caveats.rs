@@ -1,11 +1,12 @@
 //! What to know before trusting a rule's figures.
 
-use super::error::{AlertError, NotChecked};
-use super::monitoring::Monitoring;
-use super::plan::{POD_LABELS, Plan};
-use super::subject::Subject;
-use super::trials::firings;
 use crashloop_analysis::Sampling;
+
+use crate::error::{AlertError, NotChecked};
+use crate::metrics::subject::Subject;
+use crate::monitoring::Monitoring;
+use crate::simulate::plan::{POD_LABELS, Plan};
+use crate::simulate::trials::firings;
 
 const HEALTHY_TRIALS: u64 = 100;
 /// A pod is not ready for its first seconds, and now and then a scrape finds it so. A rule that
@@ -40,7 +41,7 @@ impl Caveats {
     }
 
     /// The caveats of each plan, in order.
-    pub(super) fn of_each(
+    pub(crate) fn of_each(
         subject: Subject,
         plans: &[Result<Plan, NotChecked>],
         monitoring: &Monitoring,
@@ -73,6 +74,6 @@ fn distinct(texts: impl Iterator<Item = String>) -> Vec<String> {
 }
 
 /// Whether the pods of other workloads would count towards its value.
-pub(super) fn mixes_workloads(plan: &Plan) -> bool {
+pub(crate) fn mixes_workloads(plan: &Plan) -> bool {
     plan.node.mixes(&[&POD_LABELS[..], &WORKLOAD_LABELS].concat())
 }

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
+use crashloop_analysis::{Sampling, Spread};
 use crashloop_kernel::{Instant, Span};
 
-use super::monitoring::Monitoring;
-use super::plan::Run;
-use super::scrape::Scraped;
-use super::states::{State, stretches};
-use crashloop_analysis::{Sampling, Spread};
+use crate::metrics::scrape::Scraped;
+use crate::monitoring::Monitoring;
+use crate::simulate::plan::Run;
+use crate::simulate::states::{State, stretches};
 
 /// What happens in no more than this share of trials does not decide a [`Verdict`].
 const RARE: f64 = 0.05;
@@ -112,12 +112,12 @@ impl Firing {
     }
 
     /// The first firings that come from `age` on, counted from there.
-    pub(super) fn first_seconds_after(&self, age: Span, sampling: &Sampling) -> Option<Spread> {
+    pub(crate) fn first_seconds_after(&self, age: Span, sampling: &Sampling) -> Option<Spread> {
         let later = self.firsts.iter().filter(|first| first.elapsed() >= age);
         sampling.spread(later.map(|first| (first.elapsed() - age).as_secs_f64()))
     }
 
-    pub(super) fn of(
+    pub(crate) fn of(
         outcomes: &[Outcome],
         monitoring: &Monitoring,
         sampling: &Sampling,
@@ -179,7 +179,7 @@ impl Clearing {
 
 /// What is kept of one rule in one trial.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Outcome {
+pub(crate) struct Outcome {
     pub first: Option<Instant>,
     pub firings: u32,
     pub lapses: bool,
@@ -193,7 +193,7 @@ pub(super) struct Outcome {
 }
 
 impl Outcome {
-    pub(super) fn of(run: &Run, scraped: &Scraped, monitoring: &Monitoring) -> Self {
+    pub(crate) fn of(run: &Run, scraped: &Scraped, monitoring: &Monitoring) -> Self {
         let Run { ticks, columns, states } = run;
         let (mut first, mut firings, mut lapses, mut last_end) = (None, 0, false, None);
         let (failing_until, wait) = (scraped.failing_until(), monitoring.group_wait);

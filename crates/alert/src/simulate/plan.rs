@@ -3,21 +3,21 @@
 use crashloop_kernel::{Deployment, Span, Timing, Workload};
 use promql_parser::parser::Expr;
 
-use super::error::{NotChecked, Obstacle};
-use super::metrics::Metric;
-use super::monitoring::{Monitoring, Ticks, misfit, span};
-use super::promql::{Column, Failure, Kind, Node, compile, merged, metric_name, rewrite};
-use super::rule::Rule;
-use super::scope::Scope;
-use super::scrape::Scraped;
-use super::states::{State, states};
-use super::subject::Subject;
+use crate::error::{NotChecked, Obstacle};
+use crate::metrics::Metric;
+use crate::metrics::scrape::Scraped;
+use crate::metrics::subject::Subject;
+use crate::monitoring::{Monitoring, Ticks, misfit, span};
+use crate::promql::{Column, Failure, Kind, Node, compile, merged, metric_name, rewrite};
+use crate::rules::rule::Rule;
+use crate::simulate::scope::Scope;
+use crate::simulate::states::{State, states};
 
 /// The labels that tell one pod from another.
-pub(super) const POD_LABELS: [&str; 2] = ["pod", "uid"];
+pub(crate) const POD_LABELS: [&str; 2] = ["pod", "uid"];
 
 #[derive(Debug)]
-pub(super) struct Plan<'r> {
+pub(crate) struct Plan<'r> {
     pub rule: &'r Rule,
     /// The expression as it is evaluated: without its assumed scope, and with the group's offset.
     pub tree: Expr,
@@ -32,7 +32,7 @@ pub(super) struct Plan<'r> {
 }
 
 impl<'r> Plan<'r> {
-    pub(super) fn new(
+    pub(crate) fn new(
         rule: &'r Rule,
         subject: Subject,
         monitoring: &Monitoring,
@@ -87,7 +87,7 @@ impl<'r> Plan<'r> {
     }
 
     /// One trial of as many pods as it needs.
-    pub(super) fn scrape<'s>(
+    pub(crate) fn scrape<'s>(
         &self,
         subject: Subject<'s>,
         by: &Monitoring,
@@ -97,11 +97,11 @@ impl<'r> Plan<'r> {
     }
 
     /// When it is evaluated in this trial.
-    pub(super) fn ticks(&self, scraped: &Scraped) -> Ticks {
+    pub(crate) fn ticks(&self, scraped: &Scraped) -> Ticks {
         scraped.phases.evaluations(self.every, self.until)
     }
 
-    pub(super) fn run(&self, scraped: &Scraped, ticks: Ticks) -> Result<Run, NotChecked> {
+    pub(crate) fn run(&self, scraped: &Scraped, ticks: Ticks) -> Result<Run, NotChecked> {
         let refused = |failure: Failure| NotChecked::new(Obstacle::Other, failure.to_string());
         let mut columns = self.node.evaluate(scraped, ticks).map_err(refused)?;
         if !self.overwrites.is_empty() {
@@ -149,7 +149,7 @@ fn reads_workloads(tree: &mut Expr) -> bool {
 
 /// A label of the rule that may merge its alerts.
 #[derive(Debug)]
-pub(super) struct Overwrite<'r> {
+pub(crate) struct Overwrite<'r> {
     pub name: &'r str,
     pub template: &'r str,
     /// The label that the template copies. Otherwise it is plain text.
@@ -189,7 +189,7 @@ impl<'r> Overwrite<'r> {
 
 /// One rule in one trial.
 #[derive(Debug)]
-pub(super) struct Run {
+pub(crate) struct Run {
     pub ticks: Ticks,
     /// The expression's series, each of which is one alert.
     pub columns: Vec<Column>,

@@ -4,10 +4,10 @@ use crashloop_kernel::{Deployment, PodId};
 use promql_parser::label::{METRIC_NAME, MatchOp, Matcher};
 use promql_parser::parser::Expr;
 
-use super::metrics::{Metric, allowlisted};
-use super::promql::rewrite::{Place, each_selector};
-use super::promql::{Selector, metric_name};
-use super::subject::Subject;
+use crate::metrics::subject::Subject;
+use crate::metrics::{Metric, allowlisted};
+use crate::promql::rewrite::{Place, each_selector};
+use crate::promql::{Selector, metric_name};
 
 /// Prometheus adds the first two to every series, and the Prometheus Operator the others.
 const SCRAPE_LABELS: [&str; 4] = ["job", "instance", "endpoint", "service"];
@@ -27,7 +27,7 @@ enum Treatment {
 
 /// The matchers that say which workloads a rule is for.
 #[derive(Debug, Default)]
-pub(super) struct Scope {
+pub(crate) struct Scope {
     /// Those that the workload is taken to satisfy.
     assumed: Vec<Matcher>,
     /// Of those, the ones that need a label which the metric lacks.
@@ -40,7 +40,7 @@ pub(super) struct Scope {
 
 impl Scope {
     /// Takes those that cannot be applied out of `expr`.
-    pub(super) fn take_from(expr: &mut Expr, subject: Subject, strict_labels: bool) -> Self {
+    pub(crate) fn take_from(expr: &mut Expr, subject: Subject, strict_labels: bool) -> Self {
         let mut scope = Self::default();
         each_selector(expr, |selector, place| {
             let Some(metric) = metric_name(selector).and_then(Metric::named) else { return };
@@ -73,22 +73,22 @@ impl Scope {
         }
     }
 
-    pub(super) fn assumed(&self) -> Vec<String> {
+    pub(crate) fn assumed(&self) -> Vec<String> {
         self.assumed.iter().map(ToString::to_string).collect()
     }
 
-    pub(super) fn doubted(&self) -> Vec<String> {
+    pub(crate) fn doubted(&self) -> Vec<String> {
         self.doubted.iter().map(ToString::to_string).collect()
     }
 
     /// The matchers that pick the same workloads from another metric.
-    pub(super) fn for_metric(&self, metric: Metric) -> Vec<String> {
+    pub(crate) fn for_metric(&self, metric: Metric) -> Vec<String> {
         let fitting = self.all.iter().filter(|(one, is_own)| !is_own || metric.has(&one.name));
         fitting.map(|(matcher, _)| matcher.to_string()).collect()
     }
 
     /// Why taking the workload to satisfy every matcher would mislead, if it would.
-    pub(super) fn objection(&self) -> Option<String> {
+    pub(crate) fn objection(&self) -> Option<String> {
         if let Some(matcher) = self.exclusions.first() {
             return Some(format!(
                 "it leaves out pods with {matcher}, and this pod may or may not be one; give a \
@@ -202,7 +202,7 @@ fn contradicts(one: &Matcher, other: &Matcher) -> bool {
 
 impl Selector {
     /// If one of its matchers contradicts the manifest, says so.
-    pub(super) fn contradiction(&self, subject: Subject) -> Option<String> {
+    pub(crate) fn contradiction(&self, subject: Subject) -> Option<String> {
         self.matchers.iter().filter(|matcher| self.metric.has(&matcher.name)).find_map(|matcher| {
             let (label, values) = (&matcher.name, stated(subject, self.metric, &matcher.name)?);
             let like = if label == "pod" { " like" } else { "" };
@@ -216,7 +216,7 @@ impl Selector {
     }
 
     /// Whether it passes over the first pod, but not over all.
-    pub(super) fn picks_a_later_replica(&self, subject: Subject) -> bool {
+    pub(crate) fn picks_a_later_replica(&self, subject: Subject) -> bool {
         pod_names(subject)
             .position(|name| self.accepts("pod", &name))
             .is_some_and(|first| first > 0)

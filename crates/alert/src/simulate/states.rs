@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::monitoring::{Ticks, millis};
-use super::rule::Rule;
+use crate::monitoring::{Ticks, millis};
+use crate::rules::rule::Rule;
 
 /// The state of an alert. That of a rule is the furthest that any of its alerts has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum State {
+pub(crate) enum State {
     /// The expression gives nothing.
     Inactive,
     /// The expression holds, but has not yet held as long as `for`.
@@ -17,7 +17,7 @@ pub(super) enum State {
 }
 
 /// The state at each tick of the alert for one series with these values.
-pub(super) fn states(
+pub(crate) fn states(
     values: &[Option<f64>],
     rule: &Rule,
     ticks: Ticks,
@@ -39,7 +39,7 @@ pub(super) fn states(
 }
 
 /// Each unbroken stretch of items for which `holds` is true.
-pub(super) fn stretches<T>(
+pub(crate) fn stretches<T>(
     items: &[T],
     holds: impl Fn(&T) -> bool,
 ) -> impl Iterator<Item = Range<usize>> {

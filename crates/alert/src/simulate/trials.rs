@@ -2,14 +2,14 @@
 
 use std::cell::OnceCell;
 
+use crashloop_analysis::Sampling;
 use crashloop_kernel::{End, Timing, TrialSummary};
 
-use super::error::{AlertError, NotChecked};
-use super::firing::{Firing, Outcome};
-use super::monitoring::{Monitoring, millis};
-use super::plan::Plan;
-use super::subject::Subject;
-use crashloop_analysis::Sampling;
+use crate::error::{AlertError, NotChecked};
+use crate::metrics::subject::Subject;
+use crate::monitoring::{Monitoring, millis};
+use crate::simulate::firing::{Firing, Outcome};
+use crate::simulate::plan::Plan;
 
 /// About this many values are evaluated in the time of one step of the kernel.
 const VALUES_PER_STEP: u64 = 3;
@@ -17,10 +17,10 @@ const VALUES_PER_STEP: u64 = 3;
 const MOST_OUTCOMES: usize = 5_000_000;
 
 /// One rule's outcome in each trial, or why it has none.
-pub(super) type Outcomes = Result<Vec<Outcome>, NotChecked>;
+pub(crate) type Outcomes = Result<Vec<Outcome>, NotChecked>;
 
 /// The outcomes of each plan, in order.
-pub(super) fn sample(
+pub(crate) fn sample(
     subject: Subject,
     plans: &[Result<Plan, NotChecked>],
     monitoring: &Monitoring,
@@ -50,7 +50,7 @@ pub(super) fn sample(
 }
 
 /// How each plan does, in order.
-pub(super) fn firings(
+pub(crate) fn firings(
     subject: Subject,
     plans: &[Result<Plan, NotChecked>],
     monitoring: &Monitoring,

@@ -1,0 +1,115 @@
+//! Tells a rule that misses this loop from one that is meant for something else.
+
+use crashloop_kernel::{Container, CreateFailure};
+
+use crate::diagnose::rhythm::Rhythm;
+use crate::metrics::scrape::Scraped;
+use crate::metrics::{Field, Metric};
+use crate::promql::{Comparison, Kind, Node, Operator, Selector, SetOperator};
+
+/// The reasons that a container's status can have. Any other is a mistake, and no purpose.
+const REASONS: [&str; 15] = [
+    "CrashLoopBackOff",
+    "ErrImagePull",
+    "ImagePullBackOff",
+    "InvalidImageName",
+    "CreateContainerConfigError",
+    "CreateContainerError",
+    "RunContainerError",
+    "ContainerCreating",
+    "PodInitializing",
+    "Error",
+    "OOMKilled",
+    "StartError",
+    "ContainerCannotRun",
+    "DeadlineExceeded",
+    "Evicted",
+];
+
+/// What a silent rule is meant for, if not for this loop. Such a rule needs no change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Purpose {
+    /// Workloads of another kind, such as `Job`.
+    OtherKind(&'static str),
+    /// Workloads with other names or labels.
+    OtherWorkload,
+    /// Another kind of failure, such as OOMKilled for a pod that exits with an error.
+    OtherFailure,
+}
+
+impl Purpose {
+    /// `other-kind`, `other-workload` or `other-failure`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::OtherKind(_) => "other-kind",
+            Self::OtherWorkload => "other-workload",
+            Self::OtherFailure => "other-failure",
+        }
+    }
+
+    /// What keeps `node` from having anything to do with this trial, if anything does.
+    pub(crate) fn of(node: &Node, scraped: &Scraped, rhythm: &Rhythm) -> Option<Self> {
+        let of = |node| Self::of(node, scraped, rhythm);
+        match &node.kind {
+            Kind::Instant(selector) | Kind::Window { selector, .. } => {
+                Self::of_selector(selector, scraped, rhythm)
+            }
+            Kind::Absent { .. } => None,
+            Kind::Set { operator: SetOperator::Unless, left, .. } => of(left),
+            Kind::Set { operator: SetOperator::Or, left, right, .. } => {
+                Some(of(left)?.max(of(right)?))
+            }
+            Kind::WithNumber {
+                operator: Operator::Filter(Comparison::Equal),
+                vector,
+                number,
+                ..
+            } if vector.selectors().all(|one| one.metric.field() == Some(Field::LastExitCode)) => {
+                let is_other = rhythm.exits().all(|exit| f64::from(exit.code()) != *number);
+                of(vector).or(is_other.then_some(Self::OtherFailure))
+            }
+            _ => node.children().filter_map(of).min(),
+        }
+    }
+
+    fn of_selector(selector: &Selector, scraped: &Scraped, rhythm: &Rhythm) -> Option<Self> {
+        let (metric, subject) = (selector.metric, scraped.subject);
+        if let Some((kind, _)) = metric.object().filter(|_| metric.object_name(subject).is_none()) {
+            return Some(Self::OtherKind(kind));
+        }
+        if selector.contradiction(subject).is_some() {
+            return Some(Self::OtherWorkload);
+        }
+        let is_other = match metric {
+            Metric::PHASE => {
+                let accepts = |phase| selector.accepts("phase", phase);
+                let ends_there = |last: Option<_>| last.is_some_and(|(_, value)| value == 1.0);
+                let end = scraped.scrapes.at(scraped.scrapes.count.saturating_sub(1));
+                let mut lasts =
+                    selector.select(scraped).map(|one| one.samples.last().map(|s| (s.at, s.value)));
+                ["Pending", "Failed", "Unknown"].into_iter().any(accepts)
+                    && !lasts.any(|last| ends_there(last.filter(|&(at, _)| at == end)))
+            }
+            Metric::Container { .. } if metric.has("reason") => {
+                let accepts = |reason: &str| selector.accepts("reason", reason);
+                let exits = rhythm.exits().map(|exit| exit.reason());
+                let mut own =
+                    exits.chain(rhythm.culprit().map_or(&[][..], waiting_reasons).iter().copied());
+                REASONS.into_iter().any(accepts) && !own.any(accepts)
+            }
+            Metric::Pod(_) => scraped.series(metric).is_empty(),
+            _ => false,
+        };
+        is_other.then_some(Self::OtherFailure)
+    }
+}
+
+/// What a rule on this container's trouble would wait for, even if no scrape finds it.
+fn waiting_reasons(culprit: &Container) -> &'static [&'static str] {
+    match culprit.obstruction {
+        None => &["CrashLoopBackOff"],
+        Some(CreateFailure::Pull) => &["ErrImagePull", "ImagePullBackOff"],
+        Some(_) => &["CreateContainerConfigError"],
+    }
+}
