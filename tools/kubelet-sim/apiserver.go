@@ -31,6 +31,7 @@ type apiServer struct {
 	objects  map[address]*object
 	history  map[string][]change
 	admit    func(*object) error
+	readmit  func(sent, old *object) error
 	observer func(verb string, o *object)
 }
 
@@ -42,26 +43,34 @@ type change struct {
 	line    []byte
 }
 
-func newAPIServer(admit func(*object) error, observer func(string, *object)) *apiServer {
-	s := &apiServer{objects: map[address]*object{}, history: map[string][]change{}, admit: admit, observer: observer}
+func newAPIServer(admit func(*object) error, readmit func(sent, old *object) error) *apiServer {
+	s := &apiServer{objects: map[address]*object{}, history: map[string][]change{}, admit: admit, readmit: readmit}
 	s.changed = sync.NewCond(&s.mu)
 	return s
 }
 
 func (s *apiServer) RoundTrip(request *http.Request) (*http.Response, error) {
 	pause(0.002)
-	at, subresource := parsePath(request.URL.Path)
+	at, _ := parsePath(request.URL.Path)
 	query := request.URL.Query()
 	if query.Get("watch") == "true" && query.Get("sendInitialEvents") == "" {
 		from, _ := strconv.Atoi(query.Get("resourceVersion"))
 		return respond(http.StatusOK, s.watch(at, fields.ParseSelectorOrDie(query.Get("fieldSelector")), from)), nil
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return locked{s}.RoundTrip(request)
+}
+
+// locked is the way in for a caller that holds the server's lock, as its observer does.
+type locked struct{ *apiServer }
+
+func (s locked) RoundTrip(request *http.Request) (*http.Response, error) {
+	at, subresource := parsePath(request.URL.Path)
 	var body []byte
 	if request.Body != nil {
 		body = must(io.ReadAll(request.Body))
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	result, err := s.serve(request, at, subresource, body)
 	code := http.StatusOK
 	if err != nil {
@@ -103,9 +112,9 @@ func (s *apiServer) serve(request *http.Request, at address, subresource string,
 	}
 	if subresource == "" {
 		sent.Object["status"] = old.Object["status"]
-	}
-	if !reflect.DeepEqual(sent.Object["spec"], old.Object["spec"]) {
-		sent.SetGeneration(old.GetGeneration() + 1)
+		if err := s.readmit(sent, old); err != nil {
+			return nil, err
+		}
 	}
 	if reflect.DeepEqual(sent.Object, old.Object) {
 		return old, nil

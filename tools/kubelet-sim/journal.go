@@ -11,8 +11,8 @@ import (
 // instance is one copy of a case.
 type instance struct {
 	*Case
-	copy    int
-	created time.Time
+	copy int
+	zero time.Time // Of its clock.
 
 	mu     sync.Mutex
 	roles  map[string]role // By container name,
@@ -25,14 +25,17 @@ func (in *instance) assign(r role) {
 	in.roles[r.spec.Name] = r
 }
 
-func (in *instance) nextRun(container string) fate {
+func (in *instance) nextRun(container string, isOld bool) fate {
 	in.mu.Lock()
 	defer in.mu.Unlock()
+	if isOld {
+		return oldFate(in.roles[container], in.age())
+	}
 	in.starts[container]++
 	return drawFate(in, in.roles[container], in.starts[container]-1)
 }
 
-func (in *instance) age() float64 { return time.Since(in.created).Seconds() }
+func (in *instance) age() float64 { return time.Since(in.zero).Seconds() }
 
 func (in *instance) isFixed() bool { return in.FixedAt > 0 && in.age() >= in.FixedAt }
 
@@ -48,7 +51,7 @@ type record map[string]any
 func (j *journal) begin(namespace string, c *Case, copy int) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.instances[namespace] = &instance{Case: c, copy: copy, created: time.Now(),
+	j.instances[namespace] = &instance{Case: c, copy: copy, zero: time.Now().Add(seconds(c.OldFor)),
 		roles: map[string]role{}, starts: map[string]int{}}
 }
 

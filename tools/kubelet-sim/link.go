@@ -28,7 +28,9 @@ func (l *link) RoundTrip(request *http.Request) (*http.Response, error) {
 	return l.server.RoundTrip(request)
 }
 
-func (l *link) client() kubernetes.Interface {
-	return kubernetes.NewForConfigOrDie(&rest.Config{Host: hostname, Transport: l, QPS: -1,
+func (l *link) client() kubernetes.Interface { return clientThrough(l) }
+
+func clientThrough(transport http.RoundTripper) kubernetes.Interface {
+	return kubernetes.NewForConfigOrDie(&rest.Config{Host: hostname, Transport: transport, QPS: -1,
 		ContentConfig: rest.ContentConfig{ContentType: "application/json"}})
 }

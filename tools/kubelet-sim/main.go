@@ -6,6 +6,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -20,6 +21,7 @@ import (
 	"github.com/go-logr/logr"
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/klog/v2"
 	"k8s.io/kubernetes/pkg/kubelet/apis/config"
@@ -51,7 +53,12 @@ func conduct(ctx context.Context, e *Experiment, settings *config.KubeletConfigu
 	dir := must(os.MkdirTemp("", "kubelet-sim"))
 	defer os.RemoveAll(dir)
 	scheduler := &scheduler{journal: j}
-	server := newAPIServer(scheduler.admit, func(verb string, o *object) { observe(j, verb, o) })
+	server := newAPIServer(scheduler.admit, admitUpdate)
+	tools := newDeployTools(server, j)
+	server.observer = func(verb string, o *object) {
+		observe(j, verb, o)
+		tools.judge(ctx, o)
+	}
 	client := (&link{server: server}).client()
 	startControllers(ctx, client, e)
 
@@ -63,10 +70,14 @@ func conduct(ctx context.Context, e *Experiment, settings *config.KubeletConfigu
 		time.Sleep(time.Minute)
 		startKubelet(ctx, settings, server, newHost(spareNode, dir, j, e.Latency))
 	}
+	for n := 1; n < e.Nodes; n++ {
+		sleepUpTo(3)
+		startKubelet(ctx, settings, server, newHost(fmt.Sprint(firstNode, "-", n), dir, j, e.Latency))
+	}
 	time.Sleep(5 * time.Minute) // A kubelet younger than a probe's period delays its first tick at random.
 	sleepUpTo(500)              // In this time the relist drifts once around the sync loop's ticker.
 
-	window := 60.0
+	window := cmp.Or(e.CreatedWithin, 60)
 	if e.KubeletRestartedAt > 0 || e.NodeLostAt > 0 {
 		window = 1
 	}
@@ -99,9 +110,18 @@ func play(ctx context.Context, client kubernetes.Interface, j *journal, c *Case,
 		group = "/api/v1"
 	}
 	path := fmt.Sprintf("%s/namespaces/%s/%ss", group, namespace, strings.ToLower(o.GetKind()))
-	if err := client.CoreV1().RESTClient().Post().AbsPath(path).Body([]byte(c.Manifest)).Do(ctx).Error(); err != nil {
+	if c.OldFor > 0 {
+		markOld(o)
+	}
+	api := client.CoreV1().RESTClient()
+	if err := api.Post().AbsPath(path).Body(must(o.MarshalJSON())).Do(ctx).Error(); err != nil {
 		j.write(namespace, "refused", record{"message": err.Error()})
 		return
+	}
+	j.write(namespace, "created", record{"unixSeconds": float64(time.Now().UnixMilli()) / 1000})
+	if c.OldFor > 0 {
+		time.Sleep(seconds(c.OldFor))
+		check(api.Patch(types.StrategicMergePatchType).AbsPath(path, o.GetName()).Body([]byte(update)).Do(ctx).Error())
 	}
 	pods := client.CoreV1().Pods(namespace)
 	at(c.DeletedAt, 0, func() {

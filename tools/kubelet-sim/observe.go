@@ -42,9 +42,10 @@ func observe(j *journal, verb string, o *object) {
 		check(runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, p))
 		cells := row(p)
 		j.write(p.Namespace, "row", record{"verb": verb, "pod": p.Name, "uid": p.UID, "ready": cells[1], "status": cells[2],
-			"restarts": cells[3], "age": cells[4], "phase": p.Status.Phase, "conditions": conditions(o)})
+			"restarts": cells[3], "age": cells[4], "phase": p.Status.Phase, "conditions": conditions(o),
+			"isOld": isMarkedOld(p.Annotations), "isDeleted": p.DeletionTimestamp != nil})
 	case "Job", "Deployment":
-		j.write(o.GetNamespace(), strings.ToLower(o.GetKind()), record{"name": o.GetName(), "conditions": conditions(o)})
+		j.write(o.GetNamespace(), strings.ToLower(o.GetKind()), record{"verb": verb, "name": o.GetName(), "conditions": conditions(o)})
 	case "Event":
 		j.write(o.GetNamespace(), "event", record{"name": o.GetName(), "object": text("involvedObject", "name"),
 			"uid": text("involvedObject", "uid"), "from": text("source", "component"), "type": text("type"),

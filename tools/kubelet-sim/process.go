@@ -33,6 +33,7 @@ func exitCode(code int32) ending {
 // fate is all that one run will do unless it is killed. Times are on its copy's clock.
 type fate struct {
 	failsToStart bool
+	hookFails    bool
 	endsAt       float64
 	ending       ending
 	// Probes pass from the first of these to the second, and again from the third.
@@ -64,6 +65,11 @@ func drawFate(in *instance, r role, n int) fate {
 	return f.fixed(r, in)
 }
 
+// oldFate is a run from before an update: it is healthy at once, and stays so.
+func oldFate(r role, now float64) fate {
+	return Behaviour{}.sound(fate{endsAt: never, healthyFrom: now}, r, now)
+}
+
 func (b Behaviour) failing(now float64, n int) fate {
 	after := func(delay float64) float64 {
 		if delay < 0 {
@@ -73,6 +79,7 @@ func (b Behaviour) failing(now float64, n int) fate {
 	}
 	f := fate{
 		failsToStart: b.Fails == "start",
+		hookFails:    b.Fails == "hook",
 		endsAt:       after(nthOrLast(b.Runs, n, -1)),
 		ending:       exitCode(nthOrLast(b.Exits, n, 1)),
 		healthyFrom:  after(b.HealthyAfter), healthyUntil: never, healthyAgain: never,

@@ -13,9 +13,11 @@ from pathlib import Path
 
 import boundaries
 import cases
+import cronjobs
 import looks
 import refusals
 import traces
+import updates
 from generate import generated
 from simulator import Simulator
 from workloads import Json
@@ -28,6 +30,8 @@ RELEASES = {
     "refusals": ALL,
     "behaviours": ENDS,
     "generated": ENDS,
+    "updates": ENDS,
+    "cronjobs": ENDS,
     "looks": ENDS,
     "boundaries": ENDS,
 }
@@ -46,10 +50,11 @@ def arguments() -> argparse.Namespace:
         help="keep the other cases as they are",
     )
     add("--resume", action="store_true", help="only the cases that are new or changed")
-    add("--copies", type=int, help=f"of each case, instead of {traces.COPIES}")
-    add("--count", type=int, default=100, help="of generated cases for each release")
+    add("--copies", type=int, help="of each case")
+    add("--count", type=int, help="of generated cases for each release")
     add("--seed", type=int, default=1, help="of generated cases")
     add("--latency", nargs="+", default=[], metavar="CALL=SECONDS", help="such as exit=0.2")
+    add("--jobs", type=int, default=os.cpu_count(), help="how many processes run at once")
     add("--binary", help="a build to use, with {} for its minor version")
     add("--out", type=Path, default=ROOT / "data/reference/kubelet", metavar="FOLDER")
     return parser.parse_args()
@@ -70,7 +75,11 @@ def cases_of(name: str, release: int, args: argparse.Namespace) -> list[Json]:
         case "behaviours":
             return cases.behaviours(release)
         case "generated":
-            return generated(release, args.count, args.seed)
+            return generated(release, args.count or 100, args.seed)
+        case "updates":
+            return updates.generated(release, args.count or 100, args.seed)
+        case "cronjobs":
+            return cronjobs.generated(release, args.count or 60, args.seed)
     return list(json.loads(Path(name).read_text()))
 
 
@@ -81,6 +90,15 @@ def save(file: Path, recording: list[Json]) -> None:
     partly.replace(file)
 
 
+def record(simulator: Simulator, case: Json) -> Json:
+    """Each sort of case keeps what its tests compare."""
+    if case["manifest"]["kind"] == "CronJob":
+        return cronjobs.record(simulator, case)
+    if "oldFor" in case:
+        return updates.record(simulator, case)
+    return traces.record(simulator, case)
+
+
 def record_cases(
     listed: list[Json], simulator: Simulator, file: Path, args: argparse.Namespace
 ) -> None:
@@ -89,13 +107,13 @@ def record_cases(
     latest = {one["name"]: one for one in earlier}
 
     def is_wanted(one: Json) -> bool:
-        is_there = traces.definition(simulator, one).items() <= latest.get(one["name"], {}).items()
+        is_there = simulator.definition(one).items() <= latest.get(one["name"], {}).items()
         return any(fnmatch(one["name"], p) for p in args.only) and not (args.resume and is_there)
 
     copies = {"copies": args.copies} if args.copies else {}
     chosen = [one | copies for one in listed if is_wanted(one)]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for recorded in pool.map(partial(traces.record, simulator), chosen):
+    with ThreadPoolExecutor(args.jobs) as pool:
+        for recorded in pool.map(partial(record, simulator), chosen):
             latest[recorded["name"]] = recorded
             save(file, [latest[one["name"]] for one in listed if one["name"] in latest])
 

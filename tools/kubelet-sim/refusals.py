@@ -1,7 +1,6 @@
 """Settings and manifests at the edge of what is valid, with what Kubernetes says to each."""
 
 from simulator import Simulator
-from traces import definition
 from workloads import (
     CAP,
     DECAY,
@@ -110,7 +109,7 @@ def manifests() -> list[Json]:
 def record(simulator: Simulator) -> list[Json]:
     def entry(one: Json, records: list[Json]) -> Json:
         refusal = next((r["message"] for r in records if r["kind"] == "refused"), None)
-        return definition(simulator, one) | {"refusal": refusal}
+        return simulator.definition(one) | {"refusal": refusal}
 
     answers = simulator.run({}, [one | {"seconds": 1} for one in manifests()])
     return [entry(one, simulator.run(one, [])) for one in kubelets()] + [

@@ -85,7 +85,9 @@ func (r scriptedRuntime) StartContainer(_ context.Context, id string) error {
 		return fmt.Errorf("container %s not found", id)
 	}
 	in := r.journal.instance(c.Labels[types.KubernetesPodNamespaceLabel])
-	p := &process{in.Containers[c.Metadata.Name], in.nextRun(c.Metadata.Name), in, make(chan struct{})}
+	sandbox := r.Sandboxes[c.SandboxID]
+	isOld := sandbox != nil && isMarkedOld(sandbox.Annotations)
+	p := &process{in.Containers[c.Metadata.Name], in.nextRun(c.Metadata.Name, isOld), in, make(chan struct{})}
 	r.note(c, "start", record{})
 	if p.failsToStart {
 		c.State, c.FinishedAt = cri.ContainerState_CONTAINER_EXITED, time.Now().UnixNano()
@@ -153,6 +155,9 @@ func (r scriptedRuntime) ExecSync(_ context.Context, id string, command []string
 	if takes, isHook := map[string]float64{postStart: p.PostStart, preStop: p.PreStop}[command[0]]; isHook {
 		if p.endsWithin(seconds(takes)) {
 			return nil, nil, exec.CodeExitError{Err: errors.New("exit status 137"), Code: 137}
+		}
+		if command[0] == postStart && p.hookFails {
+			return nil, nil, exec.CodeExitError{Err: errors.New("exit status 1"), Code: 1}
 		}
 		return nil, nil, nil
 	}

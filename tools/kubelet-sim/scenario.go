@@ -12,6 +12,8 @@ type Experiment struct {
 	MaxRestartPeriodSeconds float64         `json:"maxRestartPeriodSeconds"`
 	Latency                 Latency         `json:"latency"`
 	Cases                   []*Case         `json:"cases"`
+	Nodes                   int             `json:"nodes"`         // For DaemonSets. None: one.
+	CreatedWithin           float64         `json:"createdWithin"` // Each copy at random. None: a minute.
 
 	// These strike the whole node, so all copies are then created within one second, and are this
 	// old on average. One run has only one phase of the node's timers.
@@ -29,7 +31,7 @@ type Latency struct {
 }
 
 // Case is one workload. Each copy gets its own namespace and its own clock, which starts at its
-// creation. A moment of zero never comes.
+// creation, or at its update. A moment of zero never comes.
 type Case struct {
 	Name       string               `json:"name"`
 	Manifest   json.RawMessage      `json:"manifest"`
@@ -41,6 +43,7 @@ type Case struct {
 	FixedAt    float64              `json:"fixedAt"`   // and so are those that start from this on.
 	DeletedAt  float64              `json:"deletedAt"`
 	LookAt     []float64            `json:"lookAt"`
+	OldFor     float64              `json:"oldFor"` // The case is an update of sound pods that are this old.
 }
 
 // Behaviour scripts a container's failing runs; process.go says what a sound run does. Times are
@@ -57,7 +60,7 @@ type Behaviour struct {
 	PostStart    float64   `json:"postStart"`    // For a hook that is no sleep action.
 	PreStop      float64   `json:"preStop"`
 	Shutdown     float64   `json:"shutdown"`
-	Fails        string    `json:"fails"` // "pull", "config" or "start".
+	Fails        string    `json:"fails"` // "pull", "config", "start" or "hook" (its postStart).
 }
 
 func nthOrLast[T any](items []T, n int, none T) T {

@@ -14,7 +14,14 @@ NOBODY = 65534
 UNPRIVILEGED = f"unshare -n setpriv --reuid {NOBODY} --regid {NOBODY} --clear-groups".split()
 FRAME = re.compile(rb"\0\0PB.{12}", re.DOTALL)  # The virtual clock puts one before each write.
 LATENCY = {"sandbox": 0.7, "pull": 0.15, "create": 0.05, "start": 0.1, "exit": 0.05}
-NODE_FIELDS = ("featureGates", "maxRestartPeriodSeconds", "kubeletRestartedAt", "nodeLostAt")
+NODE_FIELDS = (
+    "featureGates",
+    "maxRestartPeriodSeconds",
+    "nodes",
+    "createdWithin",
+    "kubeletRestartedAt",
+    "nodeLostAt",
+)
 
 
 class Simulator:
@@ -41,3 +48,15 @@ class Simulator:
         records = [json.loads(line) for line in taken.read_text().splitlines()]
         taken.unlink()
         return records
+
+    def run_copies(self, case: Json, copies: int) -> list[list[Json]]:
+        """The records of each copy of a case, from one process."""
+        records = self.run(case, [case | {"copies": copies}])
+        if refusal := next((r for r in records if r["kind"] == "refused"), None):
+            raise ValueError(f"{case['name']}: {refusal['message']}")
+        return [[r for r in records if r["copy"] == copy] for copy in range(copies)]
+
+    def definition(self, case: Json) -> Json:
+        """All that a recording of the case depends on."""
+        fields = {key: value for key, value in case.items() if key != "copies"}
+        return fields | {"kubernetes": f"1.{self.release}", "latency": self.latency}

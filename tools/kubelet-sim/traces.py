@@ -19,19 +19,11 @@ def record(simulator: Simulator, case: Json) -> Json:
     traces: list[Json] = []
     description = None
     while (at_once := min(most, copies - len(traces))) > 0:
-        looked_at = {"copies": at_once, "lookAt": [case["seconds"] - 0.5]}
-        records = simulator.run(case, [case | looked_at])
-        if refusal := next((r for r in records if r["kind"] == "refused"), None):
-            raise ValueError(f"{case['name']}: {refusal['message']}")
-        for copy in range(at_once):
-            traces.append(trace([r for r in records if r["copy"] == copy], case["seconds"]))
-        description = next((r["describe"] for r in records if r["kind"] == "look"), None)
-    return definition(simulator, case) | {"traces": traces, "description": description}
-
-
-def definition(simulator: Simulator, case: Json) -> Json:
-    fields = {key: value for key, value in case.items() if key != "copies"}
-    return fields | {"kubernetes": f"1.{simulator.release}", "latency": simulator.latency}
+        batch = simulator.run_copies(case | {"lookAt": [case["seconds"] - 0.5]}, at_once)
+        traces += [trace(records, case["seconds"]) for records in batch]
+        looks = (r["describe"] for records in batch for r in records if r["kind"] == "look")
+        description = next(looks, None)
+    return simulator.definition(case) | {"traces": traces, "description": description}
 
 
 def trace(records: list[Json], end: float) -> Json:
