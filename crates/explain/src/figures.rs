@@ -4,8 +4,11 @@ use crate::infer::{Explanation, Reading, Verdict};
 use crashloop_kernel::Span;
 
 use crate::answer::{ContainerAnswer, PodAnswer, Range, ReadingAnswer};
-use crate::finding::{Finding, Subject};
-use crate::{advice, ending, sentences, story};
+use crate::findings::ending;
+use crate::findings::finding::{Finding, Subject};
+use crate::words::commands;
+use crate::words::outlook;
+use crate::words::verdict;
 
 pub(crate) fn pod(finding: &Finding<'_>) -> PodAnswer {
     let (cells, explanation) = (&finding.cells, finding.explanation());
@@ -23,7 +26,7 @@ pub(crate) fn pod(finding: &Finding<'_>) -> PodAnswer {
         age_seconds: cells.age.map(Span::as_secs),
         verdict: explanation.verdict,
         reason: match explanation.verdict {
-            Verdict::NothingFits(why) => Some(story::misfit(&finding.worst.evidence, why)),
+            Verdict::NothingFits(why) => Some(verdict::misfit(&finding.worst.evidence, why)),
             _ => None,
         },
         ended_by: ending::ended_by(&finding.worst),
@@ -32,12 +35,12 @@ pub(crate) fn pod(finding: &Finding<'_>) -> PodAnswer {
         next_restart_at: next.and_then(|next| finding.at(next)),
         to_seconds: target.map(|target| target.from_now.into()),
         to_at: target.and_then(|target| finding.at(target)),
-        deleting_saves_seconds: sentences::deleting_saves(finding).map(Range::from),
+        deleting_saves_seconds: outlook::deleting_saves(finding).map(Range::from),
         job_gives_up_seconds: finding.job.and_then(|job| Some(job.reached?.from_now.into())),
         now: finding.clock.known(),
-        sentences: compact(sentences::answer(finding)),
-        notes: sentences::notes(finding).as_slice().into(),
-        commands: compact(advice::commands(finding)),
+        sentences: compact(outlook::answer(finding)),
+        notes: outlook::notes(finding).as_slice().into(),
+        commands: compact(commands::commands(finding)),
         readings: readings(explanation),
         containers: containers.filter_map(container).collect(),
     }
@@ -71,12 +74,12 @@ fn reading(reading: &Reading) -> ReadingAnswer {
         wait_share: reading.delay_share,
         cap_seconds: reading.cap.into(),
         next_restart_seconds: reading.goes_on().then(|| reading.next_restart.from_now.into()),
-        restarts_per_hour: sentences::per_hour(reading),
+        restarts_per_hour: outlook::per_hour(reading),
         began_seconds: reading.began.map(Range::from),
         earlier_restarts: reading.earlier_restarts,
         containers: reading.containers,
         resets: reading.resets,
-        flags: advice::flags(reading),
+        flags: commands::flags(reading),
         steady_period: Some(reading.period).filter(|_| is_even(reading)),
     }
 }

@@ -6,9 +6,11 @@ use crate::infer::{Explainer, Kind, Verdict};
 use crate::paste::{self, Pod, Timestamp};
 
 use crate::answer::PodAnswer;
-use crate::finding::Finding;
-use crate::inquiry::Inquiry;
-use crate::{figures, sentences, tables};
+use crate::figures;
+use crate::findings::finding::Finding;
+use crate::findings::inquiry::Inquiry;
+use crate::words::outlook;
+use crate::words::overview;
 use crashloop_analysis::Result;
 use crashloop_analysis::output::{Format, markdown, plain, tidy, words};
 
@@ -87,7 +89,7 @@ impl Follower {
         }
         self.updates += 1;
         let outlook =
-            finding.outlook().map(|first| sentences::outlook(&finding, &finding.worst, first));
+            finding.outlook().map(|first| outlook::outlook(&finding, &finding.worst, first));
         let pod = PodAnswer { line: None, ..figures::pod(&finding) };
         Some(Update { pod, outlook, is_first: self.updates == 1 })
     }
@@ -134,7 +136,7 @@ impl Update {
                 line.chars().map(escaped).collect()
             }
             Format::Csv => {
-                let csv = tables::csv(std::slice::from_ref(&self.pod))?;
+                let csv = overview::csv(std::slice::from_ref(&self.pod))?;
                 csv.lines().skip(usize::from(!self.is_first)).collect::<Vec<_>>().join("\n")
             }
             Format::Markdown => format!("- {}", markdown(&plain(&self.sentence()))),
@@ -146,9 +148,9 @@ impl Update {
         let pod = &self.pod;
         let restarts = words::counted(pod.restarts.unwrap_or(0).into(), "restart");
         let looping = if pod.verdict == Verdict::Looping { "looping, " } else { "" };
-        let cause = tables::cause(pod);
+        let cause = overview::cause(pod);
         let looping = if cause.starts_with("looping") { "" } else { looping };
-        let head = format!("{}, {restarts}: {looping}{cause}.", tables::name(pod));
+        let head = format!("{}, {restarts}: {looping}{cause}.", overview::name(pod));
         let target = self.pod.to_seconds.and(pod.sentences.last());
         [Some(&head), self.outlook.as_ref(), target]
             .into_iter()

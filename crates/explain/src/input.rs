@@ -23,7 +23,7 @@ or the output of `kubectl describe pod` or `kubectl get pod -o json`, or type th
 /// What kubectl printed, read and ready to be explained.
 #[derive(Clone, Debug)]
 pub struct Paste {
-    pub(crate) found: paste::Paste,
+    pub(crate) found: paste::Contents,
     pub(crate) remarks: Remarks,
 }
 
@@ -74,7 +74,7 @@ impl Paste {
     pub fn of_row(row: Row) -> Self {
         let mut pod = Pod::default();
         pod.rows.push(row);
-        let mut found = paste::Paste::default();
+        let mut found = paste::Contents::default();
         found.pods.push(pod);
         Self { found, remarks: Remarks::default() }
     }

@@ -2,7 +2,7 @@
 
 use crashloop_kernel::{Exit, Span};
 
-use super::cause::{LONG_RUN, LONGEST_RUN};
+use super::model::{LONG_RUN, LONGEST_RUN};
 use super::priors::{EARLY_BACK_OFF, UNREADY_BUT_RUNNING};
 use super::trajectory::{Stage, Trajectory};
 use super::window::Window;

@@ -2,11 +2,11 @@
 
 use crashloop_kernel::Span;
 
-use super::cause::{Cause, LONG_RUN};
 use super::constraints::{Constraints, MatchWindow, RowConstraint};
 use super::hypothesis::{Hypothesis, Onset};
 use super::library::{Library, PILOT, Stratum};
 use super::likelihood::{chance_late, chance_of_run, chance_prompt};
+use super::model::{Cause, LONG_RUN};
 use super::trajectory::Trajectory;
 use super::window::Window;
 use super::{ObservedState, priors, watch};

@@ -1,7 +1,7 @@
 //! One account of how a pod came to look as it does.
 
 use super::Kind;
-use super::cause::{BackOff, Cause, Model};
+use super::model::{BackOff, Cause, Model};
 use super::priors;
 
 /// A probe's restarts come in pairs once its loop has had this many.

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crashloop_kernel::{KubeletConfig, Timing};
 
-use super::cause::Model;
+use super::model::Model;
 use super::trajectory::Trajectory;
 use super::window::Window;
 

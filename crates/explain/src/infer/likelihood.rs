@@ -1,8 +1,8 @@
 //! How likely the evidence is, given a simulated loop or none.
 
-use super::cause::LONGEST_RUN;
 use super::constraints::Constraints;
 use super::hypothesis::Hypothesis;
+use super::model::LONGEST_RUN;
 use super::window::Window;
 use super::{Evidence, ObservedState, priors};
 

@@ -2,8 +2,8 @@
 
 use crashloop_kernel::{Curve, KubeletConfig, ScenarioError, Span, Timing, Version};
 
-use super::cause::{BackOff, Cause, Model};
 use super::hypothesis::Hypothesis;
+use super::model::{BackOff, Cause, Model};
 use super::trajectory::Trajectory;
 use super::{Evidence, Misfit, ObservedState};
 

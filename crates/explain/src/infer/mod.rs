@@ -20,281 +20,29 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod answer;
-mod cause;
-mod chart;
+mod candidates;
 mod constraints;
 mod containers;
 mod evidence;
+mod explainer;
 mod fit;
-mod hypotheses;
 mod hypothesis;
 mod job;
 mod library;
 mod likelihood;
 mod limits;
+mod model;
 mod priors;
 mod probes;
 mod pull;
+mod reading;
 mod resample;
 mod summary;
-
 mod trajectory;
 mod watch;
 mod window;
 
-use std::sync::OnceLock;
-
-use crashloop_kernel::{Container, Exit, KubeletConfig, ScenarioError, Setup, Span, Version};
-
-pub use answer::{Explanation, Forecast, Kind, Misfit, Reading, Verdict};
-pub use chart::forecast_chart;
 pub use evidence::{Evidence, Interval, NodeFault, Observation, ObservedState};
+pub use explainer::{Explainer, Options};
 pub use job::{JobEvidence, JobOutlook};
-
-use cause::{BackOff, Cause, LONG_RUN, LONGEST_RUN};
-use constraints::Constraints;
-use fit::Fit;
-use hypotheses::Prior;
-use hypothesis::{Hypothesis, Onset};
-use library::Library;
-use likelihood::{occasional, odds_of_ending};
-use limits::Limits;
-use pull::Pulls;
-use summary::Summariser;
-
-/// A running pod is looping if that has this share of the weight against its having recovered. Down
-/// to the second figure it is unclear, and down to the third its readings are still worth giving.
-const LOOPING: (f64, f64, f64) = (0.75, 0.25, 0.01);
-
-/// What is known about the cluster, and how large a sample to draw.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Options {
-    /// The cluster's version. Without one, kubelets before and from 1.35 are both allowed for.
-    pub version: Option<Version>,
-    /// The kubelet's settings. Without them, shorter back-offs are tried if the default fails.
-    pub kubelet: Option<KubeletConfig>,
-    /// Picks the sample.
-    pub seed: u64,
-    /// About how many pods stand for one kind of loop on one kubelet; from 800 to 100,000 are used.
-    pub trials: u32,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { version: None, kubelet: None, seed: 0, trials: 4800 }
-    }
-}
-
-/// Explains pods. It keeps what it has simulated, so use one for many pods, from any thread; each
-/// answer is the same as if it had been the only one.
-#[derive(Debug)]
-pub struct Explainer {
-    versions: Vec<Version>,
-    kubelet_known: bool,
-    library: Library,
-    limits: Limits,
-    pulls: OnceLock<Pulls>,
-    job_delays: OnceLock<job::Delays>,
-}
-
-impl Explainer {
-    /// An explainer for one cluster. The [module's documentation](self) has an example.
-    ///
-    /// # Errors
-    /// If no kubelet of the version, or of either default version, would start with the settings.
-    pub fn new(options: &Options) -> Result<Self, ScenarioError> {
-        let kubelet = options.kubelet.clone().unwrap_or_default();
-        let kubelet_known = options.kubelet.is_some();
-        let mut versions = (options.version)
-            .map_or(vec![Version::LAST_WITH_RETRY_TIMER, Version::NEWEST], |given| vec![given]);
-        versions.retain(|&version| kubelet.curve(version).is_ok());
-        let oldest = versions.first().copied().or(options.version).unwrap_or(Version::NEWEST);
-        let limits = Limits::new(oldest, &kubelet, kubelet_known)?;
-        let library = Library::new(kubelet, options.seed, (options.trials / 100).clamp(8, 1000));
-        let (pulls, job_delays) = Default::default();
-        Ok(Self { versions, kubelet_known, library, limits, pulls, job_delays })
-    }
-
-    /// The versions that it allows for.
-    pub fn versions(&self) -> &[Version] {
-        &self.versions
-    }
-
-    fn newest_version(&self) -> Version {
-        self.versions.last().copied().unwrap_or(Version::NEWEST)
-    }
-
-    /// Explains a pod or one container, and forecasts when its count reaches `target`.
-    pub fn explain(&self, evidence: &Evidence, target: Option<u32>) -> Explanation {
-        let latest = &evidence.latest;
-        let further = target.zip(latest.restarts).map_or(0, |(to, now)| to.saturating_sub(now));
-        match (latest.shown, evidence.node_fault) {
-            (ObservedState::PullFailed | ObservedState::PullBackOff, _) => self.failed_pull(latest),
-            (shown, Some(NodeFault::Recurring)) if shown.is_in_a_loop() => {
-                // A static pod's count outlives its AGE, and a new sandbox may have reset the waits.
-                let latest = Observation { restarts: None, age: None, containers: 1, ..*latest };
-                let (earlier, exit_age) = Default::default();
-                let uncounted = Evidence { latest, earlier, exit_age, ..evidence.clone() };
-                self.weigh(&uncounted, further)
-            }
-            (_, Some(NodeFault::Restarted)) => self.after_node_restart(evidence),
-            _ => self.weigh(evidence, further),
-        }
-    }
-
-    fn weigh(&self, evidence: &Evidence, further: u32) -> Explanation {
-        let latest = &evidence.latest;
-        let constraints = Constraints::new(evidence);
-        if let Some(verdict) = self.at_a_glance(evidence, &constraints) {
-            return Explanation::bare(verdict);
-        }
-        let prior = Prior::new(evidence, &constraints, &self.versions, self.kubelet_known);
-        let fits = self.search(evidence, &constraints, &prior, further);
-        let looping: f64 = fits.iter().flat_map(|fit| &fit.matches).map(|m| m.weight).sum();
-        let ended = fits.iter().map(|fit| fit.ended * odds_of_ending(evidence, &fit.hypothesis));
-        let ended = ended.sum::<f64>() + occasional(&constraints) * self.versions.len() as f64;
-        let share = if looping > 0.0 { looping / (looping + ended) } else { 0.0 };
-        let since = latest.ago.or(evidence.started_ago).or(latest.age);
-        let recent = since.is_none_or(|ago| ago.low.as_secs_f64() < LONG_RUN);
-        let verdict = if share >= LOOPING.0 || evidence.node_fault.is_some() {
-            Verdict::Looping
-        } else if share >= LOOPING.1
-            || (recent && ended > 0.0 && latest.shown == ObservedState::Running)
-        {
-            Verdict::Unclear
-        } else {
-            return Explanation::bare(self.without_a_loop(evidence, ended > 0.0));
-        };
-        let settled = match evidence.node_fault {
-            Some(_) => Some(Kind::NodeRestart),
-            None => prior.is_probe_settled().then_some(Kind::ProbeKill),
-        };
-        if share < LOOPING.2 && settled.is_none() {
-            return Explanation::bare(verdict);
-        }
-        let kubelet = &self.library.kubelet;
-        let summariser =
-            Summariser { evidence, constraints: &constraints, kubelet, further, settled };
-        let readings = summariser.readings(&fits);
-        Explanation { verdict, readings, runs_measured: constraints.measured.is_some() }
-    }
-
-    /// With `imagePullPolicy: Always` each restart pulls, so a failed pull can hide a loop.
-    fn failed_pull(&self, latest: &Observation) -> Explanation {
-        let simulate = || Pulls::simulate(self.newest_version(), self.library.seed);
-        let readings = self.pulls.get_or_init(simulate).reading(latest).into_iter().collect();
-        let just_exited = latest.ago.is_some_and(|ago| ago.low.as_secs_f64() < 2.0 * LONG_RUN);
-        let is_looping = just_exited && latest.restarts > Some(1);
-        let verdict = if is_looping { Verdict::Looping } else { Verdict::NotRunning };
-        Explanation { verdict, readings, runs_measured: false }
-    }
-
-    fn after_node_restart(&self, evidence: &Evidence) -> Explanation {
-        let (latest, measured) = (&evidence.latest, evidence.runs.last().copied());
-        let unknown = Interval::new(Span::ZERO, latest.age.map_or(Span::ZERO, |age| age.high));
-        let run = measured.map_or(unknown, Interval::exactly);
-        let setup = Setup::new(vec![Container::new("app")]);
-        let verdict = match latest.shown {
-            ObservedState::Running => Verdict::Quiet,
-            ObservedState::Finished => Verdict::Stopped,
-            _ => Verdict::NotRunning,
-        };
-        let readings = vec![Reading::bare(Kind::NodeRestart, run, setup)];
-        Explanation { verdict, readings, runs_measured: measured.is_some() }
-    }
-
-    /// The verdicts that need no simulation, among them those of nearly all healthy pods.
-    fn at_a_glance(&self, evidence: &Evidence, constraints: &Constraints) -> Option<Verdict> {
-        let latest = &evidence.latest;
-        let is_over = |limit: f64| move |time: Span| time.as_secs_f64() > limit;
-        let is_running = latest.shown == ObservedState::Running;
-        let long_ago = latest
-            .ago
-            .or(evidence.started_ago)
-            .map(|ago| ago.low)
-            .is_some_and(is_over(LONGEST_RUN));
-        let was_left = !is_running
-            && evidence.started_ago.map(|ago| ago.low).is_some_and(is_over(2.0 * LONG_RUN));
-        let ran_long =
-            is_running && evidence.runs.last().copied().is_some_and(is_over(LONGEST_RUN));
-        let has_only_events = latest.restarts.is_none()
-            && !constraints.are_detailed()
-            && !evidence.probe_killed
-            && evidence.node_fault.is_none();
-        if latest.shown == ObservedState::Other {
-            Some(Verdict::NotRunning)
-        } else if latest.shown == ObservedState::Finished {
-            Some(self.without_a_loop(evidence, true))
-        } else if let Some(misfit) = self.limits.contradiction(evidence) {
-            Some(Verdict::NothingFits(misfit))
-        } else if latest.restarts == Some(0)
-            || was_left
-            || ran_long
-            || (long_ago && latest.shown != ObservedState::BackingOff)
-        {
-            Some(self.without_a_loop(evidence, true))
-        } else if has_only_events {
-            Some(if constraints.may_have_ended { Verdict::Unclear } else { Verdict::Looping })
-        } else {
-            None
-        }
-    }
-
-    fn search(
-        &self,
-        evidence: &Evidence,
-        constraints: &Constraints,
-        prior: &Prior<'_>,
-        further: u32,
-    ) -> Vec<Fit> {
-        let loose = constraints.if_runs_vary();
-        let fit = |hypothesis: Hypothesis| {
-            let constraints =
-                loose.as_ref().filter(|_| hypothesis.runs_vary).unwrap_or(constraints);
-            let fit = |hypothesis| Fit::new(hypothesis, constraints, further, &self.library);
-            match (fit(hypothesis), hypothesis.slip()) {
-                (unslipped, Some(slipped)) if unslipped.matches.is_empty() => {
-                    Some(fit(slipped)).filter(|fit| !fit.matches.is_empty()).unwrap_or(unslipped)
-                }
-                (unslipped, _) => unslipped,
-            }
-        };
-        let has_time = |hypothesis: &Hypothesis| self.limits.has_time_for(hypothesis, evidence);
-        let mut fits: Vec<Fit> = prior.usual().into_iter().filter(has_time).map(fit).collect();
-        let is_expected = |cause: Cause| match prior.is_probe_settled() {
-            true => cause.is_probe(),
-            false => cause == Cause::Exits(1),
-        };
-        let alive =
-            fits.iter().filter(|fit| fit.is_alive() && is_expected(fit.hypothesis.model.cause));
-        let is_worth_trying: fn(&Hypothesis) -> bool =
-            match alive.map(|fit| fit.hypothesis.onset == Onset::Late).min() {
-                None => |_| true,
-                // A measured run that needs a late start may instead be one of many lengths.
-                Some(true) if constraints.measured.is_some() => {
-                    |one| one.onset != Onset::Late && one.model.back_off == BackOff::Given
-                }
-                Some(_) => return fits,
-            };
-        fits.extend(prior.unusual().into_iter().filter(is_worth_trying).filter(has_time).map(fit));
-        fits
-    }
-
-    /// `has_a_past` says that the restarts could have happened, though they have stopped.
-    fn without_a_loop(&self, evidence: &Evidence, has_a_past: bool) -> Verdict {
-        let misfit = || self.limits.misfit(evidence);
-        match evidence.latest.shown {
-            ObservedState::BackingOff => Verdict::NothingFits(misfit()),
-            _ if !has_a_past && matches!(misfit(), Misfit::TooManyRestarts { .. }) => {
-                Verdict::NothingFits(misfit())
-            }
-            ObservedState::Running if has_a_past => Verdict::Quiet,
-            ObservedState::Running => Verdict::Unclear,
-            _ if evidence.exit == Some(Exit::SUCCESS) => Verdict::Quiet,
-            _ if has_a_past || misfit() != Misfit::Unmatched => Verdict::Stopped,
-            _ => Verdict::NothingFits(Misfit::Unmatched),
-        }
-    }
-}
+pub use reading::{Explanation, Forecast, Kind, Misfit, Reading, Verdict};

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use crashloop_kernel::{Distribution, KubeletConfig, Setup, Span};
 
-use super::cause::Cause;
 use super::constraints::Constraints;
 use super::fit::{Fit, Match};
 use super::hypothesis::{Hypothesis, Onset};
+use super::model::Cause;
 use super::resample::{Member, central, commonest, effective_size, thin, weight};
 use super::window::Window;
 use super::{Evidence, Forecast, Interval, Kind, Reading, probes};

@@ -1,6 +1,6 @@
 //! The command above some output, which may be all that names the namespace or the pod.
 
-use super::messages;
+use super::event_line;
 
 /// A command that lists or describes something.
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +43,7 @@ fn pod<'w>(arguments: &[&'w str], namespace: Option<&str>) -> Option<&'w str> {
         [name, ..] => Some(name),
         [] => None,
     });
-    messages::name(attached.or(following)?).filter(|name| !name.starts_with('-'))
+    event_line::name(attached.or(following)?).filter(|name| !name.starts_with('-'))
 }
 
 /// Whether it could be a namespace. A bare number is more likely that of a line.

@@ -3,7 +3,7 @@
 use crashloop_kernel::{Probe, ProbeKind, Role, Span};
 
 use super::clean::Line;
-use super::messages::Message;
+use super::event_line::Message;
 use super::roster::Roster;
 use super::{ContainerDetail, JobDetail, Owner, Pod, Run, State, Status, Timestamp};
 

@@ -4,7 +4,7 @@
 use crashloop_kernel::Role;
 
 use super::clean::Line;
-use super::{ContainerDetail, Pod, Run, State, Status, Timestamp, messages};
+use super::{ContainerDetail, Pod, Run, State, Status, Timestamp, event_line};
 
 /// The pod in some lines, if they hold a container's status.
 pub(super) fn read(lines: &[Line<'_>]) -> Option<Pod> {
@@ -25,14 +25,14 @@ pub(super) fn read(lines: &[Line<'_>]) -> Option<Pod> {
     for container in &mut containers {
         let is_backing_off = container.status() == Some(Status::new("CrashLoopBackOff"));
         if let (true, Some(State::Waiting(_, delay))) = (is_backing_off, &mut container.state) {
-            *delay = messages.next().and_then(messages::delay);
+            *delay = messages.next().and_then(event_line::delay);
         }
     }
-    let named = words.iter().find_map(|word| messages::name(word.strip_prefix("container=")?));
+    let named = words.iter().find_map(|word| event_line::name(word.strip_prefix("container=")?));
     if let ([only], Some(name)) = (&mut containers[..], named) {
         name.clone_into(&mut only.spec.name);
     }
-    let full = messages::full_name(&words);
+    let full = event_line::full_name(&words);
     let started = entries.iter().find(|&&(key, _)| key == "startTime");
     (!containers.is_empty()).then(|| Pod {
         namespace: full.map(|(namespace, _)| namespace.to_owned()),

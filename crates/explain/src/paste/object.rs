@@ -5,8 +5,8 @@ use crashloop_kernel::{Probe, ProbeKind, RestartPolicy, Role, Span};
 use super::clean::Line;
 use super::roster::Roster;
 use super::{
-    ContainerDetail, JobDetail, Moment, Owner, Pod, Run, State, Status, Timestamp, fragment,
-    messages,
+    ContainerDetail, JobDetail, Moment, Owner, Pod, Run, State, Status, Timestamp, event_line,
+    fragment,
 };
 use crashloop_kube::ReadError;
 use crashloop_kube::yaml::{self, Node};
@@ -80,7 +80,7 @@ fn add_event(event: &Node, about: &Node, line: usize, roster: &mut Roster) {
     let texts =
         [event.text("type"), event.text("reason"), about.text("fieldPath"), event.text("message")];
     let words: Vec<&str> = texts.into_iter().flatten().flat_map(str::split_whitespace).collect();
-    let Some(mut message) = messages::parse(&words) else { return };
+    let Some(mut message) = event_line::parse(&words) else { return };
     let moment = |path: &[&str]| time(event.at(path)).ok().flatten().map(Moment::At);
     let repeats = event.get("count").or(event.at(&["series", "count"]));
     message.event.count = repeats.and_then(|repeats| count(repeats).ok());
@@ -155,7 +155,7 @@ fn pod(object: &Node) -> Result<Option<Pod>, ReadError> {
     let phase = meta("deletionTimestamp").map(|_| "Terminating");
     let policy = spec.and_then(|spec| spec.text("restartPolicy"));
     let full =
-        inits.iter().chain(apps).find_map(|status| messages::full_name(&waiting_words(status)));
+        inits.iter().chain(apps).find_map(|status| event_line::full_name(&waiting_words(status)));
     let owner = meta("ownerReferences").and_then(|owners| owners.items().first());
     let owner = owner.and_then(|owner| Some(Owner::new(owner.text("kind")?, owner.text("name")?)));
     Ok(Some(Pod {
@@ -212,7 +212,7 @@ fn container(status: &Node, role: Role, pod: Option<&Node>) -> Result<ContainerD
 
 fn state(node: &Node, message: &[&str]) -> Result<Option<State>, ReadError> {
     Ok(if let Some(waiting) = node.get("waiting") {
-        Some(State::Waiting(waiting.text("reason").map(Status::new), messages::delay(message)))
+        Some(State::Waiting(waiting.text("reason").map(Status::new), event_line::delay(message)))
     } else if let Some(running) = node.get("running") {
         Some(State::Running(time(running.get("startedAt"))?))
     } else {

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::messages::Message;
-use super::{EventKind, JobDetail, Paste, Pod, State, Unreadable, dating, join};
+use super::event_line::Message;
+use super::{Contents, EventKind, JobDetail, Pod, State, Unreadable, dating, join};
 use crashloop_kube::Warning;
 
 /// An unreadable line is quoted up to this many characters.
@@ -13,7 +13,7 @@ const MOST_PIECES: usize = 100;
 
 #[derive(Debug, Default)]
 pub(super) struct Roster {
-    pub paste: Paste,
+    pub paste: Contents,
     /// The pods of each name, which differ by namespace or have replaced one another.
     by_name: HashMap<String, Namesakes>,
     /// The commands, by line, each with the namespace and the one pod that it asks for.
@@ -111,7 +111,7 @@ impl Roster {
         self.paste.warnings.push(Warning { line: Some(line), message });
     }
 
-    pub(super) fn into_paste(mut self) -> Paste {
+    pub(super) fn into_paste(mut self) -> Contents {
         self.paste.pods.iter_mut().for_each(Pod::mark_sidecars);
         let pods = self.paste.pods.iter().enumerate();
         let is_piece = |pod: &Pod| pod.name.is_none() && pod.rows.is_empty();

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use crate::infer::{Explainer, Interval, JobEvidence, JobOutlook};
-use crate::paste::{Activity, EventKind, JobDetail, Owner, Paste, Pod, Timestamp};
+use crate::paste::{Activity, Contents, EventKind, JobDetail, Owner, Pod, Timestamp};
 use crashloop_kernel::{Exit, Job, Span};
 
 use crate::answer::{JobAnswer, Range};
-use crate::clock::Clock;
-use crate::phrases::{from_now, interval, label, times};
-use crate::workload;
+use crate::evidence::clock::Clock;
+use crate::paste::name;
+use crate::words::times::{from_now, interval, label, times};
 use crashloop_analysis::output::words;
 
 /// A pod that is this much overdue is not coming.
@@ -18,7 +18,7 @@ const OVERDUE: Span = Span::from_secs(120);
 type Key<'p> = (Option<&'p str>, &'p str);
 
 pub(crate) fn answers(
-    paste: &Paste,
+    paste: &Contents,
     now: Option<Timestamp>,
     explainer: &Explainer,
 ) -> Vec<JobAnswer> {
@@ -27,7 +27,7 @@ pub(crate) fn answers(
         let name = match &pod.owner {
             Some(Owner::Job(name)) => Some(name.as_str()),
             Some(_) => None,
-            None => pod.name.as_deref().and_then(workload::generator),
+            None => pod.name.as_deref().and_then(name::generator),
         };
         if let Some((name, attempt)) = name.zip(Attempt::of(pod, now)) {
             attempts.entry((pod.namespace.as_deref(), name)).or_default().push(attempt);

@@ -6,7 +6,7 @@ use crate::infer::{Evidence, Interval, NodeFault, Observation, ObservedState};
 use crate::paste::{Event, EventKind, Moment, Pod, Timestamp};
 use crashloop_kernel::{Exit, ProbeKind, Span};
 
-use crate::clock::Clock;
+use crate::evidence::clock::Clock;
 
 /// While something keeps happening, its event is renewed well within this time.
 const RENEWED: Span = Span::from_secs(1200);

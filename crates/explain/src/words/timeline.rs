@@ -2,7 +2,7 @@
 
 use crashloop_kernel::Span;
 
-use super::Interval;
+use crate::infer::Interval;
 use crashloop_analysis::Chart;
 use crashloop_analysis::chart::{AMBER, Axis, Ink, Mark, PALE, Panel, RED};
 
@@ -11,7 +11,7 @@ const LATER: u64 = 2;
 
 /// A lane for each pod, given as its name, the time to its next restart, and the time between the
 /// restarts after that, if it is steady.
-pub fn forecast_chart(pods: &[(String, Interval, Option<Interval>)]) -> Chart {
+pub(crate) fn forecast_chart(pods: &[(String, Interval, Option<Interval>)]) -> Chart {
     let (mut marks, mut end) = (Vec::new(), Span::from_secs(60));
     for (lane, &(_, next, period)) in pods.iter().enumerate() {
         let bar = |range: Interval, height, colour| {

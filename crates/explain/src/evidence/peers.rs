@@ -8,8 +8,8 @@ use crashloop_kernel::Span;
 use crashloop_kube::duration::human;
 
 use crate::answer::{PodAnswer, Shared, SharedCause};
-use crate::phrases::{interval, label};
-use crate::workload::{self, KUBE_PROXY};
+use crate::paste::name::{self, KUBE_PROXY};
+use crate::words::times::{interval, label};
 use crashloop_analysis::output::words;
 
 /// Fewer pods than this may restart together by chance.
@@ -47,7 +47,7 @@ impl<'p> Peer<'p> {
     /// `now` need only be the same for all pods.
     fn new(index: usize, pod: &'p Pod, now: Option<Timestamp>) -> Option<Self> {
         let name = pod.name.as_deref().or(pod.containers.first().map(|c| c.spec.name.as_str()));
-        let workload = workload::of(name.filter(|name| !name.is_empty())?);
+        let workload = name::of(name.filter(|name| !name.is_empty())?);
         let since = |then: Option<Timestamp>| now?.since(then?);
         Some(match pod.rows.last() {
             Some(row) => {
@@ -81,13 +81,13 @@ impl<'p> Peer<'p> {
     }
 
     fn is_the_nodes_own(&self) -> bool {
-        self.workload == KUBE_PROXY || workload::is_control_plane(self.workload)
+        self.workload == KUBE_PROXY || name::is_control_plane(self.workload)
     }
 }
 
 /// A pod's namespace and its workload.
 fn workload_of(pod: &PodAnswer) -> Option<(Option<&str>, &str)> {
-    Some((pod.namespace.as_deref(), workload::of(pod.name.as_deref()?)))
+    Some((pod.namespace.as_deref(), name::of(pod.name.as_deref()?)))
 }
 
 fn workloads(peers: &[&Peer<'_>]) -> usize {

@@ -5,8 +5,8 @@ use crate::paste::{ContainerDetail, Pod, Status, Timestamp};
 use crashloop_kernel::Span;
 
 use crate::answer::Between;
-use crate::clock::Clock;
-use crate::events::Events;
+use crate::evidence::clock::Clock;
+use crate::evidence::events::Events;
 use crate::note::ExplainNote;
 
 pub(crate) struct Finding<'p> {

@@ -4,8 +4,8 @@ use crate::infer::{Evidence, NodeFault, Observation, ObservedState};
 use crate::paste::{Activity, ContainerDetail, Pod, Row, Run, State, Status};
 use crashloop_kernel::{Curve, RestartPolicy, Role};
 
-use crate::clock::Clock;
-use crate::phrases::interval;
+use crate::evidence::clock::Clock;
+use crate::words::times::interval;
 
 /// A pod as its rows show it. `None` if it has none.
 pub(crate) fn of_rows(rows: &[Row]) -> Option<Evidence> {

@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use crate::infer::{Kind, Verdict};
 
 use crate::answer::{ExplainAnswer, PodAnswer};
-use crate::finding::urgency;
+use crate::findings::finding::urgency;
 use crate::note::ExplainNote;
-use crate::tables;
+use crate::words::overview;
 use crashloop_analysis::output::{Format, markdown, plain, words};
 
 /// No more shared causes than this are written out, and no more Jobs.
@@ -98,7 +98,7 @@ impl Page {
     /// Lists the pods, and returns the lines to close with.
     fn many(&mut self, pods: &[&PodAnswer], worst: &PodAnswer, target: Option<u32>) -> Vec<String> {
         let mut grid = {
-            let table = tables::overview(pods, target);
+            let table = overview::overview(pods, target);
             if self.is_markdown { table.markdown() } else { table.text() }
         };
         grid.truncate(grid.trim_end().len());

@@ -8,11 +8,12 @@ use crate::infer::{
 use crate::paste::{Activity, ContainerDetail, JobDetail, Owner, Pod, State, Timestamp};
 use crashloop_kernel::{Exit, Job, Span};
 
-use crate::clock::Clock;
-use crate::events::{self, Events};
-use crate::finding::{Cells, Finding, JobLimit, Subject, urgency};
+use crate::evidence::clock::Clock;
+use crate::evidence::events::{self, Events};
+use crate::evidence::statuses;
+use crate::findings::finding::{Cells, Finding, JobLimit, Subject, urgency};
 use crate::note::ExplainNote;
-use crate::{evidence, workload};
+use crate::paste::name;
 
 /// What is asked of a pod, and what the rest of the paste adds.
 #[derive(Clone, Copy)]
@@ -41,7 +42,7 @@ impl<'e> Inquiry<'e> {
     pub(crate) fn about<'p>(self, pod: &'p Pod) -> Finding<'p> {
         let mut finding = self.weigh(pod);
         let is_static = pod.owner == Some(Owner::Node)
-            || pod.name.as_deref().map(workload::of).is_some_and(workload::is_control_plane);
+            || pod.name.as_deref().map(name::of).is_some_and(name::is_control_plane);
         let is_too_young = finding.worst.is_a(Kind::ShorterBackOff)
             || matches!(finding.explanation().verdict, Verdict::NothingFits(_));
         let has_only_events = pod.rows.is_empty() && pod.containers.is_empty();
@@ -54,7 +55,7 @@ impl<'e> Inquiry<'e> {
 
     fn weigh<'p>(self, pod: &'p Pod) -> Finding<'p> {
         let clock = Clock::of(pod, self.now);
-        let rows = evidence::of_rows(&pod.rows);
+        let rows = statuses::of_rows(&pod.rows);
         let described = (!is_row_newer(pod, clock)).then(|| self.about_containers(pod, clock));
         match (described.flatten(), rows) {
             (Some(described), Some(rows)) => self.reconcile(described, rows),
@@ -88,14 +89,14 @@ impl<'e> Inquiry<'e> {
         let detail = pod.counted().filter(has_exited).max_by_key(|container| container.restarts);
         let name = detail.map_or("", |container| &container.spec.name);
         let events = Events { pod, container: name, clock };
-        detail.into_iter().for_each(|container| evidence::add_cause(&mut evidence, container));
+        detail.into_iter().for_each(|container| statuses::add_cause(&mut evidence, container));
         let mut evidence = self.completed(evidence, events);
         let mut explanation = self.explainer.explain(&evidence, self.target);
 
         let mut conflict = None;
         if detail.is_some() || pod.delay.is_some() {
             let mut timed = evidence.clone();
-            detail.into_iter().for_each(|container| evidence::add_times(&mut timed, container));
+            detail.into_iter().for_each(|container| statuses::add_times(&mut timed, container));
             if detail.is_none() && timed.latest.shown == ObservedState::BackingOff {
                 timed.delay = events.delay();
             }
@@ -123,7 +124,7 @@ impl<'e> Inquiry<'e> {
         }
         let unweighed = pod.counted().map(|container| {
             let events = Events { pod, container: &container.spec.name, clock };
-            (events, Some(container), evidence::of_container(pod, container, clock))
+            (events, Some(container), statuses::of_container(pod, container, clock))
         });
         self.about_each(unweighed.collect(), Cells::of_containers(pod, clock))
     }
@@ -136,7 +137,7 @@ impl<'e> Inquiry<'e> {
                     || alone.latest.shown != ObservedState::Running
                     || pod.probe_killed
             });
-            let by_phase = || pod.phase.as_ref().map(evidence::of_phase);
+            let by_phase = || pod.phase.as_ref().map(statuses::of_phase);
             (events, None, by_events.or_else(by_phase).unwrap_or_else(|| events.alone()))
         };
         let cells = || Cells { status: pod.phase.clone(), ..Cells::default() };

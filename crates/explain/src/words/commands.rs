@@ -3,7 +3,7 @@
 use crate::infer::{Kind, NodeFault, ObservedState, Reading, Verdict};
 use crashloop_kernel::{Container, Curve, Distribution, Exit, Probe, Setup, Span, Version};
 
-use crate::finding::Finding;
+use crate::findings::finding::Finding;
 use crashloop_analysis::output::plain;
 
 /// The one or two kubectl commands that would tell the most.

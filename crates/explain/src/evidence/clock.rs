@@ -6,7 +6,7 @@ use crashloop_kernel::Span;
 
 use crate::answer::Between;
 use crate::note::ExplainNote;
-use crate::phrases::{clock_times, interval};
+use crate::words::times::{clock_times, interval};
 use crashloop_analysis::{Error, Result};
 
 /// A paste with no clock is taken to be no older than this beyond its newest timestamp.

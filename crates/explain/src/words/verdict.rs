@@ -5,10 +5,10 @@ use crate::paste::{Activity, Status};
 use crashloop_kernel::{Exit, Span};
 use crashloop_kube::duration::human;
 
-use crate::clock::Clock;
-use crate::ending;
-use crate::finding::{Finding, Subject};
-use crate::phrases::times;
+use crate::evidence::clock::Clock;
+use crate::findings::ending;
+use crate::findings::finding::{Finding, Subject};
+use crate::words::times::times;
 use crashloop_analysis::output::words;
 
 /// What follows the pod's name in the first sentence.

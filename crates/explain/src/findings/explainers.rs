@@ -3,7 +3,7 @@
 use std::collections::btree_map::{BTreeMap, Entry};
 
 use crate::infer::{Explainer, Options};
-use crate::paste::{Paste, Pod};
+use crate::paste::{Contents, Pod};
 use crashloop_analysis::Sampling;
 use crashloop_kernel::{Curve, KubeletConfig, Version};
 
@@ -14,7 +14,7 @@ pub(crate) struct Explainers<'p> {
     /// For a pod whose node is not known.
     pub any: Explainer,
     by_version: BTreeMap<Version, Explainer>,
-    paste: &'p Paste,
+    paste: &'p Contents,
     kubelet: KubeletConfig,
 }
 
@@ -33,7 +33,7 @@ pub(crate) fn one(
 }
 
 impl<'p> Explainers<'p> {
-    pub(crate) fn new(cluster: &Cluster, paste: &'p Paste, sampling: &Sampling) -> Result<Self> {
+    pub(crate) fn new(cluster: &Cluster, paste: &'p Contents, sampling: &Sampling) -> Result<Self> {
         let mut by_version = BTreeMap::new();
         for &version in paste.kubelets.values().filter(|_| cluster.given_version.is_none()) {
             if let Entry::Vacant(place) = by_version.entry(version) {

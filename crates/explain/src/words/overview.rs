@@ -3,7 +3,7 @@
 use crate::infer::{Kind, Verdict};
 
 use crate::answer::{PodAnswer, Range, ReadingAnswer};
-use crate::phrases::{clock_times, hourly, is_sure, label, times};
+use crate::words::times::{clock_times, hourly, is_sure, label, times};
 use crashloop_analysis::Result;
 use crashloop_analysis::output::{Cell, Table, words};
 

@@ -2,9 +2,9 @@
 
 use crashloop_kernel::{Curve, Exit, Span, Version};
 
-use super::cause::{BackOff, Cause, Model};
 use super::constraints::Constraints;
 use super::hypothesis::{Hypothesis, Onset};
+use super::model::{BackOff, Cause, Model};
 use super::{Evidence, NodeFault, ObservedState, priors, probes};
 
 const MOST_LOOPING_CONTAINERS: u32 = 6;

@@ -5,11 +5,12 @@ use crate::paste::Owner;
 use crashloop_kernel::Span;
 
 use crate::answer::{Between, EndedBy, Range};
-use crate::clock::Clock;
-use crate::finding::{Finding, JobLimit, Subject};
+use crate::evidence::clock::Clock;
+use crate::findings::ending;
+use crate::findings::finding::{Finding, JobLimit, Subject};
 use crate::note::ExplainNote;
-use crate::phrases::{clock_times, from_now, hourly, is_sure, label, times};
-use crate::{ending, story};
+use crate::words::times::{clock_times, from_now, hourly, is_sure, label, times};
+use crate::words::verdict;
 use crashloop_analysis::output::words;
 
 /// Deleting a pod to save less than this is not worth a thought.
@@ -38,7 +39,7 @@ pub(crate) fn answer(finding: &Finding<'_>) -> Vec<String> {
             (None, _) if lines.is_empty() => "This pod".into(),
             (None, _) => "One container".into(),
         };
-        lines.push(format!("{who} {}.", story::verdict(finding, subject)));
+        lines.push(format!("{who} {}.", verdict::verdict(finding, subject)));
         lines.extend(ending::sentence(subject).or_else(|| crash_or_probe(subject)));
         let goes_on = subject.likeliest().filter(|reading| reading.goes_on());
         lines.extend(goes_on.map(|reading| outlook(finding, subject, reading)));
@@ -201,7 +202,8 @@ pub(crate) fn alternatives(finding: &Finding<'_>) -> Vec<String> {
     let [first, others @ ..] = &finding.explanation().readings[..] else { return Vec::new() };
     let (likeliest, slack) = (first.next_restart.from_now, Span::from_secs(15));
     let line = |reading: &Reading| {
-        let (story, next) = (story::story(&finding.worst, reading), reading.next_restart.from_now);
+        let (story, next) =
+            (verdict::story(&finding.worst, reading), reading.next_restart.from_now);
         let differs = next.low + slack < likeliest.low || next.high > likeliest.high + slack;
         let next = differs.then(|| format!("; the next restart is then {}", from_now(next)));
         format!("{story}{}", next.unwrap_or_default())

@@ -5,8 +5,8 @@ use crate::paste::{ContainerDetail, EventKind, Run, Status};
 use crashloop_kernel::{Exit, ProbeKind};
 
 use crate::answer::EndedBy;
-use crate::finding::Subject;
-use crate::phrases::is_sure;
+use crate::findings::finding::Subject;
+use crate::words::times::is_sure;
 
 /// What the exit code, the reason and the events show. A row's times alone are not enough.
 pub(crate) fn ended_by(subject: &Subject<'_>) -> Option<EndedBy> {

@@ -1,0 +1,6 @@
+//! From what a paste says to what the inference weighs.
+
+pub(crate) mod clock;
+pub(crate) mod events;
+pub(crate) mod peers;
+pub(crate) mod statuses;
