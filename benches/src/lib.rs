@@ -9,7 +9,7 @@ use crashloop_kernel::{
 };
 use crashloop_kube::{manifest, runs};
 use crashloop_report::alert::rule_file as rules;
-use crashloop_report::alert::simulate::{self as alert, Monitoring, Rule};
+use crashloop_report::alert::{Alert, Rules};
 use crashloop_report::check::{Check, Release};
 use crashloop_report::explain::infer::{
     Evidence, Explainer, Interval, Observation, ObservedState, Options,
@@ -171,11 +171,8 @@ fn explain(rows: u32) -> Outcome<Work> {
 }
 
 fn four_rules() -> Outcome<Work> {
-    let (scenario, mut rules) = (crashing()?, Vec::new());
-    for alert in rules::read(&sample("rules.yaml")?)?.alerts {
-        let mut rule = Rule::new(alert.name, &alert.expr)?;
-        rule.hold = alert.hold;
-        rules.push(rule);
-    }
-    work(move || alert::check(&scenario, &rules, &Monitoring::default(), &Sampling::default()))
+    let case = crashloop_report::Case::new(crashing()?.to_setup())?;
+    let rules = Rules::read(&[Source::new("rules.yaml", sample("rules.yaml")?)?], &[])?;
+    let question = Alert::new(rules);
+    work(move || question.ask(&case, &Sampling::default()))
 }

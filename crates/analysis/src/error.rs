@@ -9,10 +9,18 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A setting or a file is at fault.
+    /// A setting is at fault.
+    #[error("--{setting}: {problem}")]
+    Setting {
+        /// Its name, such as `run`.
+        setting: String,
+        /// The cause and the fix.
+        problem: String,
+    },
+    /// A file is at fault.
     #[error("{origin}: {problem}")]
     Input {
-        /// The setting as a flag, such as `--run`, or the file with its line.
+        /// The file, with its line.
         origin: String,
         /// The cause and the fix.
         problem: String,
@@ -40,7 +48,12 @@ pub enum Error {
 }
 
 impl Error {
-    /// An error for which the setting or file named by `origin` is at fault.
+    /// An error for which the setting of this name, without dashes, is at fault.
+    pub fn flag(setting: impl ToString, problem: impl ToString) -> Self {
+        Self::Setting { setting: setting.to_string(), problem: problem.to_string() }
+    }
+
+    /// An error for which the file named by `origin` is at fault.
     pub fn input(origin: impl ToString, problem: impl ToString) -> Self {
         Self::Input { origin: origin.to_string(), problem: problem.to_string() }
     }
@@ -49,7 +62,7 @@ impl Error {
     /// form can show [`Self::problem`] beside the field.
     pub fn setting(&self) -> Option<&str> {
         match self {
-            Self::Input { origin, .. } => origin.strip_prefix("--")?.split(' ').next(),
+            Self::Setting { setting, .. } => Some(setting),
             Self::Missing { setting, .. } => Some(setting),
             _ => None,
         }
@@ -58,7 +71,7 @@ impl Error {
     /// The message without the name of the setting or file at fault.
     pub fn problem(&self) -> String {
         match self {
-            Self::Input { problem, .. } => problem.clone(),
+            Self::Setting { problem, .. } | Self::Input { problem, .. } => problem.clone(),
             other => other.to_string(),
         }
     }

@@ -59,12 +59,12 @@ pub use fleet::{Fleet, FleetAnswer, FleetLoad, FleetPlan, FleetRecovery, FleetRo
 pub use goal::Goal;
 pub use limit::Limit;
 pub use note::{Note, StartupProbeAdvice};
-pub use output::{Comparison, Format, Layout, Report};
+pub use output::{Block, Comparison, Format, Layout, Report};
 pub use plot::{Drawing, Plot, PlotKind, fleet_chart, restarts_chart, timeline_chart};
 pub use question::Question;
 pub use remarks::{Remark, Remarks};
 pub use sampling::{Progress, Sampling};
-pub use settings::{Cluster, Settings};
+pub use settings::{Cluster, CommandLine, Settings};
 pub use source::Source;
 pub use spread::Spread;
 pub use startup_probe::{

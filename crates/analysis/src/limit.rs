@@ -43,6 +43,7 @@ pub fn finished(summary: TrialSummary) -> Result<TrialSummary, Limit> {
     if summary.end == End::TooLong { Err(Limit::TooLong) } else { Ok(summary) }
 }
 
+/// Passes on a number of rows that is within the limit.
 pub fn row_count(rows: u64) -> Result<usize, Limit> {
     if rows > MOST_ROWS { Err(Limit::TooManyRows) } else { Ok(rows as usize) }
 }

@@ -7,9 +7,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crashloop_kernel::{Timing, TrialSummary};
 
 use crate::limit::finished;
-use crate::{Limit, Spread, parallel};
+use crate::settings::values;
+use crate::{Error, Limit, Spread, parallel};
 
 const DEFAULT_TRIALS: u32 = 10_000;
+const MOST_TRIALS: u32 = 10_000_000;
 /// About a second of work, to which the default is cut. Steps, unlike a clock, give the same cut on
 /// every machine.
 const STEP_BUDGET: u64 = 40_000_000;
@@ -56,6 +58,23 @@ impl Sampling {
         Self { percentile: percentile.into(), ..self }
     }
 
+    /// Sets `trials`, `seed` or `percentile` as the flag of that name does.
+    ///
+    /// # Errors
+    /// If there is no such setting, or the text is not one of its values.
+    pub fn with(self, name: &str, text: &str) -> Result<Self, Error> {
+        let text = text.trim();
+        let changed = match name {
+            "trials" => values::count(text, 1..=MOST_TRIALS).map(|count| self.with_trials(count)),
+            "seed" => {
+                text.parse().map(|seed| self.with_seed(seed)).or(Err("give a whole number".into()))
+            }
+            "percentile" => values::percentile(text).map(|one| self.with_percentile(one)),
+            _ => Err("there is no such setting".to_owned()),
+        };
+        changed.map_err(|problem| Error::flag(name, problem))
+    }
+
     /// Has `report(done, total)` called from time to time, from any thread.
     pub fn on_progress(&mut self, report: impl Fn(u64, u64) + Send + Sync + 'static) {
         self.on_progress = Some(Arc::new(report));
@@ -81,6 +100,7 @@ impl Sampling {
         self.trials.or(self.default_trials).unwrap_or(DEFAULT_TRIALS)
     }
 
+    /// The spread of some values, with the percentile that was asked for.
     pub fn spread(&self, values: impl IntoIterator<Item = f64>) -> Option<Spread> {
         Spread::of(values, self.percentile)
     }
@@ -160,6 +180,7 @@ impl fmt::Debug for Sampling {
     }
 }
 
+/// A counter of work that is done.
 pub struct Progress<'s> {
     report: Option<&'s OnProgress>,
     done: AtomicU64,
@@ -167,6 +188,7 @@ pub struct Progress<'s> {
 }
 
 impl Progress<'_> {
+    /// Counts so many more pieces as done.
     pub fn advance(&self, by: u64) {
         if let Some(report) = self.report {
             let done = self.done.fetch_add(by, Ordering::Relaxed) + by;

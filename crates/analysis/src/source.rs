@@ -11,9 +11,13 @@ use crate::error::{Error, Result};
 pub struct Source {
     name: String,
     text: Arc<String>,
+    is_piped: bool,
 }
 
 impl Source {
+    /// What messages call standard input.
+    pub const PIPED: &str = "standard input";
+
     /// Decodes a file, or pasted text, as people save it: UTF-8 or UTF-16, with any line ending.
     ///
     /// # Errors
@@ -21,7 +25,25 @@ impl Source {
     pub fn new(name: impl Into<String>, bytes: impl AsRef<[u8]>) -> Result<Self> {
         let name = name.into();
         let text = text::decode(bytes.as_ref()).map_err(|error| Error::input(&name, error))?;
-        Ok(Self { name, text: Arc::new(text) })
+        Ok(Self { name, text: Arc::new(text), is_piped: false })
+    }
+
+    /// Like [`Self::new`], for standard input.
+    ///
+    /// # Errors
+    /// As for [`Self::new`].
+    pub fn piped(bytes: impl AsRef<[u8]>) -> Result<Self> {
+        Ok(Self { is_piped: true, ..Self::new(Self::PIPED, bytes)? })
+    }
+
+    /// Whether it came from standard input, and so has no path.
+    pub fn is_piped(&self) -> bool {
+        self.is_piped
+    }
+
+    /// What stands for it in a command.
+    pub fn argument(&self) -> &str {
+        if self.is_piped { "-" } else { &self.name }
     }
 
     /// What messages call it.

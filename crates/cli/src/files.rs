@@ -23,7 +23,7 @@ static WRITING: Mutex<()> = Mutex::new(());
 
 /// A file's name for messages. `-` is standard input.
 pub(crate) fn name(path: &Path) -> String {
-    if is_stdin(path) { "standard input".to_owned() } else { path.display().to_string() }
+    if is_stdin(path) { Source::PIPED.to_owned() } else { path.display().to_string() }
 }
 
 fn is_stdin(path: &Path) -> bool {
@@ -40,7 +40,9 @@ pub(crate) fn source(path: &Path) -> Result<Source> {
         true => read_bounded(io::stdin()),
         false => File::open(path).and_then(read_bounded),
     };
-    let source = Source::new(name(path), bytes.map_err(unreadable)?)?;
+    let bytes = bytes.map_err(unreadable)?;
+    let source =
+        if is_stdin(path) { Source::piped(bytes) } else { Source::new(name(path), bytes) }?;
     let is_pipe = is_stdin(path) || !path.is_file();
     lock(&INPUTS).insert(path.to_owned(), is_pipe.then(|| source.clone()));
     Ok(source)

@@ -63,9 +63,7 @@ impl SampleFlags {
         // Zero threads means one for each core.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
         // This thread works too, which saves starting one and reuses the memory that reading freed.
-        pool.use_current_thread()
-            .build_global()
-            .map_err(|error| Error::input("--threads", error))?;
+        pool.use_current_thread().build_global().map_err(|error| Error::flag("threads", error))?;
         let mut sampling = Sampling::default()
             .with_trials(self.trials)
             .with_seed(self.seed)

@@ -33,6 +33,7 @@ pub struct ReadError {
 }
 
 impl ReadError {
+    /// An error of this kind.
     pub fn new(kind: ErrorKind, line: Option<usize>, message: impl Into<String>) -> Self {
         Self { kind, line, message: message.into() }
     }
@@ -48,6 +49,7 @@ pub struct Warning {
 }
 
 impl Warning {
+    /// A warning about this line.
     pub fn new(line: Option<usize>, message: impl Into<String>) -> Self {
         Self { line, message: message.into() }
     }

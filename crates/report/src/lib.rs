@@ -32,10 +32,11 @@
 //! for WebAssembly.
 
 pub use crashloop_analysis::output::{plain, plain_lines};
-pub use crashloop_analysis::settings::positive_time;
+pub use crashloop_analysis::settings::{FLAGS, Flag, Group, Value, values};
 pub use crashloop_analysis::{
-    At, AtAnswer, Case, Chart, Cluster, Comparison, Drawing, Error, Fleet, FleetAnswer, Format,
-    Goal, Note, Plot, PlotKind, Question, Remark, Remarks, Report, Result, Sampling, Settings,
-    Source, StartupProbeAdvice, Timetable, TimetableAnswer, Watch, WatchAnswer, When, WhenAnswer,
+    At, AtAnswer, Block, Case, Chart, Cluster, CommandLine, Comparison, Drawing, Error, Fleet,
+    FleetAnswer, Format, Goal, Note, Plot, PlotKind, Question, Remark, Remarks, Report, Result,
+    Sampling, Settings, Source, StartupProbeAdvice, Timetable, TimetableAnswer, Watch, WatchAnswer,
+    When, WhenAnswer,
 };
 pub use {crashloop_alert as alert, crashloop_check as check, crashloop_explain as explain};

@@ -3,7 +3,7 @@
 use crashloop_kernel::Span;
 use crashloop_report::{
     Case, Comparison, Format, Plot, PlotKind, Question, Settings, Timetable, When, WhenAnswer,
-    plain, positive_time,
+    plain, values,
 };
 
 use crate::Request;
@@ -28,7 +28,8 @@ pub(crate) fn reply(
     let when: When = goal.parse().map_err(|cause| Problem::new(Some("goal"), cause))?;
     // Of the matching commands only `table` takes this.
     let until = form.remove("until");
-    let until = until.map(|flag| positive_time(&flag.text).map_err(|cause| flag.problem(cause)));
+    let until =
+        until.map(|flag| values::positive_time(&flag.text).map_err(|cause| flag.problem(cause)));
     let until = until.transpose()?;
     let sampling = form.take_sampling()?;
     let cases = cases(request, &mut form)?;

@@ -44,7 +44,7 @@ impl SweepRange {
         let settings = base.clone().with("run", &format!("{name}{}", self.distribution()))?;
         match Case::from_settings(&settings) {
             Ok(_) => Ok(settings),
-            Err(Error::Input { origin, problem }) if origin == "--run" && is_alone => {
+            Err(Error::Setting { setting, problem }) if setting == "run" && is_alone => {
                 Err(Error::input("--sweep", problem.replace("--run", "--sweep")))
             }
             Err(error) => Err(error),

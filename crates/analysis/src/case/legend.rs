@@ -12,6 +12,7 @@ pub struct Legend {
 }
 
 impl Legend {
+    /// The words for these cases, the base first.
     pub fn of(cases: &[Case]) -> Self {
         let all: Vec<Vec<Clause>> = cases.iter().map(|case| clauses(&case.scenario)).collect();
         let is_shared = |subject: &Option<String>, fact: &String| {

@@ -29,9 +29,11 @@ pub use legend::Legend;
 pub struct Case {
     /// What a comparison calls it.
     pub label: String,
+    /// What is simulated.
     pub scenario: Scenario,
     /// The workload's name.
     pub name: String,
+    /// The workload's namespace.
     pub namespace: String,
     /// The manifest that it came from, as it was read.
     pub manifest: Option<Manifest>,

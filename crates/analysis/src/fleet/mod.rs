@@ -82,7 +82,7 @@ impl Question for Fleet {
 
     fn ask(&self, case: &Case, sampling: &Sampling) -> Result<Report<FleetAnswer>> {
         if self.pods_per_node == 0 {
-            return Err(Error::input("--pods-per-node", "it must be above zero"));
+            return Err(Error::flag("pods-per-node", "it must be above zero"));
         }
         let mut pods = crate::FleetPlan::new(self.pods, self.until);
         (pods.every, pods.spread) = (self.every, self.spread);

@@ -10,8 +10,11 @@ use super::words;
 /// One value, with enough of a type to show it well.
 #[derive(Clone, Debug)]
 pub enum Cell {
+    /// Nothing: a dash for people, and null for programs.
     Empty,
+    /// Any text.
     Text(String),
+    /// A whole number.
     Count(u64),
     /// A time that is known exactly.
     Exact(Span),
@@ -19,14 +22,17 @@ pub enum Cell {
     About(f64),
     /// From 0 to 1.
     Share(f64),
+    /// A number that people see to about three digits.
     Rate(f64),
 }
 
 impl Cell {
+    /// A cell of text.
     pub fn text(text: impl Into<String>) -> Self {
         Self::Text(text.into())
     }
 
+    /// A cell with a whole number.
     pub fn count(count: impl Into<u64>) -> Self {
         Self::Count(count.into())
     }

@@ -2,18 +2,17 @@
 
 use serde::{Serialize, Serializer};
 
-use super::layout::{Layout, page};
-use super::report::Report;
+use super::layout::{self, Layout};
+use super::{Block, Format, Report, Table, markdown, plain_lines, pretty_json, text};
 use crate::error::Result;
 use crate::note::Note;
-use crate::output::{Format, Table, plain_lines, pretty_json};
 use crate::remarks::{Remark, Remarks};
 
 /// The answers to one question about several cases, the base first. A comparison of one case is
 /// written just as its report is.
 #[derive(Clone, Debug)]
 pub struct Comparison<A> {
-    pub(crate) reports: Vec<Report<A>>,
+    reports: Vec<Report<A>>,
 }
 
 impl<A> Comparison<A> {
@@ -36,7 +35,28 @@ impl<A> Comparison<A> {
         }
     }
 
+    /// What people read, for a caller that lays it out.
+    pub fn blocks(&self) -> Vec<Block> {
+        self.blocks_for(false)
+    }
+
+    fn blocks_for(&self, terminal: bool) -> Vec<Block> {
+        let heading = |report: &Report<A>| Block::Heading(report.body.label.clone());
+        match &self.reports[..] {
+            [only] => only.blocks_for(terminal),
+            all @ [base, ..] if base.has_own_blocks() => {
+                all.iter().flat_map(|one| [vec![heading(one)], one.blocks()].concat()).collect()
+            }
+            all => {
+                let bodies: Vec<_> = all.iter().map(|report| &report.body).collect();
+                let blocks = layout::compared(&bodies, terminal);
+                blocks.into_iter().filter(|block| !block.is_empty()).collect()
+            }
+        }
+    }
+
     /// Adds a note to every report.
+    #[must_use]
     pub fn with_note(self, note: Option<Note>) -> Self {
         self.reports.into_iter().map(|report| report.with_notes(note.clone())).collect()
     }
@@ -62,8 +82,16 @@ impl<A: Serialize> Comparison<A> {
     /// # Errors
     /// If the answers do not fit in this format.
     pub fn render(&self, format: Format) -> Result<String> {
+        self.render_within(format, None)
+    }
+
+    /// Like [`Self::render`], with the tables of text folded to fit so many columns.
+    ///
+    /// # Errors
+    /// As for [`Self::render`].
+    pub fn render_within(&self, format: Format, columns: Option<usize>) -> Result<String> {
         if let [only] = &self.reports[..] {
-            return only.render(format);
+            return only.render_within(format, columns);
         }
         let reports = self.reports.iter();
         Ok(plain_lines(&match format {
@@ -72,9 +100,8 @@ impl<A: Serialize> Comparison<A> {
                 let tables = reports.map(|report| (report.body.label.as_str(), report.csv_table()));
                 Table::stacked(&tables.collect::<Vec<_>>()).csv()?
             }
-            Format::Text | Format::Markdown => {
-                page(&reports.map(|report| &report.body).collect::<Vec<_>>(), format)
-            }
+            Format::Text => text::write(&self.blocks_for(true), columns),
+            Format::Markdown => markdown::write(&self.blocks()),
         }))
     }
 }

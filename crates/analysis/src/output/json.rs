@@ -10,12 +10,15 @@ use super::escape::is_hazard;
 use crate::error::Result;
 
 /// Writes indented JSON that is safe to show in a terminal, and a newline.
-pub fn write_json(value: &impl Serialize, mut out: impl Write) -> io::Result<()> {
+pub(super) fn write_json(value: &impl Serialize, mut out: impl Write) -> io::Result<()> {
     value.serialize(&mut Serializer::with_formatter(&mut out, Tidy(PrettyFormatter::new())))?;
     out.write_all(b"\n")
 }
 
-/// What [`write_json`] writes.
+/// Indented JSON that is safe to show in a terminal, and a newline.
+///
+/// # Errors
+/// If `value` has no form in JSON.
 pub fn pretty_json(value: &impl Serialize) -> Result<String> {
     let mut bytes = Vec::new();
     write_json(value, &mut bytes).map_err(serde_json::Error::io)?;

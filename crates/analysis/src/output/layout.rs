@@ -1,6 +1,8 @@
-//! Answers as a page of text or Markdown.
+//! The usual order of an answer's blocks, alone or beside others.
 
-use crate::output::{Format, Table, markdown, plain, words::tag};
+use super::block::Block;
+use super::table::Table;
+use super::words::tag;
 
 /// How an answer's table shows in text and Markdown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,63 +32,61 @@ pub(super) struct Body {
     pub assumed: Option<String>,
 }
 
-/// The text or Markdown for all the cases.
-pub(super) fn page(bodies: &[&Body], format: Format) -> String {
-    let Some(base) = bodies.first() else { return String::new() };
-    let is_markdown = format == Format::Markdown;
-    let prose = |lines: &[String]| -> String {
-        let line = |line: &String| {
-            if is_markdown { markdown(&plain(line)) + "\n\n" } else { format!("{}\n", plain(line)) }
-        };
-        lines.iter().map(line).collect()
-    };
-    let grid = |table: &Table| match table.len() {
-        0 => String::new(),
-        _ if is_markdown => table.markdown(),
-        _ => table.text(),
-    };
-    let assumed = |lead: &str| {
-        prose(base.assumed.as_ref().map(|assumed| format!("{lead}: {assumed}.")).as_slice())
-    };
-    let tables: Vec<_> = bodies.iter().map(|body| (body.label.as_str(), &body.table)).collect();
-    let bare = base.layout == Layout::Bare && !is_markdown;
+impl Body {
+    fn assumed(&self, lead: &str) -> Vec<String> {
+        self.assumed.iter().map(|assumed| format!("{lead}: {assumed}.")).collect()
+    }
 
-    let mut blocks = Vec::new();
-    match (bodies, base.layout) {
-        ([only], Layout::Sentences) if !is_markdown => {
-            blocks.push(prose(&only.sentences) + &assumed("Assumed"))
-        }
-        ([only], _) if bare => blocks.push(grid(&only.table)),
-        ([only], _) => {
-            blocks.extend([prose(&only.sentences), grid(&only.table), assumed("Assumed")])
-        }
-        (_, Layout::Sentences) => blocks.push(grid(&Table::stacked(&tables))),
-        (_, layout) => {
-            let side_by_side =
-                if let Layout::SideBySide(titles) = layout { Some(titles) } else { None };
-            for (index, body) in bodies.iter().enumerate() {
-                let heading =
-                    prose(&[format!("{} {}", tag(index), body.label)]) + &prose(&body.sentences);
-                match (side_by_side, blocks.last_mut()) {
-                    (None, _) if is_markdown => blocks.extend([heading, grid(&body.table)]),
-                    (None, _) => blocks.push(heading + &grid(&body.table)),
-                    (Some(_), Some(key)) if body.sentences.is_empty() => *key += &heading,
-                    (Some(_), _) => blocks.push(heading),
-                }
+    /// A terminal gets less than a document does.
+    pub(super) fn blocks(&self, for_terminal: bool) -> Vec<Block> {
+        let (sentences, assumed) = (self.sentences.clone(), self.assumed("Assumed"));
+        let table = Block::Table(self.table.clone());
+        let mut blocks = match self.layout {
+            Layout::Sentences if for_terminal => {
+                vec![Block::Sentences([sentences, assumed].concat())]
             }
-            blocks.extend(side_by_side.map(|titles| grid(&Table::side_by_side(&tables, titles))));
+            Layout::Bare if for_terminal => vec![table],
+            _ => vec![Block::Sentences(sentences), table, Block::Sentences(assumed)],
+        };
+        blocks.extend(self.listing.clone().map(Block::Listing));
+        blocks
+    }
+}
+
+/// The blocks of several cases, the base first.
+pub(super) fn compared(bodies: &[&Body], for_terminal: bool) -> Vec<Block> {
+    let Some(base) = bodies.first() else { return Vec::new() };
+    let tables: Vec<_> = bodies.iter().map(|body| (body.label.as_str(), &body.table)).collect();
+    let mut blocks = Vec::new();
+    if base.layout != Layout::Sentences {
+        for (index, body) in bodies.iter().enumerate() {
+            blocks.push(Block::Heading(format!("{} {}", tag(index), body.label)));
+            blocks.push(Block::Sentences(body.sentences.clone()));
+            if !matches!(base.layout, Layout::SideBySide(_)) {
+                blocks.push(Block::Table(body.table.clone()));
+            }
         }
     }
-    if bodies.len() > 1 && !bare {
-        blocks.push(assumed("Assumed for the base"));
+    match base.layout {
+        Layout::Sentences => blocks.push(Block::Table(Table::stacked(&tables))),
+        Layout::SideBySide(titles) => {
+            // Headings with nothing under them are only the key to the table's columns.
+            if bodies.iter().all(|body| body.sentences.is_empty()) {
+                let key = bodies.iter().enumerate();
+                let key = key.map(|(index, body)| format!("{} {}", tag(index), body.label));
+                blocks = vec![Block::Sentences(key.collect())];
+            }
+            blocks.push(Block::Table(Table::side_by_side(&tables, titles)));
+        }
+        Layout::Stacked | Layout::Bare => {}
+    }
+    if !(for_terminal && base.layout == Layout::Bare) {
+        blocks.push(Block::Sentences(base.assumed("Assumed for the base")));
     }
     for body in bodies {
-        let Some(listing) = &body.listing else { continue };
-        blocks.extend((bodies.len() > 1).then(|| prose(std::slice::from_ref(&body.label))));
-        let indent = if is_markdown { "    " } else { "" };
-        blocks.push(listing.lines().map(|line| format!("{indent}{line}\n")).collect());
+        if let Some(listing) = &body.listing {
+            blocks.extend([Block::Heading(body.label.clone()), Block::Listing(listing.clone())]);
+        }
     }
-    let blocks: Vec<_> =
-        blocks.iter().map(|block| block.trim_end()).filter(|block| !block.is_empty()).collect();
-    blocks.join("\n\n")
+    blocks
 }

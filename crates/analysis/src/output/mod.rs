@@ -1,19 +1,23 @@
-//! The pieces from which answers are written: tables, numbers in words, and escapes.
+//! What becomes of an answer: a [`Report`] is a list of [`Block`]s, which text, Markdown and the
+//! page each write. JSON and CSV come from its figures.
 
+mod block;
 mod cell;
 mod comparison;
 mod escape;
 mod json;
 mod layout;
+mod markdown;
 mod report;
 mod table;
+mod text;
 pub mod words;
 
+pub use block::Block;
 pub use cell::Cell;
 pub use comparison::Comparison;
-pub use escape::markdown;
-pub use escape::{plain, plain_lines};
-pub use json::{pretty_json, tidy, write_json};
+pub use escape::{markdown, plain, plain_lines};
+pub use json::{pretty_json, tidy};
 pub use layout::Layout;
 pub use report::Report;
 pub use table::{Columns, Table, Unit};

@@ -5,15 +5,19 @@ use std::io;
 use crate::{Completion, Sampling, Spread};
 use serde::{Serialize, Serializer, ser};
 
+use super::json::{pretty_json, tidy, write_json};
 use super::layout::{Body, Layout};
+use super::{Block, Format, Table, markdown, plain, plain_lines, text};
 use crate::case::Case;
 use crate::error::Result;
 use crate::note::{Note, StartupProbeAdvice};
-use crate::output::{Format, Table, plain, plain_lines, pretty_json, tidy, write_json};
 use crate::remarks::{Remark, Remarks};
 
 /// Writes a report as text, Markdown or CSV in its own way, or gives `None` for a format that is written as usual.
-pub(super) type OwnRender<A> = fn(&Report<A>, Format) -> Result<Option<String>>;
+type OwnRender<A> = fn(&Report<A>, Format) -> Result<Option<String>>;
+/// These are made only when they are asked for, since an answer can be very large.
+type OwnBlocks<A> = fn(&Report<A>) -> Vec<Block>;
+type OwnCsv<A> = fn(&A) -> Result<String>;
 
 /// The answer to one [`Question`](crate::Question): the figures `A`, and all that is said of them.
 ///
@@ -28,6 +32,8 @@ pub struct Report<A> {
     /// The table for CSV, if it is not the one that people see.
     csv: Option<Table>,
     own_render: Option<OwnRender<A>>,
+    own_blocks: Option<OwnBlocks<A>>,
+    own_csv: Option<OwnCsv<A>>,
 }
 
 impl<A> Report<A> {
@@ -61,6 +67,22 @@ impl<A> Report<A> {
         self.remarks.warnings()
     }
 
+    /// What people read, for a caller that lays it out.
+    pub fn blocks(&self) -> Vec<Block> {
+        self.blocks_for(false)
+    }
+
+    pub(super) fn blocks_for(&self, terminal: bool) -> Vec<Block> {
+        let mut blocks =
+            self.own_blocks.map_or_else(|| self.body.blocks(terminal), |own| own(self));
+        blocks.retain(|block| !block.is_empty());
+        blocks
+    }
+
+    pub(super) fn has_own_blocks(&self) -> bool {
+        self.own_blocks.is_some()
+    }
+
     /// What the command prints on standard error beside [`Self::render`].
     pub fn remarks(&self, format: Format) -> Vec<Remark> {
         let own = self.remarks_beside(format == Format::Csv);
@@ -90,9 +112,19 @@ impl<A> Report<A> {
 
 /// How a question puts its report together.
 impl<A> Report<A> {
+    /// A report with only its figures.
     pub fn new(answer: A) -> Self {
         let (body, remarks) = Default::default();
-        Self { answer, body, remarks, success: None, csv: None, own_render: None }
+        Self {
+            answer,
+            body,
+            remarks,
+            success: None,
+            csv: None,
+            own_render: None,
+            own_blocks: None,
+            own_csv: None,
+        }
     }
 
     /// A report with the label, the assumptions and the remarks of `case`.
@@ -102,30 +134,37 @@ impl<A> Report<A> {
         report
     }
 
+    /// Sets [`Self::assumed`].
     pub fn with_assumed(mut self, assumed: impl Into<String>) -> Self {
         self.body.assumed = Some(assumed.into());
         self
     }
 
+    /// Adds to [`Self::sentences`].
     pub fn with_sentences(mut self, sentences: impl IntoIterator<Item = String>) -> Self {
         self.body.sentences.extend(sentences);
         self
     }
 
+    /// Sets the table, and where it goes.
     pub fn with_table(mut self, table: Table, layout: Layout) -> Self {
-        (self.body.table, self.body.layout) = (table, layout);
+        self.body.table = table;
+        self.body.layout = layout;
         self
     }
 
+    /// Sets the table for CSV, if it is not the one that people see.
     pub fn with_csv(self, table: Table) -> Self {
         Self { csv: Some(table), ..self }
     }
 
+    /// Sets text whose own layout must be kept, which is printed last.
     pub fn with_listing(mut self, listing: Option<String>) -> Self {
         self.body.listing = listing;
         self
     }
 
+    /// Adds warnings and notes.
     pub fn with_remarks(mut self, remarks: &Remarks) -> Self {
         self.remarks.append(remarks);
         self
@@ -142,11 +181,23 @@ impl<A> Report<A> {
         }
     }
 
+    /// Adds notes.
     pub fn with_notes(mut self, notes: impl IntoIterator<Item: Into<Note>>) -> Self {
         notes.into_iter().for_each(|note| self.remarks.note(note));
         self
     }
 
+    /// Has `blocks` say all that people read, in place of the sentences, the table and the listing.
+    pub fn with_blocks(self, blocks: OwnBlocks<A>) -> Self {
+        Self { own_blocks: Some(blocks), ..self }
+    }
+
+    /// Has `csv` write the CSV, in place of the table.
+    pub fn with_csv_of(self, csv: OwnCsv<A>) -> Self {
+        Self { own_csv: Some(csv), ..self }
+    }
+
+    #[doc(hidden)]
     pub fn rendered_by(self, render: OwnRender<A>) -> Self {
         Self { own_render: Some(render), ..self }
     }
@@ -166,12 +217,23 @@ impl<A: Serialize> Report<A> {
     /// # Errors
     /// If the answer does not fit in this format.
     pub fn render(&self, format: Format) -> Result<String> {
+        self.render_within(format, None)
+    }
+
+    /// Like [`Self::render`], with the tables of text folded to fit so many columns.
+    ///
+    /// # Errors
+    /// As for [`Self::render`].
+    pub fn render_within(&self, format: Format, columns: Option<usize>) -> Result<String> {
         let own = self.own_render.map_or(Ok(None), |render| render(self, format))?;
         Ok(plain_lines(&match (own, format) {
             (Some(text), _) => text,
             (None, Format::Json) => pretty_json(&self.fields())?,
-            (None, Format::Csv) => self.csv_table().csv()?,
-            (None, Format::Text | Format::Markdown) => super::layout::page(&[&self.body], format),
+            (None, Format::Csv) => {
+                self.own_csv.map_or_else(|| self.csv_table().csv(), |own| own(&self.answer))?
+            }
+            (None, Format::Text) => text::write(&self.blocks_for(true), columns),
+            (None, Format::Markdown) => markdown::write(&self.blocks()),
         }))
     }
 }

@@ -6,14 +6,15 @@ use serde_json::{Map, Value};
 use unicode_width::UnicodeWidthStr;
 
 use super::cell::Cell;
-use super::escape::markdown;
 use super::words;
 use crate::error::Result;
 
 /// What the values of a spread are.
 #[derive(Clone, Copy, Debug)]
 pub enum Unit {
+    /// Times.
     Seconds,
+    /// Counts.
     Count,
 }
 
@@ -28,9 +29,12 @@ struct Column {
     cells: Vec<Cell>,
 }
 
+/// Rows and columns. Each column is for people, for programs, or for both.
 #[derive(Clone, Debug, Default)]
 pub struct Table {
     columns: Vec<Column>,
+    /// How wide its text may be where there is no terminal to say.
+    pub(super) most_width: Option<usize>,
 }
 
 /// Makes a table with a row for each item, a column at a time.
@@ -90,18 +94,32 @@ impl<R> Columns<'_, R> {
         self
     }
 
+    /// The table.
     pub fn done(self) -> Table {
         self.table
     }
 }
 
 impl Table {
+    /// Begins a table with a row for each item.
     pub fn of<R>(items: &[R]) -> Columns<'_, R> {
         Columns { items, table: Self::default() }
     }
 
+    /// How many rows it has.
     pub fn len(&self) -> usize {
         self.columns.first().map_or(0, |column| column.cells.len())
+    }
+
+    /// Whether it has no row.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Folds its text to this many columns, also in a pipe or a log.
+    #[must_use]
+    pub fn within(self, columns: usize) -> Self {
+        Self { most_width: Some(columns), ..self }
     }
 
     /// Tables with the same columns, one under another, each row behind its table's label.
@@ -125,7 +143,7 @@ impl Table {
                 }
             }
         }
-        Self { columns }
+        Self { columns, most_width: None }
     }
 
     /// Tables that count the same thing in their first column, with the columns under `titles`
@@ -145,13 +163,13 @@ impl Table {
                 columns.push(column);
             }
         }
-        Self { columns }
+        Self { columns, most_width: None }
     }
 
     /// The columns for people, without those that have nothing in them.
     fn visible(&self) -> Vec<&Column> {
         let has_content = |column: &Column| {
-            self.len() == 0 || column.cells.iter().any(|cell| !matches!(cell, Cell::Empty))
+            self.is_empty() || column.cells.iter().any(|cell| !matches!(cell, Cell::Empty))
         };
         self.columns
             .iter()
@@ -168,39 +186,35 @@ impl Table {
         [headings].into_iter().chain((0..self.len()).map(row))
     }
 
-    /// The same, escaped and as wide as their columns. Rows are made twice, so that none is held.
-    fn padded(&self, escape: fn(String) -> String) -> impl Iterator<Item = Vec<String>> {
-        let rows = move || self.shown().map(move |row| row.into_iter().map(escape));
+    /// The width of each column that people see. Rows are made anew, so that none is held.
+    pub(super) fn widths(&self, escape: fn(String) -> String) -> Vec<usize> {
         let mut widths = vec![0; self.visible().len()];
-        for row in rows() {
-            row.zip(&mut widths).for_each(|(cell, width)| *width = cell.width().max(*width));
+        for row in self.shown() {
+            for (cell, width) in row.into_iter().zip(&mut widths) {
+                *width = escape(cell).width().max(*width);
+            }
         }
-        let pad = |(cell, width): (String, &usize)| {
-            let gap = " ".repeat(width - cell.width());
-            cell + &gap
-        };
-        rows().map(move |row| row.zip(&widths).map(pad).collect())
+        widths
     }
 
-    /// Left-aligned columns three spaces apart, like kubectl's.
+    #[doc(hidden)]
     pub fn text(&self) -> String {
-        let rows = self.padded(|cell| cell);
-        rows.map(|cells| cells.join("   ").trim_end().to_owned() + "\n").collect()
+        super::text::write(&[super::Block::Table(self.clone())], None)
     }
 
+    #[doc(hidden)]
     pub fn markdown(&self) -> String {
-        let rows: Vec<_> = self.padded(|cell| markdown(&cell)).collect();
-        let mut lines: Vec<_> =
-            rows.iter().map(|row| format!("| {} |\n", row.join(" | "))).collect();
-        let rules: Vec<_> = rows[0].iter().map(|heading| "-".repeat(heading.width() + 2)).collect();
-        lines.insert(1, format!("|{}|\n", rules.join("|")));
-        lines.concat()
+        super::markdown::write(&[super::Block::Table(self.clone())]) + "\n"
     }
 
     fn data(&self) -> impl Iterator<Item = &Column> {
         self.columns.iter().filter(|column| !column.key.is_empty())
     }
 
+    /// The columns for programs, with a row of their names.
+    ///
+    /// # Errors
+    /// If the columns differ in length.
     pub fn csv(&self) -> Result<String> {
         let mut writer = csv::Writer::from_writer(Vec::new());
         let name = |column: &Column| {

@@ -3,7 +3,6 @@
 use crashloop_kernel::{Curve, Gate, GateError, Gates, KubeletConfig, KubeletError, Span, Version};
 use crashloop_kube::kubelet_config;
 
-use super::values::{self, Parsed, parsed};
 use crate::error::{Error, Result};
 use crate::note::Note;
 use crate::remarks::Remarks;
@@ -35,26 +34,14 @@ impl Cluster {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct ClusterSettings {
-    kubernetes: Option<Version>,
+    pub kubernetes: Option<Version>,
     pub kubelet_config: Option<Source>,
-    max_restart_period: Option<Span>,
-    feature_gates: Vec<String>,
-    reduced_decay: bool,
+    pub max_restart_period: Option<Span>,
+    pub feature_gates: Vec<String>,
+    pub reduced_decay: Option<bool>,
 }
 
 impl ClusterSettings {
-    /// Takes the setting, and says whether it is one of these.
-    pub(super) fn set(&mut self, name: &str, text: &str) -> Parsed<bool> {
-        match name {
-            "kubernetes" => self.kubernetes = Some(parsed(text)?),
-            "max-restart-period" => self.max_restart_period = Some(parsed(text)?),
-            "feature-gates" => self.feature_gates.push(values::feature_gates(text)?),
-            "reduced-decay" => self.reduced_decay = values::switch(text)?,
-            _ => return Ok(false),
-        }
-        Ok(true)
-    }
-
     pub(super) fn resolve(&self) -> Result<Cluster> {
         let mut remarks = Remarks::default();
         let version = self.kubernetes.unwrap_or(Version::NEWEST);
@@ -67,23 +54,23 @@ impl ClusterSettings {
         }
 
         let mut config = KubeletConfig::default();
-        let (mut period_origin, mut gates_origin) = (String::new(), String::new());
+        let (mut period_place, mut gates_place) = (None, String::new());
         if let Some(source) = &self.kubelet_config {
             let file = source.read(kubelet_config::read)?;
             remarks.warn_about(source.name(), &file.warnings);
-            period_origin = source.place(file.period_line);
-            gates_origin = source.place(file.gates_line);
+            period_place = Some(source.place(file.period_line));
+            gates_place = source.place(file.gates_line);
             config = file.config;
         }
 
         // The shorthands depend on the gates, and yet the gates as given have the last word.
         let ignored = self.set_gates(&mut config.gates)?;
-        if self.reduced_decay {
+        let reduces_decay = self.reduced_decay == Some(true);
+        if reduces_decay {
             config.reduce_decay(version);
         }
         if let Some(period) = self.max_restart_period {
             config.limit_period(period);
-            period_origin = "--max-restart-period".to_owned();
         }
         self.set_gates(&mut config.gates)?;
         if !ignored.is_empty() {
@@ -93,19 +80,17 @@ impl ClusterSettings {
 
         let mut flagged = Gates::default();
         self.set_gates(&mut flagged)?;
-        let curve = config.curve(version).map_err(|error| {
-            let origin = match error {
-                KubeletError::Gate(GateError::Absent(gate, _) | GateError::Locked(gate, _)) => {
-                    match gate {
-                        _ if flagged.get(gate).is_some() => "--feature-gates",
-                        Gate::ReducedDecay if self.reduced_decay => "--reduced-decay",
-                        _ => &gates_origin,
-                    }
+        let curve = config.curve(version).map_err(|error| match (&error, period_place) {
+            (&KubeletError::Gate(GateError::Absent(gate, _) | GateError::Locked(gate, _)), _) => {
+                match gate {
+                    _ if flagged.get(gate).is_some() => Error::flag("feature-gates", error),
+                    Gate::ReducedDecay if reduces_decay => Error::flag("reduced-decay", error),
+                    _ => Error::input(gates_place, error),
                 }
-                _ if period_origin.is_empty() => "--feature-gates",
-                _ => &period_origin,
-            };
-            Error::input(origin, error)
+            }
+            _ if self.max_restart_period.is_some() => Error::flag("max-restart-period", error),
+            (_, Some(place)) => Error::input(place, error),
+            (_, None) => Error::flag("feature-gates", error),
         })?;
 
         let decays = config.gates.is_on(Gate::ReducedDecay, version);
@@ -121,6 +106,6 @@ impl ClusterSettings {
     fn set_gates(&self, gates: &mut Gates) -> Result<Vec<String>> {
         gates
             .set_from_flag(&self.feature_gates.join(","))
-            .map_err(|error| Error::input("--feature-gates", error))
+            .map_err(|error| Error::flag("feature-gates", error))
     }
 }

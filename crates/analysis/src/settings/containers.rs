@@ -4,7 +4,7 @@ use crashloop_kernel::{Container, CreateFailure, Distribution, Exit, ProbeKind, 
 use crashloop_kube::runs;
 
 use super::implied::Told;
-use super::values::{self, Named, Parsed, ProbeEdit};
+use super::values::{Named, ProbeEdit};
 use crate::error::{Error, Result};
 use crate::note::Note;
 use crate::output::words;
@@ -38,73 +38,48 @@ impl Editor<'_> {
     fn find(&self, flag: &str, name: Option<&str>) -> Result<usize> {
         let all = || words::some_of(self.containers.iter().map(|container| container.name.clone()));
         // A bare run time is the main container's, whichever one the other flags name.
-        let implied =
-            self.singled_out.as_deref().filter(|_| !["--run", "--runs-from"].contains(&flag));
+        let implied = self.singled_out.as_deref().filter(|_| !["run", "runs-from"].contains(&flag));
         if let Some(name) = name.or(implied) {
             let found = self.containers.iter().position(|container| container.name == name);
             return found.ok_or_else(|| {
-                Error::input(flag, format!("there is no container {name:?}; the pod has {}", all()))
+                Error::flag(flag, format!("there is no container {name:?}; the pod has {}", all()))
             });
         }
         let mut regular =
             (0..self.containers.len()).filter(|&i| self.containers[i].role == Role::App);
         match (regular.next(), regular.next()) {
             (Some(only), None) => Ok(only),
-            _ => Err(Error::input(
+            _ => Err(Error::flag(
                 flag,
-                format!("say which container, as {flag} NAME=VALUE; the pod has {}", all()),
+                format!("say which container, as --{flag} NAME=VALUE; the pod has {}", all()),
             )),
         }
     }
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct ContainerSettings {
+pub(super) struct ContainerSettings {
     pub run: Vec<Named<Distribution>>,
     pub runs_from: Vec<Named<Source>>,
-    column: Option<String>,
-    exit: Vec<Named<Exit>>,
-    failure_rate: Vec<Named<f64>>,
-    run_when_fixed: Vec<Named<Distribution>>,
-    liveness: Vec<Named<ProbeEdit>>,
-    startup: Vec<Named<ProbeEdit>>,
-    readiness: Vec<Named<ProbeEdit>>,
-    healthy_after: Vec<Named<Distribution>>,
-    healthy_until: Vec<Named<Distribution>>,
+    pub column: Option<String>,
+    pub exit: Vec<Named<Exit>>,
+    pub failure_rate: Vec<Named<f64>>,
+    pub run_when_fixed: Vec<Named<Distribution>>,
+    pub liveness: Vec<Named<ProbeEdit>>,
+    pub startup: Vec<Named<ProbeEdit>>,
+    pub readiness: Vec<Named<ProbeEdit>>,
+    pub healthy_after: Vec<Named<Distribution>>,
+    pub healthy_until: Vec<Named<Distribution>>,
     /// Names of containers; an empty one stands for all.
-    probe_hangs: Vec<String>,
-    post_start: Vec<Named<Distribution>>,
-    pre_stop: Vec<Named<Distribution>>,
-    shutdown: Vec<Named<Distribution>>,
-    shutdown_exit: Vec<Named<Exit>>,
-    fails: Vec<Named<CreateFailure>>,
+    pub probe_hangs: Vec<String>,
+    pub post_start: Vec<Named<Distribution>>,
+    pub pre_stop: Vec<Named<Distribution>>,
+    pub shutdown: Vec<Named<Distribution>>,
+    pub shutdown_exit: Vec<Named<Exit>>,
+    pub fails: Vec<Named<CreateFailure>>,
 }
 
 impl ContainerSettings {
-    /// Takes the setting, and says whether it is one of these.
-    pub(super) fn set(&mut self, name: &str, text: &str) -> Parsed<bool> {
-        match name {
-            "run" => self.run.push(values::named_spec(text)?),
-            "column" => self.column = Some(text.to_owned()),
-            "exit" => self.exit.push(values::named_exit(text)?),
-            "failure-rate" => self.failure_rate.push(values::named_chance(text)?),
-            "run-when-fixed" => self.run_when_fixed.push(values::named_spec(text)?),
-            "liveness" => self.liveness.push(values::named_probe(text)?),
-            "startup" => self.startup.push(values::named_probe(text)?),
-            "readiness" => self.readiness.push(values::named_probe(text)?),
-            "healthy-after" => self.healthy_after.push(values::named_spec(text)?),
-            "healthy-until" => self.healthy_until.push(values::named_spec(text)?),
-            "probe-hangs" => self.probe_hangs.push(text.to_owned()),
-            "post-start" => self.post_start.push(values::named_hook(text)?),
-            "pre-stop" => self.pre_stop.push(values::named_spec(text)?),
-            "shutdown" => self.shutdown.push(values::named_spec(text)?),
-            "shutdown-exit" => self.shutdown_exit.push(values::named_code(text)?),
-            "fails" => self.fails.push(values::named_create_failure(text)?),
-            _ => return Ok(false),
-        }
-        Ok(true)
-    }
-
     /// The containers that the flags name, in the order of first mention.
     fn names(&self) -> Vec<String> {
         fn of<T>(values: &[Named<T>]) -> impl Iterator<Item = String> {
@@ -159,48 +134,48 @@ impl ContainerSettings {
         let set_run = |c: &mut Container, told: &mut Told, run: &Distribution| {
             (c.run, told.run) = (run.clone(), true)
         };
-        editor.each("--runs-from", &self.measured_runs(remarks)?, set_run)?;
-        editor.each("--run", &self.run, set_run)?;
-        editor.each("--exit", &self.exit, |c, told, &exit| (c.exit, told.exit) = (exit, true))?;
-        editor.each("--failure-rate", &self.failure_rate, |c, told, &rate| {
+        editor.each("runs-from", &self.measured_runs(remarks)?, set_run)?;
+        editor.each("run", &self.run, set_run)?;
+        editor.each("exit", &self.exit, |c, told, &exit| (c.exit, told.exit) = (exit, true))?;
+        editor.each("failure-rate", &self.failure_rate, |c, told, &rate| {
             (c.failure_rate, told.failure_rate) = (rate, true);
         })?;
-        editor.each("--run-when-fixed", &self.run_when_fixed, |c, _, run| {
+        editor.each("run-when-fixed", &self.run_when_fixed, |c, _, run| {
             c.run_when_fixed = Some(run.clone());
         })?;
         for (kind, edits) in self.probes() {
-            editor.each(&format!("--{kind}"), edits, |c, told, edit| {
+            editor.each(&kind.to_string(), edits, |c, told, edit| {
                 edit.apply(c.probe_mut(kind));
                 told.probe = true;
             })?;
         }
-        editor.each("--healthy-after", &self.healthy_after, |c, told, after| {
+        editor.each("healthy-after", &self.healthy_after, |c, told, after| {
             (c.healthy_after, told.healthy_after) = (after.clone(), true);
         })?;
-        editor.each("--healthy-until", &self.healthy_until, |c, told, until| {
+        editor.each("healthy-until", &self.healthy_until, |c, told, until| {
             (c.healthy_until, told.healthy_until) = (until.clone(), true);
         })?;
-        editor.each("--shutdown", &self.shutdown, |c, told, takes| {
+        editor.each("shutdown", &self.shutdown, |c, told, takes| {
             // Whoever gives this may have counted the manifest's hook in it.
             (c.shutdown, c.pre_stop, told.shutdown) = (takes.clone(), Distribution::ZERO, true);
         })?;
-        editor.each("--pre-stop", &self.pre_stop, |c, told, takes| {
+        editor.each("pre-stop", &self.pre_stop, |c, told, takes| {
             (c.pre_stop, told.pre_stop) = (takes.clone(), true);
         })?;
-        editor.each("--post-start", &self.post_start, |c, told, takes| {
+        editor.each("post-start", &self.post_start, |c, told, takes| {
             (c.post_start, told.post_start) = (takes.clone(), true);
         })?;
-        editor.each("--shutdown-exit", &self.shutdown_exit, |c, told, &exit| {
+        editor.each("shutdown-exit", &self.shutdown_exit, |c, told, &exit| {
             (c.shutdown_exit, told.shutdown_exit) = (exit, true);
         })?;
-        editor.each("--fails", &self.fails, |c, told, &how| {
+        editor.each("fails", &self.fails, |c, told, &how| {
             (c.obstruction, told.create_failure) = (Some(how), true)
         })?;
         for name in &self.probe_hangs {
             if name.is_empty() {
                 editor.containers.iter_mut().for_each(|container| container.probe_hangs = true);
             } else {
-                let index = editor.find("--probe-hangs", Some(name))?;
+                let index = editor.find("probe-hangs", Some(name))?;
                 editor.containers[index].probe_hangs = true;
             }
         }
@@ -209,14 +184,14 @@ impl ContainerSettings {
 
     fn measured_runs(&self, remarks: &mut Remarks) -> Result<Vec<Named<Distribution>>> {
         if self.runs_from.is_empty() && self.column.is_some() {
-            return Err(Error::input(
-                "--column",
+            return Err(Error::flag(
+                "column",
                 "it picks a column of --runs-from, which is not given",
             ));
         }
         let read = |Named { name, value: file }: &Named<Source>| {
             if self.run.iter().any(|run| run.name == *name) {
-                return Err(Error::input("--runs-from", "--run is given too; give one of them"));
+                return Err(Error::flag("runs-from", "--run is given too; give one of them"));
             }
             let runs = file.read(|text| runs::read(text, self.column.as_deref()))?;
             remarks.warn_about(file.name(), &runs.warnings);

@@ -132,7 +132,7 @@ fn check_failing_runs(
             "a run of {name} that exits with code 0 does not fail; say how the failing runs end \
              with --exit, such as --exit 1"
         );
-        Err(Error::input("--failure-rate", problem))
+        Err(Error::flag("failure-rate", problem))
     } else {
         if told.run && container.run == Distribution::FOREVER {
             remarks.warn(format!("--failure-rate changes nothing, since no run of {name} ends."));
@@ -152,7 +152,7 @@ fn check_probing(container: &Container, told: Told, remarks: &mut Remarks) -> Re
             "with --healthy-after {after} and --healthy-until {until}, the probes of {name} never \
              pass; both count from the start of each run, and the second must be the later"
         );
-        return Err(Error::input("--healthy-until", problem));
+        return Err(Error::flag("healthy-until", problem));
     }
     if told.healthy_after && container.probes().next().is_none() {
         remarks.warn(format!(

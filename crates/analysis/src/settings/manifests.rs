@@ -75,7 +75,7 @@ pub(super) fn choose(
             }
             if !all.is_empty() {
                 let problem = format!("there is no workload {wanted:?}; the files hold {all}");
-                return Err(Error::input("--name", problem));
+                return Err(Error::flag("name", problem));
             }
         }
     }

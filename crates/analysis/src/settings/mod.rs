@@ -1,7 +1,9 @@
 //! A scenario as people describe it: in short texts and files, with defaults for the rest.
 
 mod cluster;
+mod command_line;
 mod containers;
+mod flags;
 mod given;
 mod implied;
 mod manifests;
@@ -13,18 +15,21 @@ pub mod values;
 use std::fmt;
 
 use crashloop_kernel::Distribution;
+use crashloop_kube::manifest::Manifest;
 
 use crate::error::{Error, Result};
+use crate::remarks::Remarks;
 use crate::source::Source;
 pub use cluster::Cluster;
 use cluster::ClusterSettings;
+pub use command_line::CommandLine;
 use containers::ContainerSettings;
+pub use flags::{FLAGS, Flag, Group, Value};
 use given::Given;
 pub(crate) use manifests::Chosen;
 use manifests::ManifestFiles;
 use pod::PodSettings;
 use timing::TimingSettings;
-pub use values::positive_time;
 use values::{Named, Parsed};
 
 /// A scenario as people describe it. Each setting has the name of the command's flag, and takes the
@@ -49,7 +54,7 @@ pub struct Settings {
     given: Vec<Given>,
     manifests: Vec<ManifestFiles>,
     pub(crate) pod: PodSettings,
-    pub(crate) containers: ContainerSettings,
+    containers: ContainerSettings,
     cluster: ClusterSettings,
     timing: TimingSettings,
 }
@@ -65,8 +70,10 @@ impl Settings {
     /// # Errors
     /// If there is no such setting, or the text is not one of its values.
     pub fn with(mut self, name: &str, text: &str) -> Result<Self> {
-        let given = Given::Text { name: name.to_owned(), text: text.to_owned() };
-        self.add(given).map_err(|problem| Error::input(format!("--{name}"), problem))?;
+        let flag =
+            Flag::named(name).ok_or_else(|| Error::flag(name, "there is no such setting"))?;
+        let given = Given::Text { flag, text: text.to_owned() };
+        self.add(given).map_err(|problem| Error::flag(flag.name, problem))?;
         Ok(self)
     }
 
@@ -131,6 +138,30 @@ impl Settings {
         self.cluster.resolve()
     }
 
+    /// Whether the setting of this name was given.
+    pub fn has(&self, name: &str) -> bool {
+        self.given.iter().any(|given| given.name() == name)
+    }
+
+    /// Whether anything is said of a workload, and not only of the cluster.
+    pub fn describes_a_workload(&self) -> bool {
+        let mut flags = self.given.iter().filter_map(|given| Flag::named(given.name()));
+        flags.any(|flag| flag.group != Group::Cluster)
+    }
+
+    /// The workload that the files and the name pick, as it was read. There is none without files.
+    ///
+    /// # Errors
+    /// If it cannot be read, or it is not clear which one is meant.
+    pub fn manifest(&self) -> Result<Option<Manifest>> {
+        Ok(self.choose(&mut Remarks::default())?.map(|chosen| chosen.manifest))
+    }
+
+    /// All that was given, as the command's flags.
+    pub fn flags(&self) -> CommandLine {
+        self.given.iter().fold(CommandLine::default(), |line, given| given.written(line))
+    }
+
     /// Each `run` that was given.
     pub fn runs(&self) -> &[Named<Distribution>] {
         &self.containers.run
@@ -148,15 +179,7 @@ impl Settings {
             Given::Manifests(files) => self.manifests.push(files.clone()),
             Given::KubeletConfig(source) => self.cluster.kubelet_config = Some(source.clone()),
             Given::MeasuredRuns(runs) => self.containers.runs_from.push(runs.clone()),
-            Given::Text { name, text } => {
-                let is_known = self.pod.set(name, text)?
-                    || self.containers.set(name, text)?
-                    || self.cluster.set(name, text)?
-                    || self.timing.set(name, text)?;
-                if !is_known {
-                    return Err("there is no such setting".to_owned());
-                }
-            }
+            Given::Text { flag, text } => (flag.set)(self, text)?,
         }
         self.given.push(given);
         Ok(())
@@ -165,6 +188,6 @@ impl Settings {
 
 impl fmt::Display for Settings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.given.iter().map(Given::to_string).collect::<Vec<_>>().join(" "))
+        self.flags().fmt(f)
     }
 }

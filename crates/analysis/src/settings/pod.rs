@@ -3,34 +3,19 @@
 use crashloop_kernel::{Job, RestartPolicy, Setup, Span, Workload};
 use crashloop_kube::manifest::{Manifest, Setting};
 
-use super::values::{self, Parsed, parsed};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct PodSettings {
     pub name: Option<String>,
     pub restart_policy: Option<RestartPolicy>,
-    grace: Option<Span>,
-    backoff_limit: Option<u32>,
-    active_deadline: Option<Span>,
-    parallelism: Option<u32>,
+    pub grace: Option<Span>,
+    pub backoff_limit: Option<u32>,
+    pub active_deadline: Option<Span>,
+    pub parallelism: Option<u32>,
 }
 
 impl PodSettings {
-    /// Takes the setting, and says whether it is one of these.
-    pub(super) fn set(&mut self, name: &str, text: &str) -> Parsed<bool> {
-        match name {
-            "name" => self.name = Some(text.to_owned()),
-            "restart-policy" => self.restart_policy = Some(values::restart_policy(text)?),
-            "grace" => self.grace = Some(parsed(text)?),
-            "backoff-limit" => self.backoff_limit = Some(values::count(text, 0..=u32::MAX)?),
-            "active-deadline" => self.active_deadline = Some(values::positive_time(text)?),
-            "parallelism" => self.parallelism = Some(values::count(text, 1..=Job::MOST_PODS)?),
-            _ => return Ok(false),
-        }
-        Ok(true)
-    }
-
     /// Drops the manifest's warnings about what these settings replace.
     pub(super) fn drop_warnings(&self, manifest: &mut Manifest) {
         let settings = [
@@ -47,9 +32,9 @@ impl PodSettings {
 
     pub(super) fn apply(&self, setup: &mut Setup, has_manifest: bool) -> Result<()> {
         let job_flags = [
-            ("--backoff-limit", self.backoff_limit.is_some()),
-            ("--active-deadline", self.active_deadline.is_some()),
-            ("--parallelism", self.parallelism.is_some()),
+            ("backoff-limit", self.backoff_limit.is_some()),
+            ("active-deadline", self.active_deadline.is_some()),
+            ("parallelism", self.parallelism.is_some()),
         ];
         if let Some((flag, _)) = job_flags.into_iter().find(|&(_, given)| given) {
             if !has_manifest {
@@ -58,7 +43,7 @@ impl PodSettings {
             }
             let Workload::Job(job) = &mut setup.workload else {
                 let kind = setup.workload.kind();
-                return Err(Error::input(
+                return Err(Error::flag(
                     flag,
                     format!("this is a setting of a Job, and the manifest is a {kind}"),
                 ));

@@ -67,27 +67,28 @@ impl Settings {
     fn blame(&self, error: ScenarioError, chosen: Option<&Chosen>) -> Error {
         let flag = match &error {
             ScenarioError::Policy { .. } => {
-                self.pod.restart_policy.map(|_| "--restart-policy".to_owned())
+                self.pod.restart_policy.map(|_| "restart-policy".to_owned())
             }
             ScenarioError::Probe { kind, .. } => {
                 let probes = self.containers.probes();
                 let edited = probes.iter().any(|(of, edits)| of == kind && !edits.is_empty());
-                edited.then(|| format!("--{kind}"))
+                edited.then(|| kind.to_string())
             }
             ScenarioError::Container { .. } | ScenarioError::Workload(_) => {
-                self.cause_of(&error, chosen).map(|name| format!("--{name}"))
+                self.cause_of(&error, chosen).map(str::to_owned)
             }
             _ => None,
         };
         let defaulted = flag.is_none()
             && matches!(error, ScenarioError::Policy { policy: RestartPolicy::Always, .. });
-        match flag.or(chosen.map(Chosen::place)) {
-            Some(origin) if defaulted => Error::input(
-                origin,
+        match (flag, chosen.map(Chosen::place)) {
+            (Some(flag), _) => Error::flag(flag, error),
+            (None, Some(place)) if defaulted => Error::input(
+                place,
                 format!("{error}, and a pod template that sets none has Always"),
             ),
-            Some(origin) => Error::input(origin, error),
-            None => Error::Usage(error.to_string()),
+            (None, Some(place)) => Error::input(place, error),
+            (None, None) => Error::Usage(error.to_string()),
         }
     }
 }

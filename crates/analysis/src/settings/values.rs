@@ -13,7 +13,9 @@ pub type Parsed<T> = Result<T, String>;
 /// A value for one container: `VALUE`, or `NAME=VALUE`.
 #[derive(Clone, Debug)]
 pub struct Named<T> {
+    /// The container's name, if one was given.
     pub name: Option<String>,
+    /// The value.
     pub value: T,
 }
 
@@ -29,10 +31,12 @@ fn named<T>(text: &str, parse: impl Fn(&str) -> Parsed<T>) -> Parsed<Named<T>> {
     }
 }
 
+/// Anything that reads itself from text.
 pub fn parsed<T: FromStr<Err: ToString>>(text: &str) -> Parsed<T> {
     text.parse().map_err(|error: T::Err| error.to_string())
 }
 
+/// A time or a distribution of times, perhaps behind `NAME=`.
 pub fn named_spec(text: &str) -> Parsed<Named<Distribution>> {
     named(text, parsed)
 }
@@ -45,7 +49,7 @@ pub fn positive_time(text: &str) -> Parsed<Span> {
     Some(parsed(text)?).filter(|&span| span > Span::ZERO).ok_or("it must be above zero".into())
 }
 
-pub fn named_exit(text: &str) -> Parsed<Named<Exit>> {
+pub(super) fn named_exit(text: &str) -> Parsed<Named<Exit>> {
     named(text, |text| match text.trim().to_lowercase().as_str() {
         "oom" | "oomkilled" => Ok(Exit::OutOfMemory),
         "start-error" | "starterror" => Ok(Exit::StartError),
@@ -57,7 +61,7 @@ pub fn named_exit(text: &str) -> Parsed<Named<Exit>> {
 }
 
 /// A chance, as `0.3` or `30%`.
-pub fn named_chance(text: &str) -> Parsed<Named<f64>> {
+pub(super) fn named_chance(text: &str) -> Parsed<Named<f64>> {
     named(text, |text| {
         let chance = match text.trim().strip_suffix('%') {
             Some(percent) => percent.trim().parse().map(|percent: f64| percent / 100.0),
@@ -69,7 +73,7 @@ pub fn named_chance(text: &str) -> Parsed<Named<f64>> {
 }
 
 /// How long a hook takes, which cannot be for ever.
-pub fn named_hook(text: &str) -> Parsed<Named<Distribution>> {
+pub(super) fn named_hook(text: &str) -> Parsed<Named<Distribution>> {
     let hook = named_spec(text)?;
     match hook.value.longest() {
         Span::FOREVER => {
@@ -79,25 +83,25 @@ pub fn named_hook(text: &str) -> Parsed<Named<Distribution>> {
     }
 }
 
-pub fn named_code(text: &str) -> Parsed<Named<Exit>> {
+pub(super) fn named_code(text: &str) -> Parsed<Named<Exit>> {
     named(text, |code| {
         code.trim().parse().map(Exit::Code).map_err(|_| "give a code from 0 to 255".into())
     })
 }
 
-pub fn named_create_failure(text: &str) -> Parsed<Named<CreateFailure>> {
+pub(super) fn named_create_failure(text: &str) -> Parsed<Named<CreateFailure>> {
     named(text, |text| {
         one_of(text, &[("pull", CreateFailure::Pull), ("config", CreateFailure::Config)])
     })
 }
 
-pub fn restart_policy(text: &str) -> Parsed<RestartPolicy> {
+pub(super) fn restart_policy(text: &str) -> Parsed<RestartPolicy> {
     let choices: Vec<_> =
         RestartPolicy::ALL.iter().map(|&policy| (policy.to_string(), policy)).collect();
     one_of(&text.replace(['-', '_'], ""), &choices)
 }
 
-pub fn back_off_model(text: &str) -> Parsed<BackOffModel> {
+pub(super) fn back_off_model(text: &str) -> Parsed<BackOffModel> {
     one_of(text, &[("kubelet", BackOffModel::Kubelet), ("docs", BackOffModel::Docs)])
 }
 
@@ -110,31 +114,39 @@ fn one_of<T: Copy>(text: &str, choices: &[(impl AsRef<str>, T)]) -> Parsed<T> {
 }
 
 /// Checks the form now, and keeps the text to apply over a file's gates later.
-pub fn feature_gates(text: &str) -> Parsed<String> {
+pub(super) fn feature_gates(text: &str) -> Parsed<String> {
     Gates::default().set_from_flag(text).map_err(|error| error.to_string())?;
     Ok(text.to_owned())
 }
 
+/// A whole number in `range`.
 pub fn count(text: &str, range: RangeInclusive<u32>) -> Parsed<u32> {
     let count = text.trim().parse().ok().filter(|count| range.contains(count));
     count.ok_or_else(|| format!("give a whole number from {} to {}", range.start(), range.end()))
 }
 
+/// A percentile, as `99.9`, `p99.9` or `99.9%`.
+pub fn percentile(text: &str) -> Parsed<f64> {
+    let percent = text.trim().trim_start_matches('p').trim_end_matches('%').parse().ok();
+    let percent = percent.filter(|&percent| 0.0 < percent && percent <= 100.0);
+    percent.ok_or("give a number above 0 and up to 100, such as 99.9".into())
+}
+
 /// A setting that is on when it is given with no value.
-pub fn switch(text: &str) -> Parsed<bool> {
+pub(super) fn switch(text: &str) -> Parsed<bool> {
     Ok(text.is_empty() || one_of(text, &[("true", true), ("false", false)])?)
 }
 
 /// What a probe flag does to the container's probe.
 #[derive(Clone, Debug)]
-pub enum ProbeEdit {
+pub(super) enum ProbeEdit {
     Remove,
     Reset,
     Change(Vec<ProbeSetting>),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum ProbeSetting {
+pub(super) enum ProbeSetting {
     Delay(Span),
     Period(Span),
     Timeout(Span),
@@ -144,7 +156,7 @@ pub enum ProbeSetting {
 }
 
 impl ProbeEdit {
-    pub fn apply(&self, slot: &mut Option<Probe>) {
+    pub(super) fn apply(&self, slot: &mut Option<Probe>) {
         match self {
             Self::Remove => *slot = None,
             Self::Reset => *slot = Some(Probe::default()),
@@ -166,7 +178,7 @@ impl ProbeEdit {
 }
 
 /// `default`, `none` or `KEY=VALUE,...`, each perhaps behind `NAME=`.
-pub fn named_probe(text: &str) -> Parsed<Named<ProbeEdit>> {
+pub(super) fn named_probe(text: &str) -> Parsed<Named<ProbeEdit>> {
     let edit = |text: &str| match text.trim() {
         "none" => Ok(ProbeEdit::Remove),
         "default" => Ok(ProbeEdit::Reset),

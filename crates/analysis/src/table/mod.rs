@@ -122,7 +122,7 @@ fn of_steps(
 ) -> Result<Report<TimetableAnswer>> {
     if every > until {
         let problem = format!("the step is longer than --until, which is {until}");
-        return Err(Error::input("--every", problem));
+        return Err(Error::flag("every", problem));
     }
     let found = by_time(&case.scenario, until, every, sampling)?;
     let table = Table::of(&found.rows)

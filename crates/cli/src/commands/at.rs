@@ -24,7 +24,7 @@ pub(crate) struct Flags {
 impl Flags {
     pub(crate) fn run(self) -> Result<()> {
         if self.describe && self.output.format == Format::Csv {
-            return Err(Error::input("--describe", "it does not fit in CSV; use -o json"));
+            return Err(Error::flag("describe", "it does not fit in CSV; use -o json"));
         }
         let question = At::new(self.time).with_description(self.describe);
         self.study.load()?.print(&question, self.output.format)

@@ -39,8 +39,8 @@ pub(crate) struct Flags {
 impl Flags {
     pub(crate) fn run(self) -> Result<()> {
         if self.study.sample.trials.is_some() {
-            return Err(Error::input(
-                "--trials",
+            return Err(Error::flag(
+                "trials",
                 "in a fleet each pod is one trial; give only --pods",
             ));
         }

@@ -1,8 +1,11 @@
 //! The flags that every command that simulates shares.
 
-mod list;
 mod scenario;
-pub(crate) mod values;
+
+/// The values of flags that are not a scenario's.
+pub(crate) mod values {
+    pub(crate) use crashloop_report::values::{percentile, positive_time as length};
+}
 
 use clap::{Args, value_parser};
 

@@ -1,12 +1,11 @@
 //! From the flags of a scenario, and the files that they name, to the library's settings.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
-use crashloop_report::{Cluster, Settings};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
+use crashloop_report::{Cluster, CommandLine, FLAGS, Flag, Group, Settings, Value};
 
-use super::list;
 use crate::error::{Error, Result};
 use crate::files;
 
@@ -36,21 +35,15 @@ impl ScenarioFlags {
     pub(crate) fn of_comparison(text: &str) -> Result<Self> {
         const HINT: &str =
             "give scenario flags in quotes, like --compare '--max-restart-period 30s'";
-        let words =
-            shlex::split(text).ok_or_else(|| Error::Usage("a quote is not closed".into()))?;
-        if words.is_empty() {
-            return Err(Error::Usage(HINT.into()));
+        let flags =
+            CommandLine::split(text).map_err(|error| Error::Usage(format!("{error}; {HINT}")))?;
+        match flags.iter().find(|(name, _)| Flag::named(name).is_none()) {
+            Some((name, _)) => Err(Error::Usage(format!("--{name} cannot be compared; {HINT}"))),
+            None if flags.is_empty() => Err(Error::Usage(HINT.into())),
+            None => Ok(Self {
+                given: flags.into_iter().map(|(name, text)| (name, text.into())).collect(),
+            }),
         }
-        let parser = Command::new("--compare").no_binary_name(true).disable_help_flag(true);
-        let matches = Self::augment_args(parser).try_get_matches_from(words).map_err(|error| {
-            let message = error.to_string();
-            let cause = message.lines().next().unwrap_or_default().trim_start_matches("error: ");
-            Error::Usage(match error.kind() {
-                clap::error::ErrorKind::UnknownArgument => format!("{cause}; {HINT}"),
-                _ => cause.to_owned(),
-            })
-        })?;
-        Ok(Self::among(&list::scenario(), &matches))
     }
 
     /// Reads the files that the flags name.
@@ -93,6 +86,44 @@ impl ClusterFlags {
     }
 }
 
+fn scenario_flags() -> Vec<Arg> {
+    FLAGS.iter().map(argument).collect()
+}
+
+fn cluster_flags() -> Vec<Arg> {
+    FLAGS.iter().filter(|flag| flag.group == Group::Cluster).map(argument).collect()
+}
+
+fn argument(flag: &'static Flag) -> Arg {
+    let default = flag.default.map(|default| format!(" [default: {default}]")).unwrap_or_default();
+    let argument = Arg::new(flag.name)
+        .long(flag.name)
+        .short((flag.name == "filename").then_some('f'))
+        .visible_aliases(flag.aliases)
+        .help(format!("{}{default}", flag.help))
+        .help_heading(flag.group.name())
+        .action(ArgAction::Append);
+    // The library checks a value at once, so that clap reports a bad one.
+    let checked = |text: &str| match Settings::new().with(flag.name, text) {
+        Ok(_) => Ok(text.to_owned()),
+        Err(error) => Err(error.problem()),
+    };
+    let optional = |argument: Arg, form| {
+        let argument = argument.value_name(form).value_parser(checked);
+        argument.num_args(0..=1).require_equals(true).default_missing_value("")
+    };
+    match flag.value {
+        Value::File => argument.value_name("FILE").value_parser(value_parser!(PathBuf)),
+        Value::Text(form) => argument
+            .value_name(form)
+            .value_parser(checked)
+            .allow_negative_numbers(true)
+            .allow_hyphen_values(flag.name == "run"),
+        Value::OptionalText(form) => optional(argument, form),
+        Value::Switch => optional(argument, "BOOL"),
+    }
+}
+
 /// Lets `$type` be flattened into a command's flags, as the list `$flags`.
 macro_rules! flattens {
     ($type:ty, $flags:path) => {
@@ -118,5 +149,5 @@ macro_rules! flattens {
     };
 }
 
-flattens!(ScenarioFlags, list::scenario);
-flattens!(ClusterFlags, list::cluster);
+flattens!(ScenarioFlags, scenario_flags);
+flattens!(ClusterFlags, cluster_flags);

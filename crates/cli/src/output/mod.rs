@@ -47,7 +47,7 @@ pub(crate) fn print_report<A: Serialize>(
     let report = report.into();
     match (report.reports(), format) {
         ([only], Format::Json) => terminal::print_with(|out| only.write_json(out))?,
-        _ => print(&report.render(format)?)?,
+        _ => print(&report.render_within(format, terminal::columns())?)?,
     }
     print_remarks(&report.remarks(format));
     Ok(())

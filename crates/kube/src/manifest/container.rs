@@ -86,7 +86,7 @@ fn apply_script(
     }
 }
 
-fn restart_rule(rule: &Node, warnings: &mut Warnings) -> Result<RestartRule, ReadError> {
+pub(super) fn restart_rule(rule: &Node, warnings: &mut Warnings) -> Result<RestartRule, ReadError> {
     layout::RULE.check(rule, warnings)?;
     let action = rule.choice("action", &["Restart", "RestartAllContainers"])?;
     let restarts_all = action.ok_or_else(|| missing(rule, "action"))? != "Restart";

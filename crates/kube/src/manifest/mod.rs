@@ -17,7 +17,7 @@ mod workload;
 
 use std::collections::BTreeMap;
 
-use crashloop_kernel::{Setup, Workload};
+use crashloop_kernel::{Job, RestartRule, Setup, Workload};
 
 pub use contents::{Contents, Skipped};
 pub use schedule::{ConcurrencyPolicy, Schedule};
@@ -202,6 +202,23 @@ pub fn read_all(text: &str) -> Contents {
         contents.skipped.sort_by_key(|skipped| skipped.error.line);
     }
     contents
+}
+
+/// The `spec` of a Job that the API server has already accepted.
+///
+/// # Errors
+/// If a field has a value that it cannot have.
+pub fn job_spec(spec: &Node) -> Result<Job, ReadError> {
+    job::read(spec, &mut Warnings::default())
+}
+
+/// The `restartPolicyRules` of a container that the API server has already accepted.
+///
+/// # Errors
+/// If a rule is not whole.
+pub fn restart_rules(container: &Node) -> Result<Vec<RestartRule>, ReadError> {
+    let rules = container.mappings("restartPolicyRules")?.iter();
+    rules.map(|rule| container::restart_rule(rule, &mut Warnings::default())).collect()
 }
 
 /// Says which object, container or probe an error is about.

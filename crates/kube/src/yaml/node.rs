@@ -27,7 +27,9 @@ pub(super) enum Value {
 /// A key of a mapping, with its value.
 #[derive(Clone, Debug)]
 pub struct Entry {
+    /// Its key.
     pub key: Rc<str>,
+    /// Its value.
     pub value: Node,
     pub(super) line: u32,
     /// Whether a `<<` further down holds this key too.
@@ -55,6 +57,7 @@ impl Node {
         self.line() + inner.saturating_sub(blanks + 1)
     }
 
+    /// Whether it is empty or `null`.
     pub fn is_null(&self) -> bool {
         matches!(self.value, Value::Null)
     }
@@ -102,6 +105,7 @@ impl Node {
         }
     }
 
+    /// Its items, if it is a list.
     pub fn as_list(&self) -> Option<&[Self]> {
         match &self.value {
             Value::List(items) => Some(items),

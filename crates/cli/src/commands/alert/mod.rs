@@ -48,7 +48,7 @@ pub(crate) struct Flags {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     replicas: Option<u32>,
     /// Show which run times in this range each rule misses, such as 1s..15m; it replaces --run
-    #[arg(long, value_name = "RANGE", conflicts_with = "runs_from")]
+    #[arg(long, value_name = "RANGE", conflicts_with = "runs-from")]
     sweep: Option<SweepRange>,
     /// Exit with 1 unless every rule does this; one that cannot be checked does not, and one that
     /// fires for a healthy pod does not count as firing
