@@ -52,7 +52,7 @@ mod watch;
 mod when;
 
 pub use at::{At, AtAnswer, AtFigures, PodSnapshot, at, status_shares};
-pub use case::{Case, Legend, waits};
+pub use case::{Alternative, Case, Legend, waits};
 pub use chart::{Chart, ChartError};
 pub use error::{Error, Result};
 pub use fleet::{Fleet, FleetAnswer, FleetLoad, FleetPlan, FleetRecovery, FleetRow, fleet};

@@ -27,6 +27,9 @@ pub enum Limit {
     /// The trials would not fit in memory.
     #[error("{0} trials of that many rows would not fit in memory; ask for fewer of either")]
     TooManyTrials(u32),
+    /// A fleet would take too long. This many pods would not.
+    #[error("that is too many pods to follow for so long; ask for at most {0}, or a shorter time")]
+    TooManyPods(u64),
     /// A length or a count that must be positive is zero.
     #[error("{0} must be above zero")]
     Zero(&'static str),

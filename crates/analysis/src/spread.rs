@@ -21,6 +21,18 @@ pub struct Spread {
 }
 
 impl Spread {
+    /// Whether two answers are the same to a reader: neither has a figure, or each one's median is
+    /// in the other's range, give or take `slack` and a hundredth.
+    pub fn agree(one: Option<Self>, other: Option<Self>, slack: f64) -> bool {
+        let holds = |range: Self, value: f64| {
+            (0.99 * range.p5 - slack..=1.01 * range.p95 + slack).contains(&value)
+        };
+        match (one, other) {
+            (Some(one), Some(other)) => holds(one, other.p50) && holds(other, one.p50),
+            (one, other) => one.is_none() && other.is_none(),
+        }
+    }
+
     pub(crate) fn of(values: impl IntoIterator<Item = f64>, extra: Option<f64>) -> Option<Self> {
         let mut values: Vec<f64> = values.into_iter().collect();
         let count = values.len();

@@ -7,7 +7,7 @@ pub use figures::{AtFigures, PodSnapshot, at, status_shares};
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
-use crate::Sampling;
+use crate::{Sampling, Spread};
 use crashloop_kernel::{BackOffModel, Instant, Span, Timing};
 use crashloop_kube::describe::Description;
 use crashloop_kube::duration::human;
@@ -90,6 +90,28 @@ impl Question for At {
     type Answer = AtAnswer;
 
     fn ask(&self, case: &Case, sampling: &Sampling) -> Result<Report<AtAnswer>> {
+        let agree = |one: &AtAnswer, other: &AtAnswer| {
+            let shown = |it: &AtAnswer| (it.typical.status.clone(), it.typical.ready.clone());
+            Spread::agree(Some(one.restarts), Some(other.restarts), 0.0)
+                && shown(one) == shown(other)
+        };
+        case.in_each_reading(|case| self.answer(case, sampling), agree)
+    }
+}
+
+impl At {
+    /// Asks about the moment when the pod has this age.
+    pub fn new(time: Span) -> Self {
+        Self { time, describe: false }
+    }
+
+    /// Sets whether to add what `kubectl describe pod` would show.
+    #[must_use]
+    pub fn with_description(self, describe: bool) -> Self {
+        Self { describe, ..self }
+    }
+
+    fn answer(&self, case: &Case, sampling: &Sampling) -> Result<Report<AtAnswer>> {
         let found = at(&case.scenario, self.time, sampling)?;
         // Whoever asks for the docs' rule wants the pod that the rule itself gives.
         let by_the_docs =
@@ -117,6 +139,13 @@ impl Question for At {
         };
         let hidden = case.hidden_back_off(self.time, sampling).filter(shows_an_exit);
         let few_trials = Note::few_trials(found.trials, sampling);
+        let row_of_typical = &found.typical.1.row;
+        let gist = format!(
+            "A typical pod shows READY {}, STATUS {} and RESTARTS {}.",
+            ready_cell(row_of_typical),
+            row_of_typical.status,
+            row_of_typical.restarts
+        );
         let answer = AtAnswer {
             row,
             probabilities: found.probabilities.clone(),
@@ -128,24 +157,12 @@ impl Question for At {
         };
         Ok(Report::about(case, answer)
             .with_sentences(sentences)
+            .with_gist(gist)
             .with_table(table, Layout::Sentences)
             .with_listing(listing)
             .with_job_success(case, sampling)
             .with_notes(few_trials.into_iter().chain(hidden))
             .with_notes(case.surprises(self.time, sampling)))
-    }
-}
-
-impl At {
-    /// Asks about the moment when the pod has this age.
-    pub fn new(time: Span) -> Self {
-        Self { time, describe: false }
-    }
-
-    /// Sets whether to add what `kubectl describe pod` would show.
-    #[must_use]
-    pub fn with_description(self, describe: bool) -> Self {
-        Self { describe, ..self }
     }
 
     fn table(&self, found: &crate::AtFigures, sampling: &Sampling) -> Table {

@@ -3,6 +3,7 @@
 mod assumed;
 mod legend;
 mod never;
+mod readings;
 mod surprises;
 
 use crashloop_kernel::{Scenario, Setup};
@@ -10,9 +11,10 @@ use crashloop_kube::manifest::Manifest;
 
 use crate::error::{Error, Result};
 use crate::remarks::Remarks;
-use crate::settings::{Chosen, Settings};
+use crate::settings::Settings;
 pub use assumed::waits;
 pub use legend::Legend;
+pub use readings::Alternative;
 
 /// A scenario, with what the user calls it and should know about it. Most questions take one.
 ///
@@ -41,6 +43,7 @@ pub struct Case {
     pub assumed: String,
     /// What came up while reading it.
     pub remarks: Remarks,
+    alternatives: Vec<Alternative>,
 }
 
 impl Case {
@@ -63,24 +66,11 @@ impl Case {
     pub fn from_settings(settings: &Settings) -> Result<Self> {
         let mut remarks = Remarks::default();
         let chosen = settings.choose(&mut remarks)?;
-        Self::build(chosen, settings, remarks)
-    }
-
-    /// The case of a manifest that has been read already, with `settings` on top.
-    ///
-    /// # Errors
-    /// As for [`Self::from_settings`].
-    pub fn from_manifest(manifest: Manifest, settings: &Settings) -> Result<Self> {
-        let file = format!("{} {}", manifest.kind, manifest.name);
-        Self::build(Some(Chosen { file, manifest }), settings, Remarks::default())
-    }
-
-    fn build(chosen: Option<Chosen>, settings: &Settings, mut remarks: Remarks) -> Result<Self> {
-        let scenario = settings.scenario(chosen.as_ref(), &mut remarks)?;
+        let (scenario, doubts) = settings.scenario(chosen.as_ref(), &mut remarks)?;
         let manifest = chosen.map(|chosen| chosen.manifest);
         let name = settings.pod.name.clone().filter(|name| manifest.is_none() && !name.is_empty());
         let case = Self::of(scenario, manifest, remarks);
-        Ok(Self { name: name.unwrap_or(case.name), ..case })
+        Self { name: name.unwrap_or(case.name), ..case }.with_doubts(doubts)
     }
 
     fn of(scenario: Scenario, manifest: Option<Manifest>, remarks: Remarks) -> Self {
@@ -95,7 +85,15 @@ impl Case {
             scenario,
             manifest,
             remarks,
+            alternatives: Vec::new(),
         }
+    }
+
+    /// The same case with another scenario, and with no other reading.
+    #[must_use]
+    pub fn with_scenario(self, scenario: Scenario) -> Self {
+        let assumed = assumed::sentence(&assumed::clauses(&scenario));
+        Self { scenario, assumed, alternatives: Vec::new(), ..self }
     }
 
     /// Sets what a comparison calls it, which is `base` at first.

@@ -17,6 +17,11 @@ const PEAK_WINDOW: Span = Span::from_secs(10);
 /// Pods between two reports of progress.
 const BATCH: u64 = 500;
 
+/// A few minutes of work. The largest cluster, of 150,000 pods, gets weeks of a loop for this.
+const MOST_STEPS: u64 = 5_000_000_000;
+/// What even a pod that does nothing costs.
+const STEPS_TO_CREATE: u64 = 50;
+
 /// Many pods of one scenario.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -164,6 +169,13 @@ pub fn fleet(
         return Err(Limit::Zero(what));
     }
     row_count(until.count(every))?;
+    let pilot = scenario.simulate(sampling.timing(0), Instant::at(until), Detail::Runs, |_| {
+        ControlFlow::Continue(())
+    });
+    let steps = finished(pilot)?.steps.max(STEPS_TO_CREATE);
+    if fleet.pods.saturating_mul(steps) > MOST_STEPS {
+        return Err(Limit::TooManyPods(MOST_STEPS / steps));
+    }
 
     let empty = Tally {
         restarts: Bins::new(every, until),

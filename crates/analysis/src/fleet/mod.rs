@@ -81,24 +81,10 @@ impl Question for Fleet {
     type Answer = FleetAnswer;
 
     fn ask(&self, case: &Case, sampling: &Sampling) -> Result<Report<FleetAnswer>> {
-        if self.pods_per_node == 0 {
-            return Err(Error::flag("pods-per-node", "it must be above zero"));
-        }
-        let mut pods = crate::FleetPlan::new(self.pods, self.until);
-        (pods.every, pods.spread) = (self.every, self.spread);
-        let load = fleet(&case.scenario, &pods, sampling)?;
-        let (table, sentences) = (self.table(&load), self.sentences(case, &load));
-        let spreads_fix = self.spread > Span::ZERO && case.scenario.fixed_at.is_some();
-        Ok(Report::about(case, self.answer(load, table.clone()))
-            .with_sentences(sentences)
-            .with_table(table, Layout::SideBySide(&["RESTARTS/S", "READY"]))
-            .with_assumed(format!(
-                "{}; {REQUESTS_PER_RESTART} API requests for each restart (from KEP-4603), and a busy node is no slower",
-                case.assumed
-            ))
-            .with_job_success(case, sampling)
-            .with_notes(case.caveats(sampling))
-            .with_notes(spreads_fix.then_some(Note::FixIsSpread)))
+        let agree = |one: &FleetAnswer, other: &FleetAnswer| {
+            one.total_restarts.abs_diff(other.total_restarts) <= one.total_restarts / 20
+        };
+        case.in_each_reading(|case| self.answer_for(case, sampling), agree)
     }
 
     fn compare(&self, cases: &[Case], sampling: &Sampling) -> Result<Comparison<FleetAnswer>> {
@@ -172,6 +158,27 @@ impl Fleet {
             })
             .column("ready_fraction", "READY", |row| Cell::Share(row.ready_fraction))
             .done()
+    }
+
+    fn answer_for(&self, case: &Case, sampling: &Sampling) -> Result<Report<FleetAnswer>> {
+        if self.pods_per_node == 0 {
+            return Err(Error::flag("pods-per-node", "it must be above zero"));
+        }
+        let mut pods = crate::FleetPlan::new(self.pods, self.until);
+        (pods.every, pods.spread) = (self.every, self.spread);
+        let load = fleet(&case.scenario, &pods, sampling)?;
+        let (table, sentences) = (self.table(&load), self.sentences(case, &load));
+        let spreads_fix = self.spread > Span::ZERO && case.scenario.fixed_at.is_some();
+        Ok(Report::about(case, self.answer(load, table.clone()))
+            .with_sentences(sentences)
+            .with_table(table, Layout::SideBySide(&["RESTARTS/S", "READY"]))
+            .with_assumed(format!(
+                "{}; {REQUESTS_PER_RESTART} API requests for each restart (from KEP-4603), and a busy node is no slower",
+                case.assumed
+            ))
+            .with_job_success(case, sampling)
+            .with_notes(case.caveats(sampling))
+            .with_notes(spreads_fix.then_some(Note::FixIsSpread)))
     }
 
     fn answer(&self, load: FleetLoad, rows: Table) -> FleetAnswer {

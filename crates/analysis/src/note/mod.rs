@@ -182,3 +182,9 @@ impl Serialize for Note {
         serializer.collect_str(self)
     }
 }
+
+impl From<String> for Note {
+    fn from(sentences: String) -> Self {
+        Self::Other { sentences, listing: None }
+    }
+}

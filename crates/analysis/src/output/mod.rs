@@ -19,7 +19,7 @@ pub use comparison::Comparison;
 pub use escape::{markdown, plain, plain_lines};
 pub use json::{pretty_json, tidy};
 pub use layout::Layout;
-pub use report::Report;
+pub use report::{OtherReading, Report};
 pub use table::{Columns, Table, Unit};
 
 /// How an answer is written.

@@ -34,6 +34,36 @@ pub struct Report<A> {
     own_render: Option<OwnRender<A>>,
     own_blocks: Option<OwnBlocks<A>>,
     own_csv: Option<OwnCsv<A>>,
+    /// The answer in one sentence, if that is not the first.
+    gist: Option<String>,
+    other_readings: Vec<OtherReading<A>>,
+}
+
+/// The different answer that holds if the input is read in a less likely way.
+#[derive(Clone, Debug, Serialize)]
+#[serde(bound = "A: Serialize")]
+#[non_exhaustive]
+pub struct OtherReading<A> {
+    /// What holds in this reading, as a clause.
+    pub condition: String,
+    /// What the likelier reading takes for granted instead.
+    pub instead_of: String,
+    /// The flags that choose it.
+    pub flags: String,
+    /// Its answer.
+    #[serde(flatten)]
+    pub report: Report<A>,
+}
+
+impl<A> OtherReading<A> {
+    /// Both ways, and the other answer.
+    pub fn sentence(&self) -> String {
+        let Self { condition, instead_of, flags, report } = self;
+        let gist = report.gist.as_ref().or(report.sentences().first()).map_or("", String::as_str);
+        format!(
+            "This assumes that {instead_of}. If {condition} ({flags}), the answer changes: {gist}"
+        )
+    }
 }
 
 impl<A> Report<A> {
@@ -55,6 +85,11 @@ impl<A> Report<A> {
     /// The chance and the time of success, in an answer about a Job that can succeed.
     pub fn job_success(&self) -> Option<Completion> {
         self.success
+    }
+
+    /// The answers that differ from this one, where the input can be read in more than one way.
+    pub fn other_readings(&self) -> &[OtherReading<A>] {
+        &self.other_readings
     }
 
     /// What else there is to know.
@@ -89,11 +124,15 @@ impl<A> Report<A> {
         self.assumed_remark(format).into_iter().chain(own.lines()).collect()
     }
 
-    /// Where only the table is shown, a Job's chance of success is a note instead of a sentence.
+    /// Where only the table is shown, a Job's chance of success and the other readings are notes
+    /// instead of sentences.
     pub(super) fn remarks_beside(&self, table_only: bool) -> Remarks {
         let mut remarks = self.remarks.clone();
         let success = self.success.filter(|_| table_only && self.body.layout != Layout::Bare);
         success.into_iter().for_each(|success| remarks.note(Note::JobSucceeds(success)));
+        if table_only && self.body.layout != Layout::Bare {
+            self.other_readings.iter().for_each(|other| remarks.note(other.sentence()));
+        }
         remarks
     }
 
@@ -124,6 +163,8 @@ impl<A> Report<A> {
             own_render: None,
             own_blocks: None,
             own_csv: None,
+            gist: None,
+            other_readings: Vec::new(),
         }
     }
 
@@ -178,6 +219,20 @@ impl<A> Report<A> {
         match self.body.layout {
             Layout::Bare => self.with_notes(note),
             _ => self.with_sentences(note.map(|note| note.to_string())),
+        }
+    }
+
+    /// Sets the sentence that stands for the whole answer beside that of another reading.
+    pub fn with_gist(self, gist: impl Into<Option<String>>) -> Self {
+        Self { gist: gist.into(), ..self }
+    }
+
+    pub(crate) fn with_other_readings(self, other_readings: Vec<OtherReading<A>>) -> Self {
+        let sentences: Vec<_> = other_readings.iter().map(OtherReading::sentence).collect();
+        let report = Self { other_readings, ..self };
+        match report.body.layout {
+            Layout::Bare => report.with_notes(sentences),
+            _ => report.with_sentences(sentences),
         }
     }
 
@@ -240,6 +295,7 @@ impl<A: Serialize> Report<A> {
 
 /// A report's JSON.
 #[derive(Serialize)]
+#[serde(bound = "A: Serialize")]
 pub(super) struct Fields<'r, A> {
     #[serde(flatten)]
     figures: &'r A,
@@ -249,6 +305,8 @@ pub(super) struct Fields<'r, A> {
     success_seconds: Option<Spread>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     startup_probes: Vec<&'r StartupProbeAdvice>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    other_readings: &'r [OtherReading<A>],
     #[serde(skip_serializing_if = "String::is_empty")]
     answer: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -268,6 +326,7 @@ impl<A> Report<A> {
             success_probability: self.success.map(|success| success.probability),
             success_seconds: self.success.map(|success| success.seconds),
             startup_probes: startup_probes.collect(),
+            other_readings: &self.other_readings,
             answer: self.sentences().join(" "),
             assumed: self.assumed(),
             remarks: &self.remarks,

@@ -20,6 +20,7 @@ use crate::case::{Case, Legend};
 use crate::error::Result;
 use crate::note::Note;
 use crate::remarks::{Remark, Remarks};
+use crate::{Question, Timetable};
 
 /// What a [`Plot`] draws.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -85,9 +86,13 @@ impl Plot {
             let success = case.job_success(sampling).map(Note::JobSucceeds);
             let notes = case.surprises(self.until, sampling).into_iter().chain(success);
             notes.for_each(|note| remarks.note(note));
-            remarks
+            if !case.alternatives().is_empty() {
+                let timetable = Timetable::Until(self.until).ask(case, sampling)?;
+                timetable.other_readings().iter().for_each(|other| remarks.note(other.sentence()));
+            }
+            Ok(remarks)
         });
-        let remarks: Vec<_> = remarks.collect();
+        let remarks = remarks.collect::<Result<Vec<_>>>()?;
         Ok(Drawing { chart, remarks: Remarks::merged(cases.iter().map(Case::label).zip(&remarks)) })
     }
 }

@@ -74,7 +74,6 @@ pub(super) fn drop_warnings(scenario: &Scenario, told: &[Told], manifest: &mut M
         let settings = [
             (Setting::PostStart, told.post_start),
             (Setting::PreStop, told.pre_stop || told.shutdown || is_never_stopped),
-            (Setting::Shutdown, told.shutdown || is_never_stopped),
         ];
         for (setting, _) in settings.into_iter().filter(|&(_, is_dropped)| is_dropped) {
             manifest.drop_warnings(setting, Some(&container.name));
@@ -98,6 +97,9 @@ fn imply(container: &mut Container, told: Told, scripted: bool, remarks: &mut Re
     }
     if told.probe && !told.healthy_after && !told.healthy_until {
         container.healthy_after = Distribution::FOREVER;
+    }
+    if told.shutdown_exit && !told.shutdown {
+        container.shutdown = Distribution::ZERO;
     }
     if container.exit == Exit::StartError {
         container.run = Distribution::ZERO;

@@ -3,6 +3,7 @@
 mod cluster;
 mod command_line;
 mod containers;
+mod doubts;
 mod flags;
 mod given;
 mod implied;
@@ -26,7 +27,6 @@ pub use command_line::CommandLine;
 use containers::ContainerSettings;
 pub use flags::{FLAGS, Flag, Group, Value};
 use given::Given;
-pub(crate) use manifests::Chosen;
 use manifests::ManifestFiles;
 use pod::PodSettings;
 use timing::TimingSettings;

@@ -1,10 +1,11 @@
 //! From settings to a valid scenario, or to the setting that is at fault.
 
 use crashloop_kernel::{RestartPolicy, Scenario, ScenarioError, Setup};
+use crashloop_kube::manifest::Doubt;
 
-use super::Settings;
 use super::implied::{self, Told};
 use super::manifests::{self, Chosen};
+use super::{Settings, doubts};
 use crate::error::{Error, Result};
 use crate::remarks::Remarks;
 
@@ -15,15 +16,18 @@ impl Settings {
     }
 
     /// Applies everything to the chosen workload, or to a pod made up from the settings alone.
+    /// The scenario is the likelier reading of each of the doubts.
     pub(crate) fn scenario(
         &self,
         chosen: Option<&Chosen>,
         remarks: &mut Remarks,
-    ) -> Result<Scenario> {
+    ) -> Result<(Scenario, Vec<Doubt>)> {
         let mut own = Remarks::default();
         let (mut setup, told) = self.setup(chosen, &mut own)?;
         // What Kubernetes would refuse matters more than a missing run time, so it is said first.
         let has_run = implied::require_a_run(&mut setup, &told, scripted(chosen), &mut own);
+        let open = chosen.map_or(&[][..], |chosen| &chosen.manifest.doubts);
+        let doubts = doubts::settle(&mut setup, &told, open);
         let scenario = setup.validate().map_err(|error| self.blame(error, chosen))?;
         has_run?;
 
@@ -34,7 +38,7 @@ impl Settings {
             remarks.warn_about(&file, &manifest.warnings);
         }
         remarks.append(&own);
-        Ok(scenario)
+        Ok((scenario, doubts))
     }
 
     fn setup(&self, chosen: Option<&Chosen>, remarks: &mut Remarks) -> Result<(Setup, Vec<Told>)> {

@@ -4,7 +4,8 @@ mod figures;
 
 pub use figures::{Extent, RestartRow, Rows, TimeRow, by_restart, by_time};
 
-use crate::Sampling;
+use crate::output::words::about;
+use crate::{Sampling, Spread};
 use crashloop_kernel::Span;
 use serde::Serialize;
 
@@ -60,11 +61,20 @@ impl Question for Timetable {
     type Answer = TimetableAnswer;
 
     fn ask(&self, case: &Case, sampling: &Sampling) -> Result<Report<TimetableAnswer>> {
-        match *self {
+        let ask = |case: &Case| match *self {
             Self::Until(until) => of_restarts(case, Extent::Until(until), sampling),
             Self::Restarts(count) => of_restarts(case, Extent::Restarts(count), sampling),
             Self::Steps { every, until } => of_steps(case, every, until, sampling),
-        }
+        };
+        case.in_each_reading(ask, |one, other| {
+            let mut restarts = one.restarts.iter().zip(&other.restarts);
+            let mut steps = one.steps.iter().zip(&other.steps);
+            one.restarts.is_empty() == other.restarts.is_empty()
+                && restarts.all(|(one, other)| Spread::agree(one.seconds, other.seconds, 1.0))
+                && steps.all(|(one, other)| {
+                    Spread::agree(Some(one.restarts), Some(other.restarts), 0.0)
+                })
+        })
     }
 }
 
@@ -101,6 +111,8 @@ fn of_restarts(
     };
     let layout = Layout::SideBySide(&["LIKELY", "90% RANGE", "IN THEORY", "CHANCE"]);
     let last = found.rows.last().and_then(|row| row.seconds);
+    let gist =
+        last.map(|at| format!("Restart {} comes after about {}.", found.rows.len(), about(at.p50)));
     let covered = last.map(|seconds| Span::from_secs_f64(seconds.p95)).max(until);
     let Rows { rows: restarts, trials, .. } = found;
     Ok(Report::about(
@@ -108,6 +120,7 @@ fn of_restarts(
         TimetableAnswer { rows: table.clone(), trials, restarts, steps: Vec::new() },
     )
     .with_sentences(sentence)
+    .with_gist(gist)
     .with_table(table, layout)
     .with_job_success(case, sampling)
     .with_notes(Note::few_trials(trials, sampling))
@@ -131,11 +144,16 @@ fn of_steps(
         .column("nominal_restarts", "IN THEORY", |row| row.nominal_restarts.map(Cell::count))
         .done();
     let layout = Layout::SideBySide(&["RESTARTS", "90% RANGE", "IN THEORY"]);
+    let gist = found
+        .rows
+        .last()
+        .map(|row| format!("At {}, RESTARTS is about {}.", row.at, row.restarts.p50));
     let Rows { rows: steps, trials, .. } = found;
     Ok(Report::about(
         case,
         TimetableAnswer { rows: table.clone(), trials, restarts: Vec::new(), steps },
     )
+    .with_gist(gist)
     .with_table(table, layout)
     .with_notes(case.surprises(until, sampling)))
 }

@@ -48,6 +48,15 @@ impl WatchAnswer {
     pub fn lines(&self) -> &[WatchLine] {
         &self.lines
     }
+
+    /// How far RESTARTS gets, and whether all containers are ever ready.
+    fn outline(&self) -> (u32, bool) {
+        let rows = || self.lines.iter().map(|line| &line.row);
+        (
+            rows().map(|row| row.restarts).max().unwrap_or(0),
+            rows().any(|row| row.ready == row.total),
+        )
+    }
 }
 
 impl Question for Watch {
@@ -55,6 +64,13 @@ impl Question for Watch {
     type Answer = WatchAnswer;
 
     fn ask(&self, case: &Case, sampling: &Sampling) -> Result<Report<WatchAnswer>> {
+        let agree = |one: &WatchAnswer, other: &WatchAnswer| one.outline() == other.outline();
+        case.in_each_reading(|case| self.answer(case, sampling), agree)
+    }
+}
+
+impl Watch {
+    fn answer(&self, case: &Case, sampling: &Sampling) -> Result<Report<WatchAnswer>> {
         let timing = if self.nominal { Timing::Nominal } else { sampling.timing(0) };
         let lines = watch(&case.scenario, timing, self.until)?;
         let name = |line: &WatchLine| match line.pod.serial {
@@ -73,7 +89,11 @@ impl Question for Watch {
             .column("age_seconds", "", |line| Cell::Exact(line.row.age))
             .column("phase", "", |line| Cell::text(line.phase.name()))
             .done();
-        Ok(Report::about(case, WatchAnswer { rows: table.clone(), lines })
+        let answer = WatchAnswer { rows: table.clone(), lines };
+        let (restarts, is_ever_ready) = answer.outline();
+        let ready = if is_ever_ready { "Ready at times" } else { "never Ready" };
+        Ok(Report::about(case, answer)
+            .with_gist(format!("The pod is {ready}, and RESTARTS reaches {restarts}."))
             .with_table(table, Layout::Bare)
             .with_job_success(case, sampling)
             .with_notes(case.hidden_back_off(self.until, sampling).filter(|_| !self.nominal))

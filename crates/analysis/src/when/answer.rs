@@ -98,3 +98,11 @@ pub struct WhenFigures {
     /// The back-off that STATUS shows first in the median trial, if that is the goal.
     pub back_off: Option<&'static str>,
 }
+
+impl WhenFigures {
+    /// Whether a reader would take the two for the same answer.
+    pub(super) fn agrees(&self, other: &Self) -> bool {
+        (self.probability - other.probability).abs() < 0.05
+            && Spread::agree(self.seconds, other.seconds, 1.0)
+    }
+}

@@ -84,17 +84,7 @@ impl Question for When {
     type Answer = WhenAnswer;
 
     fn ask(&self, case: &Case, sampling: &Sampling) -> Result<Report<WhenAnswer>> {
-        let found = when(&case.scenario, self.goal, self.horizon, sampling)?;
-        let table = self.table(case, &found, sampling.percentile);
-        let sentences = sentences::of(self.goal, &found, case);
-        let notes = self.notes(case, &found, sampling);
-        let (never, extended) = (found.never.is_some(), found.extended);
-        let report =
-            Report::about(case, WhenAnswer { row: table.object(0), never, extended, found })
-                .with_sentences(sentences)
-                .with_table(table, Layout::Sentences)
-                .with_notes(notes);
-        Ok(if self.is_about_the_end() { report } else { report.with_job_success(case, sampling) })
+        case.in_each_reading(|case| self.answer(case, sampling), |one, other| one.agrees(other))
     }
 
     fn compare(&self, cases: &[Case], sampling: &Sampling) -> Result<Comparison<WhenAnswer>> {
@@ -115,6 +105,22 @@ impl When {
     #[must_use]
     pub fn with_horizon(self, horizon: impl Into<Option<Span>>) -> Self {
         Self { horizon: horizon.into(), ..self }
+    }
+
+    fn answer(&self, case: &Case, sampling: &Sampling) -> Result<Report<WhenAnswer>> {
+        let found = when(&case.scenario, self.goal, self.horizon, sampling)?;
+        let table = self.table(case, &found, sampling.percentile);
+        let sentences = sentences::of(self.goal, &found, case);
+        let gist = sentences::gist(self.goal, &found, case);
+        let notes = self.notes(case, &found, sampling);
+        let (never, extended) = (found.never.is_some(), found.extended);
+        let report =
+            Report::about(case, WhenAnswer { row: table.object(0), never, extended, found })
+                .with_sentences(sentences)
+                .with_gist(gist)
+                .with_table(table, Layout::Sentences)
+                .with_notes(notes);
+        Ok(if self.is_about_the_end() { report } else { report.with_job_success(case, sampling) })
     }
 
     fn is_about_the_end(&self) -> bool {

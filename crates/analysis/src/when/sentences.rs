@@ -114,6 +114,19 @@ pub(super) fn of(goal: Goal, found: &WhenFigures, case: &Case) -> Vec<String> {
     lines
 }
 
+/// For a goal that no trial gets to, what happens instead says more than the headline.
+pub(super) fn gist(goal: Goal, found: &WhenFigures, case: &Case) -> Option<String> {
+    let Wording { thing, .. } = Wording::of(goal, found, &case.scenario);
+    let (end, verb) = match goal {
+        Goal::Failed => (found.completion?, "succeeds"),
+        Goal::Succeeded => (found.failing?, "fails"),
+        _ => return None,
+    };
+    let (share, after) = (percent(end.probability), about(end.seconds.p50));
+    let gist = format!("The {thing} {verb} in {share} of simulations, after about {after}.");
+    found.seconds.is_none().then_some(gist)
+}
+
 fn extra_percentile(seconds: &Spread, trials: u32) -> Option<String> {
     let (percent, value) = seconds.extra?;
     let beyond = f64::from(trials) * (100.0 - percent) / 100.0;

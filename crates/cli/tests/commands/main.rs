@@ -5,6 +5,7 @@ mod alert;
 mod answers;
 mod bad_input;
 mod consistency;
+mod defaults;
 mod failures;
 mod files;
 mod formats;

@@ -183,7 +183,7 @@ impl Container {
     }
 
     /// A run that is healthy after this long is not killed, unless it inherits failures.
-    pub(crate) fn allowed_warm_up(&self) -> Span {
+    pub fn allowed_warm_up(&self) -> Span {
         self.first_killing_probe().map_or(Span::LONGEST, |probe| {
             self.earliest_probe(probe)
                 + probe.period * probe.failure_threshold.saturating_sub(1).into()

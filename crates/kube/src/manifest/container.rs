@@ -4,7 +4,10 @@ use crashloop_kernel::{
     Container, Distribution, Exit, ProbeKind, RestartPolicy, RestartRule, Role, Span,
 };
 
-use super::warnings::{Setting, Warnings};
+use super::doubt::{Behaviour, Doubt};
+use super::sigterm::{self, Sigterm};
+use super::waiting::waits_for_ever;
+use super::warnings::Warnings;
 use super::{ContainerSource, Manifest, hook, layout, missing, probe, required, script, within};
 use crate::ReadError;
 use crate::error::Quoted;
@@ -44,7 +47,7 @@ fn add(
         container.restart_rules.push(restart_rule(rule, warnings)?);
     }
     let (command, args) = (node.words("command")?, node.words("args")?);
-    let waits = container.role == Role::Init && script::waits(&[&command[..], &args].concat());
+    let waits = waits_for_ever(&[&command[..], &args].concat());
     let mut source =
         ContainerSource { line: node.line(), probes: Vec::new(), pre_stop: None, waits };
     for &kind in ProbeKind::ALL {
@@ -56,8 +59,15 @@ fn add(
     node.choice("imagePullPolicy", &["Always", "IfNotPresent", "Never"])?;
     node.word("image")?.unwrap_or(name).clone_into(&mut container.image);
     if let Some(fate) = script::fate(&container.image, &command, &args) {
-        apply_script(node, fate, &mut container, warnings);
+        container.run = Distribution::Fixed(fate.run);
+        if fate.run < Span::FOREVER {
+            container.exit = Exit::Code(fate.code);
+        }
         manifest.scripted.push(name.to_owned());
+    }
+    if !manifest.shares_processes {
+        let sigterm = sigterm::of(&container.image, &command, &args);
+        manifest.doubts.extend(apply_sigterm(sigterm, &mut container));
     }
 
     let killing = source.probe(ProbeKind::Startup).or(source.probe(ProbeKind::Liveness));
@@ -67,23 +77,17 @@ fn add(
     Ok(())
 }
 
-/// Takes the run time and exit code that the command gives.
-fn apply_script(
-    node: &Node,
-    fate: script::Fate,
-    container: &mut Container,
-    warnings: &mut Warnings,
-) {
-    container.run = Distribution::Fixed(fate.run);
-    if fate.run < Span::FOREVER {
-        container.exit = Exit::Code(fate.code);
+/// Sets the likelier way in which it stops, and returns the other if there is one.
+fn apply_sigterm(sigterm: Sigterm, container: &mut Container) -> Option<Doubt> {
+    if sigterm >= Sigterm::ProbablyIgnored {
+        container.shutdown = Distribution::FOREVER;
     }
-    if fate.run > Span::ZERO && (container.liveness.is_some() || container.startup.is_some()) {
-        let message = "a shell or sleep that is process 1 ignores SIGTERM, so a probe's kill \
-                       takes the whole grace period; only --shutdown never models that";
-        let entry = node.entry("command").or(node.entry("args"));
-        warnings.extend(Some(Setting::Shutdown), entry.map(|entry| entry.warning(message)));
-    }
+    let instead = match sigterm {
+        Sigterm::Obeyed | Sigterm::Ignored => return None,
+        Sigterm::ProbablyObeyed => Behaviour::IgnoresSigterm,
+        Sigterm::ProbablyIgnored => Behaviour::ObeysSigterm,
+    };
+    Some(Doubt { container: container.name.clone(), instead })
 }
 
 pub(super) fn restart_rule(rule: &Node, warnings: &mut Warnings) -> Result<RestartRule, ReadError> {

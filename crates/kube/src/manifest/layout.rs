@@ -149,7 +149,7 @@ impl Level {
         }
         for &key in self.fields {
             let setting = self.settings.iter().find(|(field, _)| *field == key);
-            warnings.extend(setting.map(|&(_, setting)| setting), node.rivalries(&[key]));
+            warnings.repeated(setting.map(|&(_, setting)| setting), node.rivalries(&[key]));
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 mod container;
 mod contents;
 mod custom;
+mod doubt;
 mod hook;
 mod job;
 mod layout;
@@ -11,7 +12,9 @@ mod probe;
 mod schedule;
 mod script;
 mod shell;
+mod sigterm;
 mod source;
+mod waiting;
 mod warnings;
 mod workload;
 
@@ -20,6 +23,7 @@ use std::collections::BTreeMap;
 use crashloop_kernel::{Job, RestartRule, Setup, Workload};
 
 pub use contents::{Contents, Skipped};
+pub use doubt::{Behaviour, Doubt};
 pub use schedule::{ConcurrencyPolicy, Schedule};
 pub use source::{Annotation, ContainerSource, HookSource, ProbeSource};
 pub use warnings::Setting;
@@ -54,6 +58,8 @@ pub struct Manifest {
     pub line: Option<usize>,
     /// Its pod and controller, with the API server's defaults. It is not yet validated.
     pub setup: Setup,
+    /// What it does not settle. `setup` holds the likelier reading of each.
+    pub doubts: Vec<Doubt>,
     /// The containers whose run time and exit code were read from their command.
     pub scripted: Vec<String>,
     /// For each container with a startup or else a liveness probe: its name, and that probe's check
@@ -83,6 +89,8 @@ pub struct Manifest {
     pub schedule: Option<Schedule>,
     /// How each container is written, in the order of `setup.containers`.
     pub containers: Vec<ContainerSource>,
+    /// Whether its containers share their processes, so that no command is process 1.
+    shares_processes: bool,
     lines: Vec<(&'static str, usize)>,
     tagged: Warnings,
 }
@@ -127,6 +135,8 @@ impl Manifest {
             namespace: word("namespace")?.map(str::to_owned),
             line: Some(object.line()),
             setup: Setup::new(Vec::new()),
+            doubts: Vec::new(),
+            shares_processes: false,
             scripted: Vec::new(),
             checks: Vec::new(),
             warnings: Vec::new(),
@@ -194,7 +204,8 @@ pub fn read(text: &str) -> Result<Vec<Manifest>, ReadError> {
 /// assert_eq!(contents.skipped[0].error.line, Some(4));
 /// ```
 pub fn read_all(text: &str) -> Contents {
-    let (documents, broken) = yaml::sound_documents(text);
+    let (mut documents, mut broken) = yaml::sound_documents(text);
+    documents.retain(|document| joined_objects(document).map(|error| broken.push(error)).is_none());
     let mut contents = Contents::of(&documents, true);
     if !broken.is_empty() {
         contents.skipped.retain(|skipped| skipped.error.kind != ErrorKind::Missing);
@@ -202,6 +213,17 @@ pub fn read_all(text: &str) -> Contents {
         contents.skipped.sort_by_key(|skipped| skipped.error.line);
     }
     contents
+}
+
+/// Files that were joined with no `---` between them read as one object, and all but the last is lost.
+fn joined_objects(document: &Node) -> Option<ReadError> {
+    let mut kinds = document.entries().iter().filter(|entry| *entry.key == *"kind");
+    let (first, second) = (kinds.next()?, kinds.next()?);
+    Some(second.invalid(format!(
+        "kind is also set on line {}, so two objects run together and the first is lost; put a \
+         line with --- between them",
+        first.line()
+    )))
 }
 
 /// The `spec` of a Job that the API server has already accepted.

@@ -23,6 +23,7 @@ pub(super) fn read(template: &Node, manifest: &mut Manifest) -> Result<(), ReadE
     manifest.annotations.extend(source::annotations(template));
     let spec = spec_of(template, &mut manifest.tagged)?;
     manifest.keep_lines(spec, &[GRACE, DEADLINE]);
+    manifest.shares_processes = spec.flag("shareProcessNamespace")? || spec.flag("hostPID")?;
     let Manifest { setup, tagged: warnings, .. } = manifest;
     layout::POD.check(spec, warnings)?;
     setup.active_deadline = deadline(spec, &setup.workload)?;

@@ -18,46 +18,64 @@ pub(super) struct Fate {
     pub code: u8,
 }
 
+/// A shell that is given a script, as in `sh -ec SCRIPT`.
+pub(super) struct Invocation<'w> {
+    pub shell: &'w str,
+    /// The letters of its options, without the `c`.
+    pub options: String,
+    pub script: &'w str,
+}
+
+impl<'w> Invocation<'w> {
+    pub(super) fn of(words: &'w [&'w str]) -> Option<Self> {
+        let (shell, operands) = program(words).filter(|(name, _)| SHELLS.contains(name))?;
+        let is_option = |word: &&&str| word.starts_with('-') || **word == "pipefail";
+        let options = operands.iter().take_while(is_option);
+        let short = options.clone().filter(|word| !word.starts_with("--"));
+        let letters: String = short.filter_map(|word| word.strip_prefix('-')).collect();
+        let script = operands.get(options.count()).filter(|_| letters.contains('c'))?;
+        Some(Self { shell, options: letters.replace(['c', 'o'], ""), script })
+    }
+}
+
+pub(super) fn has_no_entry_point(image: &str) -> bool {
+    let repository = image.rsplit('/').next().and_then(|name| name.split([':', '@']).next());
+    repository.is_some_and(|repository| BARE_IMAGES.contains(&repository))
+}
+
 pub(super) fn fate(image: &str, command: &[&str], args: &[&str]) -> Option<Fate> {
-    let repository = image.rsplit('/').next()?.split([':', '@']).next()?;
-    if command.is_empty() && !BARE_IMAGES.contains(&repository) {
+    if command.is_empty() && !has_no_entry_point(image) {
         return None;
     }
     let words = [command, args].concat();
-    let (name, operands) = program(&words)?;
-    if SHELLS.contains(&name) { Shell::default().invoke(operands) } else { utility(&words) }
+    match Invocation::of(&words) {
+        Some(invocation) => Shell::default().invoke(&invocation),
+        None => utility(&words),
+    }
 }
 
 /// How long a script sleeps before it comes to a command that is not known.
 pub(super) fn least_run(command: &[&str]) -> Span {
     let mut shell = Shell::default();
-    if let Some((_, operands)) = program(command).filter(|(name, _)| SHELLS.contains(name)) {
-        shell.invoke(operands);
-    }
+    Invocation::of(command).and_then(|invocation| shell.invoke(&invocation));
     shell.so_far.run
 }
 
-/// Whether a script tries something again and again, with no count or timeout to end that.
-pub(super) fn waits(command: &[&str]) -> bool {
-    let script = command.join(" ");
-    let parts = |c: char| c.is_whitespace() || ";&|()".contains(c);
-    let words: Vec<_> = script.split(parts).filter(|word| !word.is_empty()).collect();
-    let Some(start) = words.iter().position(|word| ["until", "while"].contains(word)) else {
-        return false;
-    };
-    let body = || words[start..].iter().take_while(|&&word| word != "done");
-    let fails = |pair: &[&str]| pair[0] == "exit" && pair[1] != "0";
-    body().any(|&word| word == "sleep")
-        && !body().any(|word| ["-lt", "-le", "-gt", "-ge"].contains(word))
-        && !words[start..].windows(2).any(fails)
-        && !words[..start].contains(&"timeout")
+/// How long a `sleep` command takes.
+pub(super) fn sleep_of(words: &[&str]) -> Option<Span> {
+    program(words).filter(|(name, _)| *name == "sleep").and(utility(words)).map(|fate| fate.run)
 }
 
 /// A command's name without its standard directory, and its operands.
-fn program<'w>(words: &'w [&'w str]) -> Option<(&'w str, &'w [&'w str])> {
+pub(super) fn program<'w>(words: &'w [&'w str]) -> Option<(&'w str, &'w [&'w str])> {
     let (&path, operands) = words.split_first()?;
     let name = ["/bin/", "/usr/bin/"].into_iter().find_map(|folder| path.strip_prefix(folder));
-    Some((name.unwrap_or(path), operands))
+    match (name.unwrap_or(path), operands) {
+        ("env" | "busybox", [next, ..]) if !next.contains(['=', '-']) => {
+            Some((next.rsplit('/').next()?, &operands[1..]))
+        }
+        named => Some(named),
+    }
 }
 
 fn utility(words: &[&str]) -> Option<Fate> {
@@ -98,11 +116,9 @@ struct Shell {
 }
 
 impl Shell {
-    fn invoke(&mut self, operands: &[&str]) -> Option<Fate> {
-        let options = operands.iter().take_while(|word| word.starts_with('-'));
-        let letters: String = options.clone().flat_map(|option| option.split('-')).collect();
-        self.set(&letters.replace('c', ""))?;
-        self.run(operands.get(options.count()).filter(|_| letters.contains('c'))?)
+    fn invoke(&mut self, invocation: &Invocation<'_>) -> Option<Fate> {
+        self.set(&invocation.options)?;
+        self.run(invocation.script)
     }
 
     fn set(&mut self, letters: &str) -> Option<()> {

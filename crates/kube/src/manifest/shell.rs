@@ -1,4 +1,4 @@
-//! Cuts a shell script into simple commands. Anything beyond a flat list of them is declined.
+//! Cuts a shell script into simple commands: exactly if it is a flat list of them, or else roughly.
 
 use std::iter::Peekable;
 use std::str::Chars;
@@ -84,4 +84,93 @@ fn is_plain_variable(mut rest: Source<'_>) -> bool {
         Some('{') => rest.find(|&c| !c.is_ascii_alphanumeric() && c != '_') == Some('}'),
         other => other != Some('('),
     }
+}
+
+/// A piece of any script. Unlike [`commands`], this reading never declines, and so is only rough.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Token {
+    /// Without its quotes.
+    Word(String),
+    Semicolon,
+    NewLine,
+    /// `&&` or `||`
+    Condition,
+    Pipe,
+    Background,
+    Parenthesis,
+}
+
+impl Token {
+    pub(super) fn is(&self, text: &str) -> bool {
+        matches!(self, Self::Word(word) if word == text)
+    }
+
+    pub(super) fn has_option(&self, letter: char) -> bool {
+        matches!(self, Self::Word(word) if word.starts_with('-') && word.contains(letter))
+    }
+
+    /// Whether it counts something, or reads a clock.
+    pub(super) fn is_arithmetic(&self) -> bool {
+        let marks = ["$((", "expr ", "SECONDS", "%s", "++"];
+        matches!(self, Self::Word(word) if word == "let" || marks.iter().any(|it| word.contains(it)))
+    }
+}
+
+pub(super) fn tokens(script: &str) -> Vec<Token> {
+    let (mut source, mut tokens) = (script.chars().peekable(), Vec::new());
+    while let Some(&next) = source.peek() {
+        if !" \t\n;&|()#".contains(next) {
+            tokens.extend(rough_word(&mut source).map(Token::Word));
+            continue;
+        }
+        source.next();
+        match next {
+            '#' => while source.next_if(|&c| c != '\n').is_some() {},
+            '&' | '|' if source.next_if_eq(&next).is_some() => tokens.push(Token::Condition),
+            '&' if source.peek() != Some(&'>') => tokens.push(Token::Background),
+            '|' => tokens.push(Token::Pipe),
+            ';' => tokens.push(Token::Semicolon),
+            '\n' => tokens.push(Token::NewLine),
+            '(' | ')' => tokens.push(Token::Parenthesis),
+            _ => {}
+        }
+    }
+    tokens
+}
+
+/// One word, with any `$(...)` in it kept whole. A line's continuation alone is none.
+fn rough_word(source: &mut Source<'_>) -> Option<String> {
+    let (mut word, mut quote, mut depth, mut is_quoted) = (String::new(), None, 0, false);
+    while let Some(&next) = source.peek() {
+        let belongs = (next == '(' && word.ends_with('$')) || (next == '&' && word.ends_with('>'));
+        if quote.is_none() && depth == 0 && !belongs && " \t\n;&|()".contains(next) {
+            break;
+        }
+        source.next();
+        match (quote, next) {
+            (Some(open), _) if next == open => quote = None,
+            (None, '\'' | '"' | '`') => (quote, is_quoted) = (Some(next), true),
+            (None | Some('"'), '\\') => word.extend(source.next().filter(|&c| c != '\n')),
+            (None, '(' | ')') => {
+                depth += if next == '(' { 1 } else { -1 };
+                word.push(next);
+            }
+            _ => word.push(next),
+        }
+    }
+    (is_quoted || !word.is_empty()).then_some(word)
+}
+
+/// The words of each command, without the keywords and assignments before its name.
+pub(super) fn simple_commands(tokens: &[Token]) -> Vec<Vec<&str>> {
+    const KEYWORDS: [&str; 9] = ["if", "then", "elif", "else", "while", "until", "do", "{", "!"];
+    let runs = tokens.split(|token| !matches!(token, Token::Word(_)));
+    let commands = runs.map(|run| {
+        let words = run.iter().filter_map(|token| match token {
+            Token::Word(word) => Some(word.as_str()),
+            _ => None,
+        });
+        words.skip_while(|word| KEYWORDS.contains(word) || word.contains('=')).collect::<Vec<_>>()
+    });
+    commands.filter(|words| !words.is_empty()).collect()
 }

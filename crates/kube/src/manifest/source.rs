@@ -28,7 +28,7 @@ pub struct ContainerSource {
     pub probes: Vec<ProbeSource>,
     /// Its `preStop` hook.
     pub pre_stop: Option<HookSource>,
-    /// Whether it is an init container that waits in a loop, as `until pg_isready; do ...` does.
+    /// Whether it waits in a loop with no way out, as `until pg_isready; do ...` does.
     pub waits: bool,
 }
 

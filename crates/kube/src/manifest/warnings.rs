@@ -23,8 +23,6 @@ pub enum Setting {
     PostStart,
     /// How long a container's `preStop` hook takes.
     PreStop,
-    /// How long a container takes to obey SIGTERM.
-    Shutdown,
 }
 
 /// A warning, with the setting and the container that it is about.
@@ -35,6 +33,14 @@ struct Tagged {
     container: Option<String>,
     /// Whether the API server refuses it, though the model can run it.
     is_refusal: bool,
+    /// Whether a field is written twice.
+    is_repeat: bool,
+}
+
+impl Tagged {
+    fn new(warning: Warning, setting: Option<Setting>) -> Self {
+        Self { warning, setting, container: None, is_refusal: false, is_repeat: false }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -50,7 +56,16 @@ impl Warnings {
     }
 
     pub(super) fn refuse(&mut self, setting: Setting, warning: Warning) {
-        self.0.push(Tagged { warning, setting: Some(setting), container: None, is_refusal: true });
+        self.0.push(Tagged { is_refusal: true, ..Tagged::new(warning, Some(setting)) });
+    }
+
+    /// Adds the warnings about a field that is written twice.
+    pub(super) fn repeated(
+        &mut self,
+        setting: Option<Setting>,
+        all: impl Iterator<Item = Warning>,
+    ) {
+        self.0.extend(all.map(|one| Tagged { is_repeat: true, ..Tagged::new(one, setting) }));
     }
 
     pub(super) fn refusal(&self) -> Option<ReadError> {
@@ -63,8 +78,7 @@ impl Warnings {
         setting: Option<Setting>,
         all: impl IntoIterator<Item = Warning>,
     ) {
-        let tag = |warning| Tagged { warning, setting, container: None, is_refusal: false };
-        self.0.extend(all.into_iter().map(tag));
+        self.0.extend(all.into_iter().map(|warning| Tagged::new(warning, setting)));
     }
 
     /// Warns of each of `fields` that is in use. Each comes with what the model does without it.
@@ -100,6 +114,12 @@ impl Warnings {
 }
 
 impl Manifest {
+    /// The warnings about each field that bears on timing and is written twice, so that one of its
+    /// values is lost.
+    pub fn repeats(&self) -> impl Iterator<Item = &Warning> {
+        self.tagged.0.iter().filter(|tagged| tagged.is_repeat).map(|tagged| &tagged.warning)
+    }
+
     /// Drops the warnings about a setting that the caller has replaced, or that cannot change its
     /// answer. With a `container`, only that container's go.
     pub fn drop_warnings(&mut self, setting: Setting, container: Option<&str>) {

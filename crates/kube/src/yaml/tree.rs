@@ -197,11 +197,25 @@ fn syntax(line: u32, message: &str) -> ReadError {
 
 /// Refuses at a glance nearly all that would take many seconds to pass [`MOST_VALUES`].
 pub(super) fn check_breadth(text: &str) -> Result<(), ReadError> {
-    if text.bytes().filter(|byte| matches!(byte, b'\n' | b',')).count() <= MOST_LINES_AND_COMMAS {
-        return Ok(());
-    }
-    let problem = format!("there are more than {MOST_LINES_AND_COMMAS} lines and commas");
+    let count = |marks: &[u8]| text.bytes().filter(|byte| marks.contains(byte)).count();
+    let problem = match count(b"\n,") {
+        _ if text.len() <= MOST_LINES_AND_COMMAS => return Ok(()),
+        breaks if breaks > MOST_LINES_AND_COMMAS => {
+            format!("there are more than {MOST_LINES_AND_COMMAS} lines and commas")
+        }
+        // Each of these marks begins a value.
+        breaks if breaks + count(b"[{") + begun_by_word(text) > MOST_VALUES => {
+            format!("there are more than {MOST_VALUES} values")
+        }
+        _ => return Ok(()),
+    };
     Err(ReadError { line: None, ..too_large(0, problem) })
+}
+
+/// How many values follow a key's colon or an item's dash.
+fn begun_by_word(text: &str) -> usize {
+    let begins = |pair: &&[u8]| matches!(pair, [b':' | b'-' | b'?', b' ' | b'\n'] | [b':', b'"']);
+    text.as_bytes().windows(2).filter(begins).count()
 }
 
 pub(super) fn too_deep(line: u32) -> ReadError {

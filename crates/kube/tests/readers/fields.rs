@@ -157,6 +157,12 @@ fn only_a_loop_with_no_end_is_a_wait() {
         ("while [ $i -lt 30 ]; do nc -z db 1 && break; sleep 1; done", false),
         ("until nc -z db 1; do [ $((n+=1)) = 9 ] && exit 1; sleep 1; done", false),
         ("while read line; do echo $line; done; sleep 1", false),
+        ("while true; do nc -z db 1 && break; sleep 1; done", true),
+        ("n=0; until nc -z db 1; do n=$((n+1)); [ $n = 5 ] && break; sleep 1; done", false),
+        ("until nc -z db 1; do [ -f /stop ] && break; sleep 1; done", false),
+        ("set -e; until nc -z db 1; do nslookup db; sleep 1; done", false),
+        ("for i in 1 2 3; do nc -z db 1 && break; sleep 1; done", false),
+        ("timeout 60 sh -c \"until nc -z db 1; do sleep 1; done\"", false),
         ("./migrate", false),
     ] {
         let init = format!("initContainers: [{{name: i, command: [sh, -c, '{script}']}}]");

@@ -9,6 +9,7 @@ mod manifest;
 mod refusals;
 mod runs;
 mod script;
+mod sigterm;
 mod text;
 
 use crashloop_kube::manifest::Manifest;
