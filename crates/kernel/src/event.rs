@@ -25,6 +25,20 @@ pub struct PodId {
     pub slot: u32,
     /// How many pods were created before it.
     pub serial: u32,
+    /// How many Jobs its CronJob made before the one that owns it.
+    pub job: u32,
+    /// Which template it was made from.
+    pub revision: Revision,
+}
+
+/// One of the two templates of an update.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Revision {
+    /// The one before the update, whose pods are healthy.
+    Old,
+    /// The scenario's own.
+    #[default]
+    New,
 }
 
 /// Something that happened. Events arrive in order of time.
@@ -35,6 +49,9 @@ pub struct Event<'a> {
     pub at: Instant,
     /// To which pod.
     pub pod: PodId,
+    /// Whether that is the pod that a user follows: the first new pod, and then each that takes
+    /// its place. A pod that has been replaced may still be stopping.
+    pub is_followed: bool,
     /// What.
     pub kind: EventKind<'a>,
 }
@@ -103,8 +120,8 @@ pub enum EventKind<'a> {
     ConfigFailed { container: usize },
     /// The pod reached a terminal phase.
     Finished(Phase),
-    /// The pod was deleted or evicted. It is listed until `gone_at`. Unless it is replaced sooner,
-    /// the exits of its containers and its last status follow.
+    /// The pod was deleted or evicted. It is listed until `gone_at`. The exits of its containers
+    /// and its last status follow.
     #[non_exhaustive]
     Deleted { gone_at: Instant },
     /// The controller decided that the Job has failed: its FailureTarget condition.
@@ -137,9 +154,6 @@ pub enum EventKind<'a> {
     /// A container exited before its `preStop` hook had ended. From [`Detail::Everything`].
     #[non_exhaustive]
     PreStopFailed { container: usize },
-    /// A deleted pod that is already replaced has stopped, with this last status. Every
-    /// [`Self::Status`] is that of a slot's newest pod. From [`Detail::Statuses`].
-    ReplacedPodStopped(&'a PodStatus),
 }
 
 impl EventKind<'_> {
@@ -169,9 +183,7 @@ impl EventKind<'_> {
     #[inline]
     pub fn detail(&self) -> Detail {
         match self {
-            Self::Status(_) | Self::ReplacedPodStopped(_) | Self::JobCounts { .. } => {
-                Detail::Statuses
-            }
+            Self::Status(_) | Self::JobCounts { .. } => Detail::Statuses,
             Self::Refused { .. }
             | Self::PullRefused { .. }
             | Self::ProbeFailed { .. }
@@ -235,6 +247,8 @@ pub(crate) struct Sink<'o> {
     observer: &'o mut dyn FnMut(Event<'_>) -> ControlFlow<()>,
     pub detail: Detail,
     pub stopped: bool,
+    /// The serial of the pod that is followed.
+    pub followed: u32,
 }
 
 impl<'o> Sink<'o> {
@@ -242,13 +256,14 @@ impl<'o> Sink<'o> {
         detail: Detail,
         observer: &'o mut dyn FnMut(Event<'_>) -> ControlFlow<()>,
     ) -> Self {
-        Self { observer, detail, stopped: false }
+        Self { observer, detail, stopped: false, followed: 0 }
     }
 
     #[inline(always)]
     pub(crate) fn emit(&mut self, at: Instant, pod: PodId, kind: EventKind<'_>) {
         if kind.detail() <= self.detail && !self.stopped {
-            self.stopped = (self.observer)(Event { at, pod, kind }).is_break();
+            let is_followed = pod.serial == self.followed;
+            self.stopped = (self.observer)(Event { at, pod, is_followed, kind }).is_break();
         }
     }
 }

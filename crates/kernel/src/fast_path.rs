@@ -11,7 +11,7 @@ use crate::process::{Outage, Process};
 use crate::sampler::Sampler;
 use crate::{
     Container, Distribution, End, Event, EventKind, Exit, Instant, PodId, Scenario, Setup, Span,
-    Timing, TrialSummary, Workload,
+    Timing, TrialSummary,
 };
 
 /// What one restart costs here, in steps of the full machine.
@@ -40,7 +40,6 @@ pub(crate) fn process(scenario: &Scenario) -> Option<&Process> {
         // These matter only when a pod is stopped or has peers.
         grace: _,
         unreachable_toleration: _,
-        parallel_pod_management: _,
     } = &**scenario
     else {
         return None;
@@ -77,7 +76,7 @@ pub(crate) fn process(scenario: &Scenario) -> Option<&Process> {
     let plain = matches!(post_start, &Distribution::Fixed(Span::ZERO))
         && restart_rules.is_empty()
         && container.restarts_after(container.exit, *restart_policy)
-        && !matches!(workload, Workload::Job(_));
+        && workload.job().is_none();
     scenario.processes.first().filter(|_| plain)
 }
 
@@ -167,7 +166,7 @@ impl<O: FnMut(Event<'_>) -> ControlFlow<()>> PlainPod<O> {
     #[inline(always)]
     fn emit(&mut self, at: Instant, kind: EventKind<'_>) -> Result<(), End> {
         End::check(at, self.until)?;
-        match (self.observer)(Event { at, pod: PodId::default(), kind }) {
+        match (self.observer)(Event { at, pod: PodId::default(), is_followed: true, kind }) {
             ControlFlow::Continue(()) => Ok(()),
             ControlFlow::Break(()) => Err(End::Stopped),
         }

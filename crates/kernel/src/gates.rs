@@ -25,10 +25,12 @@ pub enum Gate {
     NodeDeclaredFeatures,
     /// `ExecProbeTimeout`, which is only checked: the model takes every probe to time out.
     ExecProbeTimeout,
+    /// `MaxUnavailableStatefulSet`
+    MaxUnavailableStatefulSet,
 }
 
 impl Gate {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 9] = [
         Self::BackOffMax,
         Self::ReducedDecay,
         Self::Sidecars,
@@ -37,6 +39,7 @@ impl Gate {
         Self::OnDemandRelist,
         Self::NodeDeclaredFeatures,
         Self::ExecProbeTimeout,
+        Self::MaxUnavailableStatefulSet,
     ];
 
     /// The name that Kubernetes gives it.
@@ -50,6 +53,7 @@ impl Gate {
             Self::OnDemandRelist => "PLEGOnDemandRelist",
             Self::NodeDeclaredFeatures => "NodeDeclaredFeatures",
             Self::ExecProbeTimeout => "ExecProbeTimeout",
+            Self::MaxUnavailableStatefulSet => "MaxUnavailableStatefulSet",
         }
     }
 
@@ -70,6 +74,8 @@ impl Gate {
             Self::OnDemandRelist => &[(36, Beta), (37, Locked)],
             Self::NodeDeclaredFeatures => &[(35, Alpha), (36, Beta), (37, Locked)],
             Self::ExecProbeTimeout => &[(20, Stable), (35, Locked)],
+            // It is called beta from 1.35, but stays off by default.
+            Self::MaxUnavailableStatefulSet => &[(24, Alpha), (37, Beta)],
         }
     }
 

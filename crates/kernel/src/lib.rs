@@ -50,7 +50,7 @@ mod world;
 pub use bounds::NeverReason;
 pub use cycle::Cycle;
 pub use distribution::{Distribution, DistributionError};
-pub use event::{Detail, End, Event, EventKind, JobFailure, PodId, TrialSummary};
+pub use event::{Detail, End, Event, EventKind, JobFailure, PodId, Revision, TrialSummary};
 pub use gates::{Gate, GateError, Gates};
 pub use kubelet::{Curve, KubeletConfig, KubeletError};
 pub use run::Termination;
@@ -60,7 +60,9 @@ pub use setup::{
     BackOffModel, Container, CreateFailure, Deployment, Exit, Job, Probe, ProbeKind, RestartPolicy,
     RestartRule, Role, ScenarioError, Setup, Workload,
 };
-pub use setup::{PodFailure, PodFailureAction, PodFailureRule, PodReplacementPolicy};
+pub use setup::{ConcurrencyPolicy, CronJob, DaemonSet, ReplicaSet, Schedule, StatefulSet};
+pub use setup::{PodCount, PodCountError, RollingUpdate, Strategy, UpdateLimits};
+pub use setup::{PodFailure, PodFailureAction, PodFailureRule, PodReplacementPolicy, SuccessRule};
 pub use status::{
     Condition, ContainerState, ContainerStatus, Phase, PodStatus, PrintedState, Row, Summary,
     WaitReason,

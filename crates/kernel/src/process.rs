@@ -2,7 +2,7 @@
 
 use crate::run::{Health, Run};
 use crate::sampler::Sampler;
-use crate::{Container, Distribution, Exit, Instant, RestartPolicy, Role, Setup, Span, Workload};
+use crate::{Container, Distribution, Exit, Instant, RestartPolicy, Role, Setup, Span};
 
 /// The time in which the cause is present, in one trial.
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +65,7 @@ pub(crate) struct Process {
 
 impl Process {
     pub(crate) fn new(container: &Container, setup: &Setup) -> Self {
-        let in_job = matches!(setup.workload, Workload::Job(_));
+        let in_job = setup.workload.job().is_some();
         let may_finish = container.policy(setup.restart_policy) != RestartPolicy::Always;
         let sound_run = match (container.role, &container.run_when_fixed) {
             (Role::Init, None) => SoundRun::Initializes,

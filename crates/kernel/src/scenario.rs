@@ -7,7 +7,7 @@ use crate::setup::validate;
 use crate::version::VersionRules;
 use crate::{
     Container, Curve, Distribution, Exit, Gate, Job, RestartPolicy, RestartRule, Role,
-    ScenarioError, Setup, Span, Workload,
+    ScenarioError, Setup, Span, Strategy, UpdateLimits, Workload,
 };
 
 impl Setup {
@@ -85,7 +85,7 @@ impl Scenario {
         (setup.broken_at, setup.fixed_at) = (None, Some(Distribution::ZERO));
         (setup.deleted_at, setup.node_lost_at, setup.kubelet_restarted_at) = (None, None, None);
         setup.active_deadline = None;
-        if let Workload::Job(job) = &mut setup.workload {
+        if let Some(job) = setup.workload.job_mut() {
             job.active_deadline = None;
         }
         for container in &mut setup.containers {
@@ -133,15 +133,48 @@ impl Scenario {
         broken.max(self.deleted_at).max(self.kubelet_restarted_at).unwrap_or_default()
     }
 
+    /// What the workload's rolling update allows, rounded as its controller does. Any other
+    /// strategy has zeros.
+    ///
+    /// ```
+    /// use crashloop_kernel::{Container, Deployment, Setup, Workload};
+    ///
+    /// let mut workload = Workload::Deployment(Deployment::default());
+    /// workload.set_replicas(10);
+    /// let setup = Setup::new(vec![Container::new("app")]).with_workload(workload);
+    /// let limits = setup.validate()?.update_limits();
+    /// assert_eq!((limits.surge, limits.unavailable), (3, 2));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn update_limits(&self) -> UpdateLimits {
+        let Some(Strategy::RollingUpdate(update)) = self.workload.strategy() else {
+            return UpdateLimits::default();
+        };
+        let replicas = self.workload.replicas();
+        let is_on = |gate| self.kubelet.gates.is_on(gate, self.version);
+        let unavailable = match self.workload {
+            Workload::StatefulSet(_) if !is_on(Gate::MaxUnavailableStatefulSet) => 1,
+            Workload::DaemonSet(_) => update.max_unavailable.rounded_up(replicas),
+            Workload::Deployment(_) | Workload::StatefulSet(_) => {
+                update.max_unavailable.rounded_down(replicas)
+            }
+            Workload::Pod | Workload::ReplicaSet(_) | Workload::Job(_) | Workload::CronJob(_) => 0,
+        };
+        let surge = update.max_surge.rounded_up(replicas).min(replicas);
+        // With neither, no pod could ever be replaced.
+        UpdateLimits { surge, unavailable: unavailable.min(replicas).max(u32::from(surge == 0)) }
+    }
+
+    pub(crate) fn replaces_at_once(&self) -> bool {
+        matches!(self.workload, Workload::Deployment(_) | Workload::ReplicaSet(_))
+    }
+
     pub(crate) fn creates_pods_in_order(&self) -> bool {
-        self.workload == Workload::StatefulSet && !self.parallel_pod_management
+        matches!(&self.workload, Workload::StatefulSet(set) if !set.is_parallel)
     }
 
     pub(crate) fn job(&self) -> Option<&Job> {
-        match &self.workload {
-            Workload::Job(job) => Some(job),
-            _ => None,
-        }
+        self.workload.job()
     }
 
     /// How many of the containers are init containers or sidecars.

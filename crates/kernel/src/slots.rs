@@ -32,7 +32,10 @@ impl Slots {
     /// Creates a pod, in place of any that the slot holds.
     pub(crate) fn create(&mut self, now: Instant, index: usize, cx: &mut Context<'_, '_>) {
         let slot = &mut self.all[index];
-        let id = PodId { slot: index as u32, serial: self.created };
+        let id = PodId { slot: index as u32, serial: self.created, ..PodId::default() };
+        if index == 0 {
+            cx.sink.followed = id.serial;
+        }
         self.created += 1;
         let replaced = slot.pod.as_ref().map(Pod::as_predecessor).unwrap_or_default();
         let new = Pod::create(now, id, &replaced, cx);
@@ -49,7 +52,7 @@ impl Slots {
 
     pub(crate) fn report_stopped(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         for (_, id, status) in self.replaced.extract_if(.., |(at, ..)| *at <= now) {
-            cx.sink.emit(now, id, EventKind::ReplacedPodStopped(&status));
+            cx.sink.emit(now, id, EventKind::Status(&status));
         }
     }
 

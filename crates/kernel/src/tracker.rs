@@ -6,7 +6,7 @@ use crate::event::Sink;
 use crate::world::World;
 use crate::{Detail, End, Event, EventKind, Exit, Instant, PodId, Scenario, Timing, TrialSummary};
 
-/// Follows the pod in slot 0, and each pod that replaces it.
+/// Follows the first new pod, and each pod that replaces it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tracker {
     pod: PodId,
@@ -50,9 +50,9 @@ impl Tracker {
     }
 
     #[inline(always)]
-    fn observe(&mut self, Event { at, pod, kind }: Event<'_>) {
+    fn observe(&mut self, Event { at, pod, is_followed, kind }: Event<'_>) {
         match kind {
-            _ if pod.slot != 0 => {}
+            _ if !is_followed => {}
             EventKind::Created => (self.pod, self.pods, self.gone_at) = (pod, self.pods + 1, None),
             EventKind::Restarts(restarts) => self.restarts = restarts,
             EventKind::Ready(ready) => self.ready_since = ready.then_some(at),

@@ -85,6 +85,16 @@ impl Version {
         self.0 >= 29
     }
 
+    pub(crate) fn has_success_policy(self) -> bool {
+        // KEP-3998
+        self.0 >= 31
+    }
+
+    pub(crate) fn refuses_zone_in_schedule(self) -> bool {
+        // KEP-3140
+        self.0 >= 29
+    }
+
     pub(crate) fn version_rules(self) -> VersionRules {
         let since = |minor| self.0 >= minor;
         VersionRules {

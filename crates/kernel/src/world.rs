@@ -179,14 +179,14 @@ impl<'s, 'o> World<'s, 'o> {
             // The lost pod has been replaced since, on another node.
             Disruption::NodeUnknown | Disruption::Evicted if !pod.is_unreachable() => {}
             Disruption::NodeUnknown => pod.mark_not_ready(now, &mut self.cx),
-            Disruption::Evicted if self.cx.scenario.workload == Workload::DaemonSet => {}
+            Disruption::Evicted if matches!(self.cx.scenario.workload, Workload::DaemonSet(_)) => {}
             Disruption::Evicted | Disruption::Deleted if pod.status.terminating => {}
             Disruption::Evicted | Disruption::Deleted => {
                 pod.status.evicted = matches!(disruption, Disruption::Evicted);
                 let gone_at = pod.delete(now, &mut self.cx);
                 match &mut self.job {
                     Some(job) => job.enqueue(now, false, &self.cx),
-                    None if self.cx.scenario.workload.replaces_at_once() => {
+                    None if self.cx.scenario.replaces_at_once() => {
                         self.schedule(Disruption::Replaced, now);
                     }
                     None => self.schedule(Disruption::Replaced, gone_at),

@@ -4,8 +4,8 @@
 use std::ops::ControlFlow::Continue;
 
 use crashloop_kernel::{
-    Container, Deployment, Instant, Job, JobFailure, Probe, Progressing, RestartPolicy, Setup,
-    Span, Timing, Workload, WorkloadStatus,
+    Container, Deployment, Instant, Job, JobFailure, PodCount, Probe, Progressing, RestartPolicy,
+    Setup, Span, StatefulSet, Strategy, Timing, Workload, WorkloadStatus,
 };
 
 fn time(text: &str) -> Span {
@@ -63,7 +63,12 @@ fn a_quarter_of_the_replicas_may_be_unavailable() {
     setup.node_lost_at = Some(time("10m"));
     let mut is_available = |replicas, max_unavailable| {
         let mut deployment = Deployment::default();
-        deployment.max_unavailable = max_unavailable;
+        deployment.replicas = replicas;
+        if let (Strategy::RollingUpdate(update), Some(pods)) =
+            (&mut deployment.strategy, max_unavailable)
+        {
+            update.max_unavailable = PodCount::Pods(pods);
+        }
         setup.workload = Workload::Deployment(deployment);
         status_at(&setup, replicas, "12m").has_minimum_availability
     };
@@ -73,9 +78,11 @@ fn a_quarter_of_the_replicas_may_be_unavailable() {
 
 #[test]
 fn a_stateful_set_stops_at_its_first_unready_pod() {
-    let mut setup = unready(Workload::StatefulSet, "5s");
+    let mut setup = unready(Workload::StatefulSet(Default::default()), "5s");
     assert_eq!(status_at(&setup, 3, "1h").replicas, 1);
-    setup.parallel_pod_management = true;
+    let mut set = StatefulSet::default();
+    set.is_parallel = true;
+    setup.workload = Workload::StatefulSet(set);
     assert_eq!(status_at(&setup, 3, "1h").replicas, 3);
 }
 

@@ -11,8 +11,8 @@ pub use reason::NeverReason;
 
 use crate::backoff::RESET_AFTER;
 use crate::{
-    BackOffModel, Container, CreateFailure, Job, RestartPolicy, Role, Scenario, Setup, Span,
-    Workload,
+    BackOffModel, Container, CreateFailure, CronJob, Job, RestartPolicy, Role, Scenario, Setup,
+    Span, Workload,
 };
 
 /// Housekeeping may be this late in deleting a record.
@@ -112,8 +112,13 @@ impl Scenario {
         });
         let controller_may_fail = match &self.workload {
             Workload::Deployment(deployment) => deployment.progress_deadline < Span::FOREVER,
-            Workload::Job(job) => self.may_exceed_limits(job),
-            _ => false,
+            Workload::Job(job) | Workload::CronJob(CronJob { job, .. }) => {
+                self.may_exceed_limits(job)
+            }
+            Workload::Pod
+            | Workload::ReplicaSet(_)
+            | Workload::StatefulSet(_)
+            | Workload::DaemonSet(_) => false,
         };
         let otherwise = match self.job().and(self.most_restarts()) {
             _ if !self.runnable().any(ContainerBounds::may_fail) => NeverReason::NothingFails,
@@ -141,7 +146,7 @@ impl Scenario {
     /// Whether the kubelet can stop the container at this index while it runs, so that its
     /// `preStop` hook and its shutdown count. `false` is a proof.
     pub fn may_stop(&self, container: usize) -> bool {
-        let stops_pod = matches!(self.workload, Workload::Job(_))
+        let stops_pod = self.job().is_some()
             || self.deleted_at.or(self.active_deadline).is_some()
             || self.has_restart_all_rule;
         self.container_bounds().nth(container).is_some_and(|bounds| {
@@ -178,7 +183,6 @@ impl Scenario {
             // These only make a kill or a replacement slower, which no bound limits.
             grace: _,
             unreachable_toleration: _,
-            parallel_pod_management: _,
         } = &**self;
         (0..self.containers.len()).map(|index| ContainerBounds::new(self, index))
     }

@@ -1,5 +1,7 @@
 //! A Job's spec.
 
+use std::ops::RangeInclusive;
+
 use crate::Span;
 
 /// What decides a Job's fate. The default is that of Kubernetes.
@@ -12,7 +14,9 @@ pub struct Job {
     pub active_deadline: Option<Span>,
     /// `parallelism`
     pub parallelism: u32,
-    /// `completions`
+    /// Whether `parallelism` is written, which keeps the API server from filling in `completions`.
+    pub states_parallelism: bool,
+    /// `completions`, as it is written. See also [`Job::stored_completions`].
     pub completions: Option<u32>,
     /// Whether `completionMode` is Indexed.
     pub indexed: bool,
@@ -22,6 +26,8 @@ pub struct Job {
     pub max_failed_indexes: Option<u32>,
     /// The rules of `podFailurePolicy`. The first that matches a failed pod decides.
     pub pod_failure_policy: Vec<PodFailureRule>,
+    /// The rules of `successPolicy`. Any one of them completes the Job.
+    pub success_policy: Vec<SuccessRule>,
     /// `podReplacementPolicy`. Unset, it is Failed with a `podFailurePolicy`.
     pub pod_replacement_policy: Option<PodReplacementPolicy>,
     /// `ttlSecondsAfterFinished`
@@ -39,6 +45,17 @@ impl Job {
         self.parallelism.min(self.completions.unwrap_or(u32::MAX))
     }
 
+    /// `completions` as the API server stores it: 1 if neither it nor `parallelism` is written.
+    pub fn stored_completions(&self) -> Option<u32> {
+        self.completions.or((self.parallelism == 1 && !self.states_parallelism).then_some(1))
+    }
+
+    /// The fewest pods that must succeed for it to complete.
+    pub fn successes_needed(&self) -> u32 {
+        let by_rules = self.success_policy.iter().filter_map(|rule| rule.count.or(rule.listed()));
+        by_rules.fold(self.completions.unwrap_or(1), u32::min).max(1)
+    }
+
     /// Whether a pod that is being deleted counts, and is replaced, only once it has stopped.
     pub(crate) fn only_replaces_failed_pods(&self) -> bool {
         self.pod_replacement_policy == Some(PodReplacementPolicy::Failed)
@@ -46,7 +63,7 @@ impl Job {
     }
 
     /// Under OnFailure, the restart count at which it fails. A limit of 0 acts like 1.
-    pub(crate) fn restart_limit(&self) -> u32 {
+    pub fn restart_limit(&self) -> u32 {
         self.backoff_limit.max(1)
     }
 }
@@ -57,14 +74,39 @@ impl Default for Job {
             backoff_limit: 6,
             active_deadline: None,
             parallelism: 1,
+            states_parallelism: false,
             completions: None,
             indexed: false,
             backoff_limit_per_index: None,
             max_failed_indexes: None,
             pod_failure_policy: Vec::new(),
+            success_policy: Vec::new(),
             pod_replacement_policy: None,
             ttl_after_finished: None,
         }
+    }
+}
+
+/// One rule of a `successPolicy`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SuccessRule {
+    /// `succeededIndexes`: the indexes that count. Unset, all do.
+    pub indexes: Option<Vec<RangeInclusive<u32>>>,
+    /// `succeededCount`: how many of them must succeed. Unset, all must.
+    pub count: Option<u32>,
+}
+
+impl SuccessRule {
+    /// A rule that is met once `count` of these `indexes` have succeeded.
+    pub fn new(indexes: Option<Vec<RangeInclusive<u32>>>, count: Option<u32>) -> Self {
+        Self { indexes, count }
+    }
+
+    /// How many indexes it lists, if it lists them.
+    pub(crate) fn listed(&self) -> Option<u32> {
+        let lengths = self.indexes.as_ref()?.iter().map(|range| range.size_hint().0 as u32);
+        Some(lengths.fold(0, u32::saturating_add))
     }
 }
 

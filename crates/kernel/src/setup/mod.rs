@@ -2,20 +2,29 @@
 
 mod builders;
 mod container;
+mod cron_job;
 mod job;
 mod probe;
 mod problem;
 mod restart;
+mod schedule;
+mod strategy;
 pub(crate) mod validate;
 mod validate_job;
+mod validate_workload;
 mod workload;
 
 pub use container::{Container, CreateFailure, Exit, Role};
-pub use job::{Job, PodFailure, PodFailureAction, PodFailureRule, PodReplacementPolicy};
+pub use cron_job::{ConcurrencyPolicy, CronJob};
+pub use job::{
+    Job, PodFailure, PodFailureAction, PodFailureRule, PodReplacementPolicy, SuccessRule,
+};
 pub use probe::{Probe, ProbeKind};
 pub use restart::{RestartPolicy, RestartRule};
+pub use schedule::Schedule;
+pub use strategy::{PodCount, PodCountError, RollingUpdate, Strategy, UpdateLimits};
 pub use validate::ScenarioError;
-pub use workload::{Deployment, Workload};
+pub use workload::{DaemonSet, Deployment, ReplicaSet, StatefulSet, Workload};
 
 use crate::{Distribution, KubeletConfig, Span, Version};
 
@@ -45,8 +54,6 @@ pub struct Setup {
     pub unreachable_toleration: Span,
     /// The controller that owns the pod.
     pub workload: Workload,
-    /// Whether a StatefulSet's `podManagementPolicy` is Parallel, and not OrderedReady.
-    pub parallel_pod_management: bool,
     /// The cluster's version.
     pub version: Version,
     /// The kubelet's settings.
@@ -78,7 +85,6 @@ impl Setup {
             grace: Span::from_secs(30),
             unreachable_toleration: Span::from_secs(300),
             workload: Workload::Pod,
-            parallel_pod_management: false,
             version: Version::NEWEST,
             kubelet: KubeletConfig::default(),
             rules: BackOffModel::Kubelet,

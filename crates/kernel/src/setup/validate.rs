@@ -1,8 +1,8 @@
 //! What the API server refuses (pkg/apis/core/validation, and its twin for apps).
 
 use super::problem::{MOST_RULE_CODES, MOST_RULES, first_problem};
-use super::validate_job::job_problem;
-use super::{Container, Probe, ProbeKind, RestartPolicy, RestartRule, Role, Setup, Workload};
+use super::validate_workload::workload_problem;
+use super::{Container, Probe, ProbeKind, RestartPolicy, RestartRule, Role, Setup};
 use crate::{Distribution, DistributionError, Gate, KubeletError, Span, Version};
 
 const MOST_CONTAINERS: usize = 200;
@@ -73,7 +73,7 @@ pub(crate) fn check(setup: &Setup) -> Result<(), ScenarioError> {
     {
         spec.check()?;
     }
-    if let Some(problem) = pod_problem(setup).or_else(|| controller_problem(setup)) {
+    if let Some(problem) = pod_problem(setup).or_else(|| workload_problem(setup)) {
         return Err(ScenarioError::Workload(problem));
     }
     for (index, container) in setup.containers.iter().enumerate() {
@@ -84,11 +84,10 @@ pub(crate) fn check(setup: &Setup) -> Result<(), ScenarioError> {
 
 fn check_policy(setup: &Setup) -> Result<(), ScenarioError> {
     let policy = setup.restart_policy;
-    let allowed = match (&setup.workload, policy == RestartPolicy::Always) {
-        (Workload::Pod, _) | (Workload::Job(_), false) => return Ok(()),
-        (Workload::Job(_), true) => "OnFailure or Never",
-        (_, true) => return Ok(()),
-        (_, false) => "Always",
+    let allowed = match policy == RestartPolicy::Always {
+        true if setup.workload.job().is_some() => "OnFailure or Never",
+        false if setup.workload.keeps_pods_running() => "Always",
+        _ => return Ok(()),
     };
     Err(ScenarioError::Policy { kind: setup.workload.kind(), policy, allowed })
 }
@@ -110,7 +109,6 @@ fn pod_problem(setup: &Setup) -> Option<&'static str> {
         kubelet: _,
         // Any value of these will do.
         unreachable_toleration: _,
-        parallel_pod_management: _,
         rules: _,
         deleted_at: _,
         node_lost_at: _,
@@ -141,17 +139,6 @@ fn pod_problem(setup: &Setup) -> Option<&'static str> {
             "only a bare pod or a Job's pod may have activeDeadlineSeconds",
         ),
     ])
-}
-
-fn controller_problem(setup: &Setup) -> Option<&'static str> {
-    match &setup.workload {
-        Workload::Job(job) => job_problem(job, setup),
-        Workload::Deployment(deployment) => first_problem([(
-            deployment.progress_deadline <= deployment.min_ready,
-            "progressDeadlineSeconds must be greater than minReadySeconds",
-        )]),
-        _ => None,
-    }
 }
 
 fn container_problem(container: &Container, setup: &Setup) -> Option<&'static str> {

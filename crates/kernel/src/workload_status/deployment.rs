@@ -35,7 +35,7 @@ impl Scenario {
         timing: Timing,
         until: Instant,
     ) -> (Option<Rollout>, TrialSummary) {
-        let replicas = deployment.replicas.clamp(1, Deployment::MOST_REPLICAS);
+        let replicas = deployment.replicas.clamp(1, 100);
         let mut observer = StatusObserver::new(self, Some(deployment), replicas, timing);
         let mut outcome = None;
         let trial = self.track_replicas(replicas, timing, until, Detail::Runs, |_, event| {

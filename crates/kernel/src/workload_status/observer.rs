@@ -18,7 +18,7 @@ enum Replica {
 }
 
 pub(super) struct StatusObserver<'s> {
-    workload: &'s Workload,
+    scenario: &'s Scenario,
     deployment: Option<&'s Deployment>,
     /// How long after its progress deadline the controller looks.
     check_lag: Span,
@@ -41,7 +41,7 @@ impl<'s> StatusObserver<'s> {
     ) -> Self {
         let slots = scenario.job().map_or(replicas, |job| job.width());
         Self {
-            workload: &scenario.workload,
+            scenario,
             deployment,
             check_lag: Sampler::new(timing).late(Span::SECOND),
             replicas: vec![Replica::Missing; slots as usize],
@@ -68,7 +68,7 @@ impl<'s> StatusObserver<'s> {
     }
 
     #[inline]
-    pub(super) fn observe(&mut self, Event { at, pod, kind }: Event<'_>) {
+    pub(super) fn observe(&mut self, Event { at, pod, kind, .. }: Event<'_>) {
         // An event at the very deadline is in time.
         if self.due < at {
             self.advance(Instant::at(at.elapsed() - Span::from_millis(1)));
@@ -76,7 +76,7 @@ impl<'s> StatusObserver<'s> {
         let Some(replica) = self.replicas.get_mut(pod.slot as usize) else { return };
         match kind {
             EventKind::Created => *replica = Replica::Unready,
-            EventKind::Deleted { .. } if self.workload.replaces_at_once() => {
+            EventKind::Deleted { .. } if self.scenario.replaces_at_once() => {
                 *replica = Replica::Missing;
             }
             EventKind::Ready(_) if *replica == Replica::Missing => return,
@@ -110,9 +110,9 @@ impl<'s> StatusObserver<'s> {
             available += u32::from(*replica == Replica::Available);
         }
         (self.status.ready, self.status.available) = (ready, available);
-        match self.workload {
-            Workload::Job(job) => self.expire(now, job.ttl_after_finished),
-            _ => self.status.replicas = replicas,
+        match self.scenario.job() {
+            Some(job) => self.expire(now, job.ttl_after_finished),
+            None => self.status.replicas = replicas,
         }
         if let Some(deployment) = self.deployment {
             let progressed =
@@ -137,7 +137,7 @@ impl<'s> StatusObserver<'s> {
 
     fn set_conditions(&mut self, now: Instant, deployment: &Deployment, progressed: bool) {
         let (status, wanted) = (&mut self.status, self.replicas.len() as u32);
-        let max_unavailable = deployment.max_unavailable.unwrap_or(wanted / 4);
+        let max_unavailable = self.scenario.update_limits().unavailable;
         status.has_minimum_availability =
             status.available >= wanted.saturating_sub(max_unavailable);
         (status.progressing, self.deadline) = if status.available == wanted
@@ -164,7 +164,7 @@ impl Scenario {
     /// use crashloop_kernel::{Container, Instant, Setup, Timing, Workload};
     ///
     /// let mut setup = Setup::new(vec![Container::new("app")]);
-    /// setup.workload = Workload::DaemonSet;
+    /// setup.workload = Workload::DaemonSet(Default::default());
     /// let (_, statuses) =
     ///     setup.validate()?.track_workload(3, Timing::Nominal, Instant::NEVER, |_, _| Continue(()));
     /// assert_eq!(statuses.last().map(|(_, status)| status.ready), Some(3));
@@ -177,7 +177,7 @@ impl Scenario {
         until: Instant,
         mut each: impl FnMut(&Tracker, Event<'_>) -> ControlFlow<()>,
     ) -> (Trial, Vec<(Instant, WorkloadStatus)>) {
-        let replicas = replicas.clamp(1, Deployment::MOST_REPLICAS);
+        let replicas = replicas.clamp(1, 100);
         let deployment = match &self.workload {
             Workload::Deployment(deployment) => Some(deployment),
             _ => None,

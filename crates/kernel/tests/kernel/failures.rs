@@ -145,9 +145,9 @@ fn sidecars_stop_after_the_app() {
 #[test]
 fn a_replaced_pod_shows_its_last_status_when_it_has_stopped() {
     let scenario = pod([Container::new("app").with_shutdown(time("10s"))], |s| {
-        (s.workload, s.deleted_at) = (Workload::ReplicaSet, Some(secs(60)));
+        (s.workload, s.deleted_at) = (Workload::ReplicaSet(Default::default()), Some(secs(60)));
     });
-    let failed = |kind: EventKind<'_>| matches!(kind, EventKind::ReplacedPodStopped(status) if status.phase == Phase::Failed);
+    let failed = |kind: EventKind<'_>| matches!(kind, EventKind::Status(status) if status.phase == Phase::Failed);
     assert_eq!(nominal(&scenario, 99, created), [0, 60]);
     assert_eq!(nominal(&scenario, 99, failed), [70]);
 }

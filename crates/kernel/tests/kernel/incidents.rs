@@ -88,10 +88,16 @@ fn only_a_replica_set_replaces_a_pod_before_it_is_gone() {
         let app = with(Container::new("app"), |c| c.shutdown = Distribution::FOREVER);
         pod([app], |s| (s.workload, s.deleted_at) = (workload, Some(secs(100))))
     };
-    for workload in [deployment(), Workload::ReplicaSet] {
+    for workload in [deployment(), Workload::ReplicaSet(Default::default())] {
         assert_eq!(nominal(&scenario(workload), 999, created), [0, 100]);
     }
-    for workload in [Workload::Pod, Workload::StatefulSet, Workload::DaemonSet].map(scenario) {
+    for workload in [
+        Workload::Pod,
+        Workload::StatefulSet(Default::default()),
+        Workload::DaemonSet(Default::default()),
+    ]
+    .map(scenario)
+    {
         assert_eq!(nominal(&workload, 999, created), [0, 130]);
         assert_eq!(row_at(&workload, 110), "1/1 Terminating 0 Running");
     }
@@ -127,14 +133,14 @@ fn a_pod_on_a_lost_node_turns_unready_and_is_evicted_five_minutes_later() {
 
 #[test]
 fn a_stateful_pod_stays_terminating_and_a_daemon_pod_is_not_evicted() {
-    let stateful = lost(Container::new("app"), Workload::StatefulSet, "1.37");
+    let stateful = lost(Container::new("app"), Workload::StatefulSet(Default::default()), "1.37");
     assert_eq!(row_at(&stateful, 9999), "1/1 Terminating 0 Running");
     let (gone, _) = gather(&stateful, Timing::Nominal, at(9999), Detail::Runs, |_, _, kind| {
         if let EventKind::Deleted { gone_at, .. } = kind { Some(gone_at) } else { None }
     });
     assert_eq!(gone, [Instant::NEVER]);
 
-    let daemon = lost(Container::new("app"), Workload::DaemonSet, "1.37");
+    let daemon = lost(Container::new("app"), Workload::DaemonSet(Default::default()), "1.37");
     assert_eq!(row_at(&daemon, 9999), "1/1 Running 0 Running");
     assert!(!status_at(&daemon, 9999).ready);
 }

@@ -168,7 +168,12 @@ fn a_container_needs_the_gate_of_what_it_uses() {
 #[test]
 fn a_workload_is_refused_for_the_api_servers_reason() {
     let deployment = Workload::Deployment(Deployment::default());
-    for workload in [deployment, Workload::ReplicaSet, Workload::StatefulSet, Workload::DaemonSet] {
+    for workload in [
+        deployment,
+        Workload::ReplicaSet(Default::default()),
+        Workload::StatefulSet(Default::default()),
+        Workload::DaemonSet(Default::default()),
+    ] {
         assert_refused("only Always", |s| {
             (s.workload, s.restart_policy) = (workload, RestartPolicy::Never)
         });

@@ -1,20 +1,19 @@
 //! A Job's spec (pkg/apis/batch: defaults and validation).
 
-use crashloop_kernel::{Job, PodFailure, PodFailureAction, PodFailureRule, PodReplacementPolicy};
+use std::ops::RangeInclusive;
+
+use crashloop_kernel::{
+    Job, PodFailure, PodFailureAction, PodFailureRule, PodReplacementPolicy, SuccessRule,
+};
 
 use super::warnings::Warnings;
 use super::{container, layout, missing, within};
 use crate::ReadError;
 use crate::yaml::Node;
 
-const UNMODELLED: [(&str, &str); 2] = [
-    ("suspend", "times count from when the Job is resumed"),
-    ("successPolicy", "the Job needs all its completions"),
-];
-
 pub(super) fn read(spec: &Node, warnings: &mut Warnings) -> Result<Job, ReadError> {
     spec.flag("suspend")?;
-    warnings.unmodelled(spec, &UNMODELLED);
+    warnings.unmodelled(spec, &[("suspend", "times count from when the Job is resumed")]);
     if spec.word("managedBy")?.is_some_and(|by| by != "kubernetes.io/job-controller") {
         warnings.unmodelled(spec, &[("managedBy", "the built-in controller's rules apply")]);
     }
@@ -29,6 +28,7 @@ pub(super) fn read(spec: &Node, warnings: &mut Warnings) -> Result<Job, ReadErro
     job.ttl_after_finished = spec.seconds("ttlSecondsAfterFinished")?;
     let parallelism = spec.count("parallelism")?;
     job.parallelism = parallelism.unwrap_or(job.parallelism);
+    job.states_parallelism = parallelism.is_some();
     // An Indexed Job needs completions, which the API server gives only if both are left out.
     let implied = (job.indexed && parallelism.is_none()).then_some(1);
     job.completions = spec.count("completions")?.or(implied);
@@ -42,7 +42,32 @@ pub(super) fn read(spec: &Node, warnings: &mut Warnings) -> Result<Job, ReadErro
         job.pod_failure_policy =
             failure_policy(policy, warnings).map_err(|error| within("podFailurePolicy", error))?;
     }
+    if let Some(policy) = spec.mapping("successPolicy")? {
+        job.success_policy =
+            success_policy(policy, warnings).map_err(|error| within("successPolicy", error))?;
+    }
     Ok(job)
+}
+
+fn success_policy(policy: &Node, warnings: &mut Warnings) -> Result<Vec<SuccessRule>, ReadError> {
+    layout::SUCCESS_POLICY.check(policy, warnings)?;
+    let mut rules = Vec::new();
+    for rule in policy.mappings("rules")? {
+        layout::SUCCESS_RULE.check(rule, warnings)?;
+        rules.push(SuccessRule::new(succeeded_indexes(rule)?, rule.count("succeededCount")?));
+    }
+    if rules.is_empty() { Err(missing(policy, "rules")) } else { Ok(rules) }
+}
+
+fn succeeded_indexes(rule: &Node) -> Result<Option<Vec<RangeInclusive<u32>>>, ReadError> {
+    const KEY: &str = "succeededIndexes";
+    let (Some(entry), Some(text)) = (rule.entry(KEY), rule.word(KEY)?) else { return Ok(None) };
+    let range = |part: &str| {
+        let (first, last) = part.split_once('-').unwrap_or((part, part));
+        Some(first.parse().ok()?..=last.parse().ok()?)
+    };
+    let ranges: Option<_> = text.split(',').map(range).collect();
+    ranges.map(Some).ok_or_else(|| entry.mismatch("a list of indexes", "write it like \"0,2-3\""))
 }
 
 fn failure_policy(

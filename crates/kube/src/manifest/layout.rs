@@ -23,12 +23,40 @@ const fn level(place: &'static str, fields: &'static [&'static str]) -> Level {
 pub(super) const OBJECT: Level = level("an object or template", &["spec", "metadata"]);
 pub(super) const DEPLOYMENT: Level = level(
     "a Deployment's spec",
-    &["template", "replicas", "minReadySeconds", "progressDeadlineSeconds", "paused"],
+    &["template", "replicas", "minReadySeconds", "progressDeadlineSeconds", "paused", "strategy"],
 );
 pub(super) const REPLICA_SET: Level =
     level("this controller's spec", &["template", "replicas", "minReadySeconds"]);
-pub(super) const CRON_JOB: Level =
-    level("a CronJob's spec", &["jobTemplate", "schedule", "suspend", "concurrencyPolicy"]);
+pub(super) const STATEFUL_SET: Level = level(
+    "a StatefulSet's spec",
+    &[
+        "template",
+        "replicas",
+        "minReadySeconds",
+        "updateStrategy",
+        "podManagementPolicy",
+        "ordinals",
+    ],
+);
+pub(super) const DAEMON_SET: Level =
+    level("a DaemonSet's spec", &["template", "minReadySeconds", "updateStrategy"]);
+pub(super) const STRATEGY: Level = level("a strategy", &["type", "rollingUpdate"]);
+pub(super) const SURGING_UPDATE: Level =
+    level("the rollingUpdate of a Deployment or DaemonSet", &["maxSurge", "maxUnavailable"]);
+pub(super) const ORDERED_UPDATE: Level =
+    level("a StatefulSet's rollingUpdate", &["partition", "maxUnavailable"]);
+pub(super) const CRON_JOB: Level = level(
+    "a CronJob's spec",
+    &[
+        "jobTemplate",
+        "schedule",
+        "suspend",
+        "concurrencyPolicy",
+        "startingDeadlineSeconds",
+        "successfulJobsHistoryLimit",
+        "failedJobsHistoryLimit",
+    ],
+);
 pub(super) const JOB: Level = level(
     "a Job's spec",
     &[
@@ -55,6 +83,9 @@ pub(super) const JOB: Level = level(
 pub(super) const FAILURE_POLICY: Level = level("a podFailurePolicy", &["rules"]);
 pub(super) const FAILURE_RULE: Level =
     level("a podFailurePolicy rule", &["action", "onExitCodes", "onPodConditions"]);
+pub(super) const SUCCESS_POLICY: Level = level("a successPolicy", &["rules"]);
+pub(super) const SUCCESS_RULE: Level =
+    level("a successPolicy rule", &["succeededIndexes", "succeededCount"]);
 pub(super) const POD: Level = level(
     "the pod's spec",
     &[
@@ -114,13 +145,25 @@ pub(super) const TOLERATION: Level =
 /// What is not read, but may have swallowed a field that was indented too far.
 const OTHER: Level = level("the field above it", &[]);
 
-const HOMES: [&Level; 6] = [&POD, &CONTAINER, &PROBE, &LIFECYCLE, &JOB, &DEPLOYMENT];
+const HOMES: [&Level; 12] = [
+    &POD,
+    &CONTAINER,
+    &PROBE,
+    &LIFECYCLE,
+    &JOB,
+    &CRON_JOB,
+    &DEPLOYMENT,
+    &STATEFUL_SET,
+    &DAEMON_SET,
+    &STRATEGY,
+    &SURGING_UPDATE,
+    &ORDERED_UPDATE,
+];
 /// Words that are at home in many places, or that change nothing when they stray.
-const COMMON: [&str; 5] = ["name", "image", "template", "replicas", "imagePullPolicy"];
+const COMMON: [&str; 6] = ["name", "image", "template", "replicas", "imagePullPolicy", "type"];
 /// Fields whose contents have fixed names, none of which bears on timing.
-const NEIGHBOURS: [&str; 10] = [
+const NEIGHBOURS: [&str; 9] = [
     "metadata",
-    "strategy",
     "securityContext",
     "volumes",
     "imagePullSecrets",

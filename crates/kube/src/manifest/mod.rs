@@ -14,17 +14,18 @@ mod script;
 mod shell;
 mod sigterm;
 mod source;
+mod strategy;
 mod waiting;
 mod warnings;
 mod workload;
 
 use std::collections::BTreeMap;
 
-use crashloop_kernel::{Job, RestartRule, Setup, Workload};
+use crashloop_kernel::{Job, RestartRule, Setup};
 
 pub use contents::{Contents, Skipped};
 pub use doubt::{Behaviour, Doubt};
-pub use schedule::{ConcurrencyPolicy, Schedule};
+pub use schedule::{ScheduleError, schedule};
 pub use source::{Annotation, ContainerSource, HookSource, ProbeSource};
 pub use warnings::Setting;
 
@@ -83,10 +84,6 @@ pub struct Manifest {
     pub pod_labels: BTreeMap<String, String>,
     /// Its own annotations, and then those of its templates, from the outside in.
     pub annotations: Vec<Annotation>,
-    /// How many pods it keeps running: `replicas`, or 1 for a Pod. A DaemonSet or Job has none.
-    pub replicas: Option<u32>,
-    /// A CronJob's schedule.
-    pub schedule: Option<Schedule>,
     /// How each container is written, in the order of `setup.containers`.
     pub containers: Vec<ContainerSource>,
     /// Whether its containers share their processes, so that no command is process 1.
@@ -105,22 +102,6 @@ impl Manifest {
     /// For a custom resource, the one of its warnings that says what is assumed of its controller.
     pub fn assumed_controller(&self) -> Option<&Warning> {
         self.tagged.first().filter(|_| !self.is_built_in)
-    }
-
-    /// What the model leaves out of this kind's controller, as a sentence. It belongs with an
-    /// answer about the whole workload, such as when it fails, and not with one about a pod.
-    pub fn left_out(&self) -> Option<&'static str> {
-        match self.setup.workload {
-            Workload::Deployment(_) => Some(
-                "This is for a first rollout. A rolling update, in which the old pods keep \
-                 running, is not modelled.",
-            ),
-            _ if self.kind == "CronJob" => Some(
-                "This is for one Job of the CronJob. The schedule, which starts further Jobs, is \
-                 not modelled.",
-            ),
-            _ => None,
-        }
     }
 
     /// A workload with its metadata, and nothing yet of its spec.
@@ -148,8 +129,6 @@ impl Manifest {
             labels: source::labels(object),
             pod_labels: BTreeMap::new(),
             annotations: Vec::new(),
-            replicas: None,
-            schedule: None,
             containers: Vec::new(),
             lines: Vec::new(),
             tagged: Warnings::default(),

@@ -1,9 +1,12 @@
-//! The built-in controller around a pod (pkg/apis/apps: defaults and validation).
+//! The built-in controller around a pod (pkg/apis/apps and batch: defaults and validation).
 
-use crashloop_kernel::{Deployment, Span, Workload};
+use crashloop_kernel::{
+    ConcurrencyPolicy, CronJob, DaemonSet, Deployment, Job, ReplicaSet, Span, StatefulSet, Workload,
+};
 
+use super::schedule::schedule;
 use super::warnings::Warnings;
-use super::{ConcurrencyPolicy, Manifest, Schedule, job, layout, pod, required, source, spec_of};
+use super::{Manifest, job, layout, missing, pod, required, source, spec_of, strategy};
 use crate::yaml::Node;
 use crate::{ReadError, Warning};
 
@@ -13,34 +16,30 @@ const UNLIMITED: u32 = i32::MAX.unsigned_abs();
 pub(super) fn read(object: &Node, manifest: &mut Manifest) -> Result<(), ReadError> {
     if manifest.kind == "Pod" {
         manifest.tagged.extend(None, owning_job(object));
-        manifest.replicas = Some(1);
         return pod::read(object, manifest);
     }
     manifest.annotations.extend(source::annotations(object));
-    let mut spec = spec_of(object, &mut manifest.tagged)?;
-    let (level, workload) = match manifest.kind.as_str() {
+    let own_spec = spec_of(object, &mut manifest.tagged)?;
+    let is_cron_job = manifest.kind == "CronJob";
+    let spec = if is_cron_job { job_template(own_spec, manifest)? } else { own_spec };
+    let (level, kind) = match manifest.kind.as_str() {
         "Deployment" => (&layout::DEPLOYMENT, "Deployment"),
-        "Job" => (&layout::JOB, "Job"),
-        "CronJob" => {
-            spec = job_template(spec, manifest)?;
-            (&layout::JOB, "Job")
-        }
-        "StatefulSet" => (&layout::REPLICA_SET, "StatefulSet"),
-        "DaemonSet" => (&layout::REPLICA_SET, "DaemonSet"),
+        "StatefulSet" => (&layout::STATEFUL_SET, "StatefulSet"),
+        "DaemonSet" => (&layout::DAEMON_SET, "DaemonSet"),
+        "Job" | "CronJob" => (&layout::JOB, "Job"),
         _ => (&layout::REPLICA_SET, "ReplicaSet"),
     };
     level.check(spec, &mut manifest.tagged)?;
-    controller(workload, spec, manifest)?;
-    pod::read(required(spec, "template")?, manifest)?;
-    if let Workload::Job(job) = &mut manifest.setup.workload
-        && object.at(&["spec", "failedJobsHistoryLimit"]).and_then(Node::as_i64) == Some(0)
-    {
-        job.ttl_after_finished = Some(Span::ZERO);
+    controller(kind, spec, manifest)?;
+    let workload = &mut manifest.setup.workload;
+    strategy::read(spec, workload, &mut manifest.tagged)?;
+    if is_cron_job && let Some(job) = workload.job() {
+        *workload = Workload::CronJob(cron_job(own_spec, job.clone())?);
     }
-    Ok(())
+    pod::read(required(spec, "template")?, manifest)
 }
 
-/// Reads `spec` as that of the built-in controller `kind`.
+/// Reads `spec` as that of the built-in controller `kind`, but for its strategy.
 pub(super) fn controller(
     kind: &str,
     spec: &Node,
@@ -50,6 +49,9 @@ pub(super) fn controller(
         spec,
         &[
             "replicas",
+            "minReadySeconds",
+            "strategy",
+            "updateStrategy",
             "backoffLimit",
             "backoffLimitPerIndex",
             "activeDeadlineSeconds",
@@ -62,28 +64,22 @@ pub(super) fn controller(
         manifest.setup.workload = Workload::Job(job::read(spec, warnings)?);
         return Ok(());
     }
-    let replicas = spec.count("replicas")?.unwrap_or(1);
-    if let (0, Some(entry)) = (replicas, spec.entry("replicas")) {
-        warnings.push(entry.warning("replicas is 0, so no pod runs; the answer is for 1"));
-    }
-    let min_ready = spec.count("minReadySeconds")?;
-    manifest.replicas = (kind != "DaemonSet").then_some(replicas);
-    manifest.setup.workload = match kind {
-        "Deployment" => {
-            let mut deployment = deployment(spec, warnings)?;
-            deployment.replicas = replicas.max(1);
-            deployment.min_ready = Span::from_secs(min_ready.unwrap_or(0).into());
-            deployment.max_unavailable = max_unavailable(spec, deployment.replicas);
-            Workload::Deployment(deployment)
-        }
-        "StatefulSet" => {
-            let policy = spec.choice("podManagementPolicy", &["OrderedReady", "Parallel"])?;
-            manifest.setup.parallel_pod_management = policy == Some("Parallel");
-            Workload::StatefulSet
-        }
-        "DaemonSet" => Workload::DaemonSet,
-        _ => Workload::ReplicaSet,
+    let mut workload = match kind {
+        "Deployment" => Workload::Deployment(deployment(spec, warnings)?),
+        "StatefulSet" => Workload::StatefulSet(stateful_set(spec)?),
+        "DaemonSet" => Workload::DaemonSet(DaemonSet::default()),
+        _ => Workload::ReplicaSet(ReplicaSet::default()),
     };
+    if let (Some(replicas), Some(entry)) = (spec.count("replicas")?, spec.entry("replicas"))
+        && kind != "DaemonSet"
+    {
+        if replicas == 0 {
+            warnings.push(entry.warning("replicas is 0, so no pod runs; the answer is for 1"));
+        }
+        workload.set_replicas(replicas.max(1));
+    }
+    workload.set_min_ready(Span::from_secs(spec.count("minReadySeconds")?.unwrap_or(0).into()));
+    manifest.setup.workload = workload;
     Ok(())
 }
 
@@ -106,44 +102,45 @@ fn deployment(spec: &Node, warnings: &mut Warnings) -> Result<Deployment, ReadEr
     Ok(deployment)
 }
 
-/// `maxUnavailable` in pods, if the strategy bears on it (ResolveFenceposts).
-fn max_unavailable(spec: &Node, replicas: u32) -> Option<u32> {
-    let strategy = spec.get("strategy")?;
-    if strategy.text("type") == Some("Recreate") {
-        return Some(0);
+fn stateful_set(spec: &Node) -> Result<StatefulSet, ReadError> {
+    let mut set = StatefulSet::default();
+    let policy = spec.choice("podManagementPolicy", &["OrderedReady", "Parallel"])?;
+    set.is_parallel = policy == Some("Parallel");
+    if let Some(ordinals) = spec.mapping("ordinals")? {
+        set.first_ordinal = ordinals.count("start")?.unwrap_or(0);
     }
-    let hundredths_of_pods = |key| {
-        let text = strategy.get("rollingUpdate")?.text(key).unwrap_or("25%");
-        let (number, unit) = text.strip_suffix('%').map_or((text, 100), |share| (share, replicas));
-        Some(u64::from(number.parse::<u32>().ok()?) * u64::from(unit))
-    };
-    match (hundredths_of_pods("maxUnavailable")? / 100, hundredths_of_pods("maxSurge")?) {
-        (0, 0) => Some(1),
-        (pods, _) => u32::try_from(pods.min(replicas.into())).ok(),
-    }
+    Ok(set)
 }
 
 /// The spec of the Job that a CronJob makes.
 fn job_template<'n>(spec: &'n Node, manifest: &mut Manifest) -> Result<&'n Node, ReadError> {
-    manifest.keep_lines(spec, &["schedule"]);
+    manifest.keep_lines(spec, &["schedule", "concurrencyPolicy", "startingDeadlineSeconds"]);
     let warnings = &mut manifest.tagged;
     layout::CRON_JOB.check(spec, warnings)?;
-    let is_suspended = spec.flag("suspend")?;
-    warnings.unmodelled(spec, &[("suspend", "the answer is for a Job that does start")]);
-    let concurrency = match spec.choice("concurrencyPolicy", &["Allow", "Forbid", "Replace"])? {
-        Some("Replace") => {
-            let instead =
-                "with Replace, the next scheduled run deletes a Job that is still retrying";
-            warnings.unmodelled(spec, &[("concurrencyPolicy", instead)]);
-            ConcurrencyPolicy::Replace
-        }
-        Some("Forbid") => ConcurrencyPolicy::Forbid,
-        _ => ConcurrencyPolicy::Allow,
-    };
-    let text = spec.text("schedule").map(|text| text.trim().to_owned());
-    manifest.schedule = text.map(|text| Schedule { text, concurrency, is_suspended });
+    if let (true, Some(entry)) = (spec.flag("suspend")?, spec.entry("suspend")) {
+        let message = "suspend is true, so no Job starts; an answer about one Job is for one that \
+                       is started by hand";
+        warnings.push(entry.warning(message));
+    }
     let template = required(spec, "jobTemplate")?;
     manifest.job_labels = source::labels(template);
     manifest.annotations.extend(source::annotations(template));
     spec_of(template, warnings)
+}
+
+fn cron_job(spec: &Node, job: Job) -> Result<CronJob, ReadError> {
+    let (Some(entry), Some(text)) = (spec.entry("schedule"), spec.word("schedule")?) else {
+        return Err(missing(spec, "schedule"));
+    };
+    let schedule = schedule(text).map_err(|error| entry.invalid(error.to_string()))?;
+    let mut cron_job = CronJob::new(schedule, job);
+    cron_job.concurrency =
+        spec.choice("concurrencyPolicy", ConcurrencyPolicy::ALL)?.unwrap_or(cron_job.concurrency);
+    cron_job.starting_deadline = spec.seconds("startingDeadlineSeconds")?;
+    cron_job.is_suspended = spec.flag("suspend")?;
+    cron_job.successful_history =
+        spec.count("successfulJobsHistoryLimit")?.unwrap_or(cron_job.successful_history);
+    cron_job.failed_history =
+        spec.count("failedJobsHistoryLimit")?.unwrap_or(cron_job.failed_history);
+    Ok(cron_job)
 }

@@ -83,9 +83,6 @@ impl Trace {
                 EventKind::JobFailedCondition(why) => reach(format!("Failed:{}", why.name())),
                 EventKind::JobComplete => reach("Complete".into()),
                 EventKind::Deleted { gone_at, .. } => _ = removals.insert(pod, gone_at),
-                EventKind::ReplacedPodStopped(status) => {
-                    trace.push(Row::new(at, pod, status.row(scenario, event.at)));
-                }
                 EventKind::Status(status) => {
                     trace.push(Row::new(at, pod, status.row(scenario, event.at)));
                     if conditions.last().is_none_or(|&(_, newest, _)| pod >= newest) {

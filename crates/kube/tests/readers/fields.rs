@@ -6,7 +6,7 @@ use crashloop_kernel::{
 };
 use crashloop_kube::manifest::Setting;
 
-use crate::{controller, pod, sample, workload};
+use crate::{controller, pod, workload};
 
 #[test]
 fn a_hook_takes_as_long_as_it_sleeps() {
@@ -84,10 +84,8 @@ spec:
     assert_eq!((&*manifest.labels["team"], &*manifest.pod_labels["app"]), ("pay", "db"));
     let annotations: Vec<_> = manifest.annotations.iter().map(|a| (&*a.value, a.line)).collect();
     assert_eq!(annotations, [("1", 2), ("[2]", 6)]);
-    assert_eq!((manifest.replicas, manifest.containers[0].line), (Some(4), 10));
+    assert_eq!((manifest.setup.workload.replicas(), manifest.containers[0].line), (4, 10));
     assert_eq!(manifest.line_of("terminationGracePeriodSeconds"), Some(8));
-    assert!(manifest.left_out().is_none());
-    assert!(workload(&sample("slow-start.yaml")).left_out().unwrap().contains("rolling update"));
 }
 
 #[test]
@@ -104,48 +102,6 @@ fn one_check_is_known_in_two_spellings() {
         ));
         let probe = |kind| manifest.containers[0].probe(kind).unwrap();
         assert_eq!(probe(ProbeKind::Liveness).has_same_check(probe(ProbeKind::Readiness)), same);
-    }
-}
-
-#[test]
-fn a_schedule_has_a_shortest_interval() {
-    for (schedule, interval) in [
-        ("* * * * *", Some("1m")),
-        ("*/7 * * * *", Some("4m")),
-        ("5/20 9-17 * * MON-fri", Some("20m")),
-        ("0 1,23 * * *", Some("2h")),
-        ("0 1,23 * * 1", Some("22h")),
-        ("0 0 1 * *", Some("28d")),
-        ("0 0 13 * 5", Some("1d")),
-        ("0 0 29 feb ?", Some("1461d")),
-        ("CRON_TZ=UTC @weekly", Some("7d")),
-        ("@every 1h30m", Some("90m")),
-        ("0 0 31 2 *", None),
-        ("*/0 * * * *", None),
-        ("61 * * * *", None),
-        ("often", None),
-    ] {
-        let job = controller("Job", "");
-        let cron =
-            format!("{{kind: CronJob, spec: {{schedule: '{schedule}', jobTemplate: {job}}}}}");
-        let found = workload(&cron).schedule.unwrap().shortest_interval();
-        assert_eq!(found, interval.map(|time| time.parse().unwrap()), "{schedule}");
-    }
-}
-
-#[test]
-fn a_strategy_gives_the_pods_that_may_be_unavailable() {
-    for (strategy, pods) in [
-        ("", None),
-        ("type: Recreate", Some(0)),
-        ("rollingUpdate: {maxUnavailable: 3}", Some(3)),
-        ("rollingUpdate: {maxUnavailable: 39%}", Some(3)),
-        ("rollingUpdate: {maxUnavailable: 5%}", Some(0)),
-        ("rollingUpdate: {maxUnavailable: 5%, maxSurge: 0}", Some(1)),
-    ] {
-        let text = controller("Deployment", &format!("replicas: 10, strategy: {{{strategy}}}"));
-        let Workload::Deployment(it) = workload(&text).setup.workload else { panic!() };
-        assert_eq!(it.max_unavailable, pods, "{strategy}");
     }
 }
 

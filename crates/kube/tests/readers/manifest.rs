@@ -77,8 +77,11 @@ fn zero_in_a_probe_means_the_default() {
 #[test]
 fn controllers_keep_their_limits() {
     let spec = "backoffLimit: 0, activeDeadlineSeconds: 90, parallelism: 2, completions: 5";
-    let cron = format!("{{kind: CronJob, spec: {{jobTemplate: {}}}}}", controller("Job", spec));
-    let Workload::Job(job) = workload(&cron).setup.workload else { panic!() };
+    let cron = format!(
+        "{{kind: CronJob, spec: {{schedule: '@daily', jobTemplate: {}}}}}",
+        controller("Job", spec)
+    );
+    let job = workload(&cron).setup.workload.job().cloned().unwrap();
     assert_eq!((job.backoff_limit, job.active_deadline), (0, Some(secs(90))));
     assert_eq!((job.parallelism, job.completions), (2, Some(5)));
 
@@ -121,7 +124,10 @@ fn the_first_matching_toleration_counts() {
 #[test]
 fn what_is_not_modelled_gets_one_warning() {
     let cron = |spec| {
-        format!("{{kind: CronJob, spec: {{{spec}, jobTemplate: {}}}}}", controller("Job", ""))
+        format!(
+            "{{kind: CronJob, spec: {{schedule: '@daily', {spec}, jobTemplate: {}}}}}",
+            controller("Job", "")
+        )
     };
     for (text, words) in [
         (pod("", "lifecycle: {postStart: {exec: {command: [x]}}}"), "postStart"),

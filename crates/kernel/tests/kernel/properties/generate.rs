@@ -175,7 +175,12 @@ fn workload() -> impl Strategy<Value = (Workload, RestartPolicy)> {
         },
     );
     let deployment = Workload::Deployment(Deployment::default());
-    let others = vec![deployment, Workload::ReplicaSet, Workload::StatefulSet, Workload::DaemonSet];
+    let others = vec![
+        deployment,
+        Workload::ReplicaSet(Default::default()),
+        Workload::StatefulSet(Default::default()),
+        Workload::DaemonSet(Default::default()),
+    ];
     prop_oneof![
         2 => (Just(Workload::Pod), policy()),
         1 => (select(others), Just(RestartPolicy::Always)),
