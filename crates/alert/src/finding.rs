@@ -149,7 +149,7 @@ fn if_up_before(
     let is_plain = setup.broken_at.is_none()
         && setup.fixed_at.is_none()
         && setup.deleted_at.or(setup.node_lost_at).or(setup.kubelet_restarted_at).is_none()
-        && !matches!(setup.workload, Workload::Job(_));
+        && setup.workload.job().is_none();
     if offset <= plan.rule.query_offset || !is_plain {
         return None;
     }

@@ -23,9 +23,8 @@ impl Watched {
             metadata.labels =
                 if is_cron_job { &manifest.job_labels } else { &manifest.labels }.clone();
             metadata.pod_labels.clone_from(&manifest.pod_labels);
-            metadata.replicas = manifest.replicas;
         }
-        metadata.replicas = replicas.or(metadata.replicas);
+        metadata.replicas = replicas.or(Some(case.scenario.workload.replicas()));
 
         let mut setup = case.scenario().to_setup();
         match (&setup.workload, replicas) {

@@ -14,10 +14,10 @@ const NEGLIGIBLE: f64 = 1e-6;
 
 /// Thirty days beyond all that is scheduled, and far enough that a steady loop gets to `goal`.
 pub(crate) fn default_horizon(scenario: &Scenario, goal: Goal) -> Span {
-    let (deadline, job) = match &scenario.workload {
-        Workload::Job(job) => (job.active_deadline, Some(job)),
-        Workload::Deployment(deployment) => (Some(deployment.progress_deadline), None),
-        _ => (None, None),
+    let job = scenario.workload.job();
+    let deadline = match &scenario.workload {
+        Workload::Deployment(deployment) => Some(deployment.progress_deadline),
+        _ => job.and_then(|job| job.active_deadline),
     };
     let streak = scenario.containers.iter().map(longest_streak).max().unwrap_or(0);
     let lead_in = scenario.lead_in().saturating_add(streak);

@@ -37,7 +37,7 @@ impl Time {
     }
 
     fn suits(self, manifest: &Manifest) -> bool {
-        self == Self::Start || matches!(manifest.setup.workload, Workload::Job(_))
+        self == Self::Start || manifest.setup.workload.job().is_some()
     }
 }
 

@@ -61,7 +61,7 @@ impl Question for Check {
         reviewer.review.skipped = skipped;
         entries.retain(|entry| {
             let mut setup = entry.manifest.setup.clone().with_version(self.cluster.version());
-            if let Workload::Job(job) = &mut setup.workload {
+            if let Some(job) = setup.workload.job_mut() {
                 job.parallelism = job.parallelism.min(Job::MOST_PODS);
             }
             let outcome = setup.with_kubelet(self.cluster.kubelet()).validate();

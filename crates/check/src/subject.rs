@@ -108,7 +108,7 @@ impl<'r> Subject<'r> {
             self.cluster.given_version.map(|version| ("--kubernetes", version.to_string())),
         );
         // The kubelet's curve plays a part only in a Job's retries.
-        if matches!(self.setup.workload, Workload::Job(_)) {
+        if self.setup.workload.job().is_some() {
             let kubelet = &self.setup.kubelet;
             let period = kubelet.max_restart_period;
             flags.extend(period.map(|period| ("--max-restart-period", period.to_string())));

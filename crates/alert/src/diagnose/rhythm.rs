@@ -35,7 +35,7 @@ impl<'s> Rhythm<'s> {
         self.pods = tracker.pods();
         self.turns_ready |= tracker.ready_since().is_some();
         match event.kind {
-            _ if event.pod.slot != 0 => {}
+            _ if !event.is_followed => {}
             EventKind::Started { container, restart, waited, .. } => {
                 let record = &mut self.records[container];
                 record.restarts.extend((restart > 0).then_some(event.at));

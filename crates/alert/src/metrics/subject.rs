@@ -125,7 +125,7 @@ impl<'s> Subject<'s> {
     pub(crate) fn pod_name(self, PodId { slot, serial, .. }: PodId) -> String {
         let stem = match &self.scenario.workload {
             Workload::Pod => return self.name().to_owned(),
-            Workload::StatefulSet => return format!("{}-{slot}", self.name()),
+            Workload::StatefulSet(_) => return format!("{}-{slot}", self.name()),
             Workload::Job(job) if job.indexed => format!("{}-{slot}-", self.owner().1),
             Workload::Deployment(_) => format!("{}-{TEMPLATE_HASH}-", self.name()),
             _ => format!("{}-", self.owner().1),
@@ -141,7 +141,7 @@ impl<'s> Subject<'s> {
         let ending =
             |name: &'_ str| Some(name.strip_prefix(self.name())?.strip_prefix('-')?.to_owned());
         let is_generated = |byte: u8| GENERATED.contains(&byte) || b"-013".contains(&byte);
-        self.scenario.workload != Workload::StatefulSet
+        !matches!(self.scenario.workload, Workload::StatefulSet(_))
             && ending(made_up).zip(ending(real)).is_some_and(|(made_up, real)| {
                 real.bytes().all(is_generated)
                     && real.split('-').count() == made_up.split('-').count()

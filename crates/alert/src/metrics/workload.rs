@@ -132,7 +132,7 @@ fn owned_by(kind: &str, view: &WorkloadView, emit: Emit) {
 }
 
 fn spec(view: &WorkloadView, emit: Emit, field: fn(&Job) -> Option<f64>) {
-    if let Workload::Job(job) = &view.subject.scenario.workload {
+    if let Some(job) = view.subject.scenario.workload.job() {
         field(job).into_iter().for_each(|value| emit(&[], value));
     }
 }

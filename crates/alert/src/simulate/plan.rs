@@ -58,11 +58,11 @@ impl<'r> Plan<'r> {
         let needs_all = node.selectors().any(|one| one.metric.object_name(subject).is_some())
             || node.mixes(&POD_LABELS)
             || node.selectors().any(|selector| selector.picks_a_later_replica(subject));
-        let is_job = matches!(subject.scenario.workload, Workload::Job(_));
+        let is_job = subject.scenario.workload.job().is_some();
         let replicas = if needs_all || is_job { subject.replicas() } else { 1 };
 
         let (every, until) = (rule.interval.unwrap_or(monitoring.evaluate), monitoring.until);
-        let (prometheus, most) = (monitoring.prometheus, Deployment::MOST_REPLICAS);
+        let (prometheus, most) = (monitoring.prometheus, 100);
         let objection = if !monitoring.allows(every) {
             Some(format!("its group's {}", misfit("evaluations", every, until)))
         } else if rule.keep_firing_for > Span::ZERO && !prometheus.has_keep_firing_for() {

@@ -170,7 +170,7 @@ fn stated(subject: Subject, metric: Metric, label: &str) -> Option<Vec<String>> 
 }
 
 fn pod_names(subject: Subject) -> impl Iterator<Item = String> {
-    (0..subject.replicas().min(Deployment::MOST_REPLICAS)).map(move |number| {
+    (0..subject.replicas().min(100)).map(move |number| {
         let mut pod = PodId::default();
         (pod.slot, pod.serial) = (number, number);
         subject.pod_name(pod)

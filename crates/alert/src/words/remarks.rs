@@ -83,7 +83,7 @@ fn workload_notes(rules: &[Reach], watched: &Watched) -> impl Iterator<Item = Al
         rules.iter().filter(|rule| rule.caveats.replicas > 1).map(|rule| rule.name.to_owned());
     let replicas = match watched.scenario.workload {
         Workload::Job(_) => None,
-        Workload::DaemonSet if counts_pods && watched.metadata.replicas.is_none() => {
+        Workload::DaemonSet(_) if counts_pods && watched.metadata.replicas.is_none() => {
             Some(AlertNote::OneNode)
         }
         _ => (most > 1).then(|| AlertNote::AllReplicas { replicas: most, rules: all.collect() }),

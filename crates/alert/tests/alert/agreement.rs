@@ -167,7 +167,7 @@ fn every_metric(version: &str) -> Vec<UnitTest> {
             crashloop_kernel::Workload::Job(job) if kind == "Job" => {
                 (job.active_deadline, setup.fixed_at) = (Some(time("1h")), Some(time("2m").into()));
             }
-            crashloop_kernel::Workload::DaemonSet => {
+            crashloop_kernel::Workload::DaemonSet(_) => {
                 setup.containers.insert(0, crashing(Container::sidecar("proxy"), "20s"));
                 (setup.node_lost_at, setup.deleted_at) = (Some(time("29m")), Some(time("30m")));
             }

@@ -113,8 +113,8 @@ fn a_replacement_pod_is_a_new_alert_unless_it_keeps_its_name() {
         finding(&replaced, rule(&expr, "15m")).firing.firings.p50
     };
     assert_eq!(firings(Workload::Deployment(Deployment::default()), "pod"), 2.0);
-    assert_eq!(firings(Workload::StatefulSet, "pod"), 1.0);
-    assert_eq!(firings(Workload::StatefulSet, "pod, uid"), 2.0);
+    assert_eq!(firings(Workload::StatefulSet(Default::default()), "pod"), 1.0);
+    assert_eq!(firings(Workload::StatefulSet(Default::default()), "pod, uid"), 2.0);
 }
 
 #[test]

@@ -145,7 +145,10 @@ impl Dice {
         }
         self.init = setup.containers[0].name != "app";
         if setup.workload == Workload::Pod && self.below(3) == 0 {
-            let workloads = [Workload::StatefulSet, Workload::Deployment(Deployment::default())];
+            let workloads = [
+                Workload::StatefulSet(Default::default()),
+                Workload::Deployment(Deployment::default()),
+            ];
             setup.workload = workloads[self.below(2)].clone();
             setup.deleted_at = Some(self.time(&["7m", "20m"]));
         }

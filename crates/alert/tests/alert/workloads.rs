@@ -19,8 +19,8 @@ impl Web {
         let scenario = pod_with("5s", |setup| {
             setup.workload = match kind {
                 "Deployment" => Workload::Deployment(Deployment::default()),
-                "StatefulSet" => Workload::StatefulSet,
-                "DaemonSet" => Workload::DaemonSet,
+                "StatefulSet" => Workload::StatefulSet(Default::default()),
+                "DaemonSet" => Workload::DaemonSet(Default::default()),
                 "Job" | "CronJob" => Workload::Job(Job::default()),
                 _ => Workload::Pod,
             };
@@ -143,7 +143,11 @@ fn a_rule_over_pods_sees_every_replica_and_any_other_sees_one() {
     );
     assert_eq!(web.find("@ > 3", "0s").caveats.replicas, 1);
 
-    let parallel = Web::new("StatefulSet", |setup| setup.parallel_pod_management = true);
+    let parallel = Web::new("StatefulSet", |setup| {
+        if let Workload::StatefulSet(set) = &mut setup.workload {
+            set.is_parallel = true
+        }
+    });
     assert_eq!(parallel.find(r#"@{pod="web-3"} > 3"#, "0s").firing.probability, 1.0);
     assert_eq!(parallel.find(r#"@{pod="web-4"} > 3"#, "0s").firing.probability, 0.0);
 }

@@ -91,7 +91,9 @@ fn look(
 ) -> (Option<(u32, PodSnapshot)>, TrialSummary) {
     let mut pod = None;
     let trial = scenario.track(timing, now, Detail::Statuses, |_, event| {
-        if let (0, EventKind::Status(status)) = (event.pod.slot, event.kind) {
+        if let EventKind::Status(status) = event.kind
+            && event.is_followed
+        {
             pod = Some(PodSnapshot { row: status.row(scenario, now), phase: status.phase });
         }
         ControlFlow::Continue(())
@@ -121,7 +123,7 @@ pub fn status_shares(
         };
         let summary = scenario.simulate(timing, until, Detail::Statuses, |event| {
             match event.kind {
-                _ if event.pod.slot != 0 => {}
+                _ if !event.is_followed => {}
                 EventKind::Status(status) => show(status.row(scenario, event.at).status, event.at),
                 EventKind::Deleted { .. } => show(GONE.into(), event.at),
                 _ => {}

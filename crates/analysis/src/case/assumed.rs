@@ -2,7 +2,7 @@
 
 use crashloop_kernel::{
     BackOffModel, Container, CreateFailure, Curve, Distribution, Exit, Job, PodReplacementPolicy,
-    Probe, ProbeKind, Role, Scenario, Setup, Span, Workload,
+    Probe, ProbeKind, Role, Scenario, Setup, Span,
 };
 
 use crate::output::words::{counted, percent};
@@ -69,7 +69,7 @@ fn pod(scenario: &Scenario) -> Vec<String> {
         Some(format!("restartPolicy {}", scenario.restart_policy)),
         scenario.active_deadline.map(|deadline| format!("a pod deadline of {deadline}")),
     ];
-    if let Workload::Job(job) = &scenario.workload {
+    if let Some(job) = scenario.workload.job() {
         facts.extend(job_facts(job));
     }
     facts.into_iter().flatten().collect()

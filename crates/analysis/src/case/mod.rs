@@ -68,7 +68,7 @@ impl Case {
         let chosen = settings.choose(&mut remarks)?;
         let (scenario, doubts) = settings.scenario(chosen.as_ref(), &mut remarks)?;
         let manifest = chosen.map(|chosen| chosen.manifest);
-        let name = settings.pod.name.clone().filter(|name| manifest.is_none() && !name.is_empty());
+        let name = settings.name.clone().filter(|name| manifest.is_none() && !name.is_empty());
         let case = Self::of(scenario, manifest, remarks);
         Self { name: name.unwrap_or(case.name), ..case }.with_doubts(doubts)
     }

@@ -1,6 +1,6 @@
 //! Why something never happens, and what to ask instead.
 
-use crashloop_kernel::{NeverReason, RestartPolicy, Workload};
+use crashloop_kernel::{NeverReason, RestartPolicy};
 
 use super::Case;
 
@@ -8,7 +8,7 @@ impl Case {
     /// Why something never happens, as a clause.
     pub(crate) fn reason(&self, reason: NeverReason) -> String {
         let scenario = &self.scenario;
-        let is_job = matches!(scenario.workload, Workload::Job(_));
+        let is_job = scenario.workload.job().is_some();
         let makes_new_pods = is_job && scenario.restart_policy == RestartPolicy::Never;
         let hint = match reason {
             NeverReason::NotRestarted { .. } if makes_new_pods => {

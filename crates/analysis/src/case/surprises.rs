@@ -7,7 +7,7 @@ use crate::{
 };
 use crashloop_kernel::{
     Curve, Detail, Distribution, EventKind, Exit, Instant, NeverReason, Scenario, Span, Timing,
-    Version, Workload,
+    Version,
 };
 
 use super::Case;
@@ -68,13 +68,8 @@ impl Case {
 
     /// The chance that the Job succeeds, and when, if it is a Job and some trial does.
     pub(crate) fn job_success(&self, sampling: &Sampling) -> Option<Completion> {
-        let Workload::Job(_) = self.scenario.workload else { return None };
+        self.scenario.workload.job()?;
         when(&self.scenario, Goal::Succeeded, None, sampling).ok()?.completion
-    }
-
-    /// What the model leaves out of the controller, for an answer about the whole workload.
-    pub(crate) fn left_out(&self) -> Option<Note> {
-        self.manifest.as_ref()?.left_out().map(Note::LeftOut)
     }
 
     /// For a comparison of recoveries: with the fix at one moment, luck can decide it.

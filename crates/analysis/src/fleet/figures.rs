@@ -124,7 +124,7 @@ impl Tally {
                         self.restarts.add(at, 1);
                         self.peaks.add(at, 1);
                     }
-                    EventKind::Ready(ready) if event.pod.slot == 0 => {
+                    EventKind::Ready(ready) if event.is_followed => {
                         self.readiness.add(at, if ready { 1 } else { -1 });
                     }
                     _ => {}

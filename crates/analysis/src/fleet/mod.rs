@@ -8,7 +8,7 @@ pub use figures::{FleetLoad, FleetPlan, FleetRecovery, FleetRow, fleet};
 use std::ops::Deref;
 
 use crate::{Chart, Sampling, fleet_chart};
-use crashloop_kernel::{Distribution, Span, Workload};
+use crashloop_kernel::{Distribution, Span};
 use serde::Serialize;
 
 use crate::case::{Case, Legend};
@@ -236,8 +236,7 @@ impl Fleet {
             load.steady_per_second.map(|per_second| format!("{steady}: {}.", figures(per_second))),
         );
         // A Job's pods finish instead of staying Ready.
-        let recovery =
-            load.recovery.filter(|_| !matches!(case.scenario.workload, Workload::Job(_)));
+        let recovery = load.recovery.filter(|_| case.scenario.workload.job().is_none());
         lines.extend(recovery.map(|recovery| self.recovery_text(case, recovery)));
         lines
     }

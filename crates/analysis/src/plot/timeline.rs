@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use crashloop_kernel::{Detail, Event, EventKind, Exit, Instant, Scenario, Span, Timing, Workload};
+use crashloop_kernel::{Detail, Event, EventKind, Exit, Instant, Scenario, Span, Timing};
 
 use super::{POD_AGE, moments};
 use crate::chart::{AMBER, Axis, BLUE, Colour, GREEN, Ink, Mark, Moment, PALE, Panel, RED};
@@ -48,7 +48,7 @@ impl Timeline {
         let mut timeline = Self { first_lane, doing, waits: Vec::new(), runs: Vec::new() };
         let until = Instant::at(until);
         finished(scenario.simulate(timing, until, Detail::Runs, |event| {
-            if event.pod.slot == 0 {
+            if event.is_followed {
                 timeline.observe(event, scenario);
             }
             if timeline.runs.len() as u64 > MOST_ROWS {
@@ -82,8 +82,8 @@ impl Timeline {
             EventKind::Exited { container, exit, killed_by, will_restart, .. } => {
                 let by_itself = if exit == Exit::SUCCESS { GREEN } else { RED };
                 self.end(container, at, killed_by.map_or(by_itself, |_| AMBER), true);
-                let comes_back = will_restart
-                    || (exit != Exit::SUCCESS && matches!(scenario.workload, Workload::Job(_)));
+                let comes_back =
+                    will_restart || (exit != Exit::SUCCESS && scenario.workload.job().is_some());
                 self.doing[container] =
                     if comes_back { Doing::Waiting(at) } else { Doing::Nothing };
             }
@@ -92,7 +92,7 @@ impl Timeline {
                     self.doing[container] = Doing::Waiting(at);
                 }
             }
-            EventKind::Finished(_) if matches!(scenario.workload, Workload::Job(_)) => {}
+            EventKind::Finished(_) if scenario.workload.job().is_some() => {}
             EventKind::Deleted { .. }
             | EventKind::Finished(_)
             | EventKind::JobFailed(_)
@@ -167,7 +167,9 @@ pub fn timeline_chart(
 fn moments_of(scenario: &Scenario, timing: Timing, until: Span) -> Vec<Moment> {
     let mut capped = None;
     let summary = scenario.simulate(timing, Instant::at(until), Detail::Runs, |event| {
-        if let (0, EventKind::Exited { capped: true, .. }) = (event.pod.slot, event.kind) {
+        if let EventKind::Exited { capped: true, .. } = event.kind
+            && event.is_followed
+        {
             capped = Some(moments::capped(event.at.elapsed(), scenario.curve().cap));
             return ControlFlow::Break(());
         }

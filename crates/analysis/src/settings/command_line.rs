@@ -35,6 +35,12 @@ impl CommandLine {
         self.word(&format!("--{name}")).word(&value.to_string())
     }
 
+    /// Adds `--name value`, if there is a value.
+    #[must_use]
+    pub fn flag_if(self, name: &str, value: Option<impl ToString>) -> Self {
+        value.into_iter().fold(self, |line, value| line.flag(name, value))
+    }
+
     /// Adds the words of another line, such as [`Settings::flags`](crate::Settings::flags).
     #[must_use]
     pub fn and(mut self, more: &Self) -> Self {

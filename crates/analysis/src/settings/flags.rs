@@ -1,6 +1,7 @@
 //! The one table of a scenario's flags. The command's help and the page's fields come from it.
 
 use crashloop_kernel::Job;
+use crashloop_kube::manifest;
 
 use super::Settings;
 use super::values::{self, Parsed, parsed};
@@ -42,8 +43,10 @@ pub enum Value {
 /// What a flag is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Group {
-    /// The pod and its controller.
+    /// The pod.
     Pod,
+    /// Its controller.
+    Workload,
     /// One container.
     Container,
     /// The version and the kubelet.
@@ -72,6 +75,7 @@ impl Group {
     pub fn name(self) -> &'static str {
         match self {
             Self::Pod => "Pod",
+            Self::Workload => "Workload",
             Self::Container => "Container",
             Self::Cluster => "Cluster",
             Self::Timing => "Timing",
@@ -101,6 +105,8 @@ macro_rules! add {
     };
 }
 
+const MOST_REPLICAS: u32 = crashloop_kernel::Workload::MOST_REPLICAS;
+
 const COUNT: Value = Value::Text("N");
 const TIME: Value = Value::Text("TIME");
 const SPEC: Value = Value::Text("SPEC");
@@ -109,7 +115,7 @@ const PROBE: Value = Value::Text("K=V,...");
 /// Every flag of a scenario, in the order of the help.
 #[rustfmt::skip]
 pub const FLAGS: &[Flag] = {
-    use Group::{Cluster, Container, Pod, Timing};
+    use Group::{Cluster, Container, Pod, Timing, Workload};
     use Value::{OptionalText, Switch, Text};
     &[
         Pod.file("filename",
@@ -117,18 +123,39 @@ pub const FLAGS: &[Flag] = {
         Pod.flag("name", Text("NAME"),
             "Which workload, when the files hold several: NAME, KIND/NAME or NAMESPACE/KIND/NAME. \
              Without a file, what to call the pod",
-            set!(pod.name, parsed)),
+            set!(name, parsed)),
         Pod.flag("restart-policy", Text("POLICY"), "Always, OnFailure or Never",
-            set!(pod.restart_policy, values::restart_policy)).or("Always"),
+            set!(restart_policy, values::restart_policy)).or("Always"),
         Pod.flag("grace", TIME, "terminationGracePeriodSeconds",
-            set!(pod.grace, parsed)).or("30s"),
-        Pod.flag("backoff-limit", COUNT,
+            set!(grace, parsed)).or("30s"),
+
+        Workload.flag("replicas", COUNT,
+            "How many pods, or a DaemonSet's nodes; without a manifest, this and the next four \
+             make the pod a Deployment's",
+            set!(workload.replicas, |text| values::count(text, 1..=MOST_REPLICAS))).or("1"),
+        Workload.flag("max-surge", Text("N|N%"), "A rolling update's maxSurge",
+            set!(workload.max_surge, parsed)),
+        Workload.flag("max-unavailable", Text("N|N%"), "A rolling update's maxUnavailable",
+            set!(workload.max_unavailable, parsed)),
+        Workload.flag("min-ready", TIME, "minReadySeconds",
+            set!(workload.min_ready, parsed)).or("0s"),
+        Workload.flag("progress-deadline", TIME, "A Deployment's progressDeadlineSeconds",
+            set!(workload.progress_deadline, values::positive_time)).or("10m"),
+        Workload.flag("backoff-limit", COUNT,
             "A Job's backoffLimit; without a manifest, this and the next two make the pod a Job's",
-            set!(pod.backoff_limit, |text| values::count(text, 0..=u32::MAX))),
-        Pod.flag("active-deadline", TIME, "A Job's activeDeadlineSeconds",
-            set!(pod.active_deadline, values::positive_time)),
-        Pod.flag("parallelism", COUNT, "A Job's parallelism",
-            set!(pod.parallelism, |text| values::count(text, 1..=Job::MOST_PODS))),
+            set!(workload.backoff_limit, |text| values::count(text, 0..=u32::MAX))),
+        Workload.flag("active-deadline", TIME, "A Job's activeDeadlineSeconds",
+            set!(workload.active_deadline, values::positive_time)),
+        Workload.flag("parallelism", COUNT, "A Job's parallelism",
+            set!(workload.parallelism, |text| values::count(text, 1..=Job::MOST_PODS))),
+        Workload.flag("schedule", Text("CRON"),
+            "A CronJob's schedule, like '*/5 * * * *'; without a manifest, the pod is then a \
+             CronJob's",
+            set!(workload.schedule, |text| manifest::schedule(text).map_err(|it| it.to_string()))),
+        Workload.flag("concurrency", Text("POLICY"), "A CronJob's policy: Allow, Forbid or Replace",
+            set!(workload.concurrency, values::concurrency)).or("Allow"),
+        Workload.flag("starting-deadline", TIME, "A CronJob's startingDeadlineSeconds",
+            set!(workload.starting_deadline, parsed)),
 
         Container.flag("run", SPEC, "How long each run lasts",
             add!(containers.run, values::named_spec))

@@ -1,6 +1,6 @@
 //! What a container's settings imply for each other, and which of them do not go together.
 
-use crashloop_kernel::{Container, Distribution, Exit, Role, Scenario, Setup, Span, Workload};
+use crashloop_kernel::{Container, Distribution, Exit, Probe, Role, Scenario, Setup, Span};
 use crashloop_kube::manifest::{Manifest, Setting};
 
 use crate::error::{Error, Result};
@@ -27,18 +27,24 @@ pub(super) struct Told {
 /// Fills in the defaults. `scripted` names the containers whose command gave a run time.
 pub(super) fn complete(
     setup: &mut Setup,
-    told: &[Told],
+    told: &mut [Told],
     scripted: &[String],
     remarks: &mut Remarks,
 ) -> Result<()> {
-    for (container, &told) in setup.containers.iter_mut().zip(told) {
-        imply(container, told, scripted.contains(&container.name), remarks);
+    let only_succeeds = setup.workload.job().is_some() && !has_failing_and_good_runs(setup);
+    for (container, told) in setup.containers.iter_mut().zip(told.iter_mut()) {
+        // A Job of which only the time of a good run is known has only good runs.
+        let is_unknown = !told.run && !told.exit && !scripted.contains(&container.name);
+        if let Some(run) = container.run_when_fixed.take_if(|_| only_succeeds && is_unknown) {
+            container.run = run;
+            container.exit = Exit::SUCCESS;
+            *told = Told { run: true, exit: true, ..*told };
+        }
+        imply(container, *told, scripted.contains(&container.name), remarks);
     }
-    for (container, &told) in setup.containers.iter().zip(told) {
+    for (container, &told) in setup.containers.iter().zip(&*told) {
         check_probing(container, told, remarks)?;
-        let has_good_runs =
-            setup.fixed_at.is_some() || setup.broken_at.is_some() || container.failure_rate < 1.0;
-        if container.run_when_fixed.is_some() && !has_good_runs {
+        if container.run_when_fixed.is_some() && !has_failing_and_good_runs(setup) {
             remarks.warn(
                 "--run-when-fixed changes nothing without --fixed-at, --broken-at or \
                  --failure-rate.",
@@ -61,10 +67,25 @@ pub(super) fn require_a_run(
     let Err(missing) = ask_for_run(&setup.containers, told, scripted) else { return Ok(()) };
     // A Job's chance of success needs no run time.
     let flaky = told.iter().position(|told| told.failure_rate);
-    let flaky = flaky.filter(|_| matches!(setup.workload, Workload::Job(_))).ok_or(missing)?;
+    let flaky = flaky.filter(|_| setup.workload.job().is_some()).ok_or(missing)?;
     setup.containers[flaky].run = Distribution::ZERO;
     remarks.warn("No run time is given, so each run ends at once. For true times, give --run.");
     Ok(())
+}
+
+fn has_failing_and_good_runs(setup: &Setup) -> bool {
+    setup.fixed_at.is_some()
+        || setup.broken_at.is_some()
+        || setup.containers.iter().any(|container| container.failure_rate < 1.0)
+}
+
+/// Only a probe makes a rollout wait for a start, so a pod with no manifest gets the usual one.
+pub(super) fn await_readiness(containers: &mut [Container], told: &[Told]) {
+    for (container, told) in containers.iter_mut().zip(told) {
+        if !told.probe && (told.healthy_until || container.healthy_after != Distribution::ZERO) {
+            container.readiness = Some(Probe::default());
+        }
+    }
 }
 
 /// Drops the manifest's warnings about what was replaced, or cannot change the answer.
@@ -156,7 +177,7 @@ fn check_probing(container: &Container, told: Told, remarks: &mut Remarks) -> Re
         );
         return Err(Error::flag("healthy-until", problem));
     }
-    if told.healthy_after && container.probes().next().is_none() {
+    if *after != Distribution::ZERO && container.probes().next().is_none() {
         remarks.warn(format!(
             "--healthy-after changes nothing, since {name} has no probe; add one, such as \
              --liveness default."

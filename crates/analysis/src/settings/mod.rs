@@ -8,14 +8,14 @@ mod flags;
 mod given;
 mod implied;
 mod manifests;
-mod pod;
 mod scenario;
 mod timing;
 pub mod values;
+mod workload;
 
 use std::fmt;
 
-use crashloop_kernel::Distribution;
+use crashloop_kernel::{Distribution, RestartPolicy, Span};
 use crashloop_kube::manifest::Manifest;
 
 use crate::error::{Error, Result};
@@ -28,9 +28,9 @@ use containers::ContainerSettings;
 pub use flags::{FLAGS, Flag, Group, Value};
 use given::Given;
 use manifests::ManifestFiles;
-use pod::PodSettings;
 use timing::TimingSettings;
 use values::{Named, Parsed};
+use workload::{Topic, WorkloadSettings};
 
 /// A scenario as people describe it. Each setting has the name of the command's flag, and takes the
 /// same text. What is not set comes from the manifest, or else has its default.
@@ -53,7 +53,11 @@ pub struct Settings {
     /// Everything as it was given, in order. The other fields follow from it.
     given: Vec<Given>,
     manifests: Vec<ManifestFiles>,
-    pub(crate) pod: PodSettings,
+    topic: Topic,
+    pub(crate) name: Option<String>,
+    restart_policy: Option<RestartPolicy>,
+    grace: Option<Span>,
+    workload: WorkloadSettings,
     containers: ContainerSettings,
     cluster: ClusterSettings,
     timing: TimingSettings,
@@ -127,7 +131,24 @@ impl Settings {
     pub fn changed_by(&self, changes: &Self) -> Self {
         let kept =
             self.given.iter().filter(|old| !changes.given.iter().any(|new| new.replaces(old)));
-        kept.chain(&changes.given).cloned().fold(Self::new(), Self::with_valid)
+        kept.chain(&changes.given).cloned().fold(self.emptied(), Self::with_valid)
+    }
+
+    /// For a question about a rollout: the pods are healthy unless something says otherwise, and
+    /// without a manifest they are a Deployment's.
+    #[must_use]
+    pub fn for_rollout(self) -> Self {
+        Self { topic: Topic::Rollout, ..self }
+    }
+
+    /// For a question about a schedule: without a manifest, the pod is a CronJob's.
+    #[must_use]
+    pub fn for_cron(self) -> Self {
+        Self { topic: Topic::Schedule, ..self }
+    }
+
+    fn emptied(&self) -> Self {
+        Self { topic: self.topic, ..Self::new() }
     }
 
     /// The version and the kubelet's settings, for a question that needs no more.

@@ -1,10 +1,11 @@
 //! From settings to a valid scenario, or to the setting that is at fault.
 
 use crashloop_kernel::{RestartPolicy, Scenario, ScenarioError, Setup};
-use crashloop_kube::manifest::Doubt;
+use crashloop_kube::manifest::{Doubt, Manifest, Setting};
 
 use super::implied::{self, Told};
 use super::manifests::{self, Chosen};
+use super::workload::Topic;
 use super::{Settings, doubts};
 use crate::error::{Error, Result};
 use crate::remarks::Remarks;
@@ -12,7 +13,7 @@ use crate::remarks::Remarks;
 impl Settings {
     /// The workload that the files and the name pick.
     pub(crate) fn choose(&self, remarks: &mut Remarks) -> Result<Option<Chosen>> {
-        manifests::choose(&self.manifests, self.pod.name.as_deref(), remarks)
+        manifests::choose(&self.manifests, self.name.as_deref(), remarks)
     }
 
     /// Applies everything to the chosen workload, or to a pod made up from the settings alone.
@@ -25,15 +26,19 @@ impl Settings {
         let mut own = Remarks::default();
         let (mut setup, told) = self.setup(chosen, &mut own)?;
         // What Kubernetes would refuse matters more than a missing run time, so it is said first.
-        let has_run = implied::require_a_run(&mut setup, &told, scripted(chosen), &mut own);
+        let has_run = match self.topic {
+            Topic::Rollout => Ok(()),
+            Topic::Pod | Topic::Schedule => {
+                implied::require_a_run(&mut setup, &told, scripted(chosen), &mut own)
+            }
+        };
         let open = chosen.map_or(&[][..], |chosen| &chosen.manifest.doubts);
         let doubts = doubts::settle(&mut setup, &told, open);
         let scenario = setup.validate().map_err(|error| self.blame(error, chosen))?;
         has_run?;
 
         if let Some(Chosen { file, mut manifest }) = chosen.cloned() {
-            self.pod.drop_warnings(&mut manifest);
-            self.timing.drop_warnings(&mut manifest);
+            self.drop_warnings(&mut manifest);
             implied::drop_warnings(&scenario, &told, &mut manifest);
             remarks.warn_about(&file, &manifest.warnings);
         }
@@ -48,20 +53,45 @@ impl Settings {
         };
         let cluster = self.cluster()?;
         remarks.append(&cluster.remarks);
-        (setup.version, setup.kubelet) = (cluster.version(), cluster.kubelet());
-        self.pod.apply(&mut setup, chosen.is_some())?;
+        setup.version = cluster.version();
+        setup.kubelet = cluster.kubelet();
+        if chosen.is_none() {
+            self.workload.invent(&mut setup, self.topic)?;
+        }
+        self.workload.apply(&mut setup.workload)?;
+        setup.restart_policy = self.restart_policy.unwrap_or(setup.restart_policy);
+        setup.grace = self.grace.unwrap_or(setup.grace);
         self.timing.apply(&mut setup)?;
-        let told = self.containers.apply(&mut setup.containers, remarks)?;
-        implied::complete(&mut setup, &told, scripted(chosen), remarks)?;
+        let mut told = self.containers.apply(&mut setup.containers, remarks)?;
+        if chosen.is_none() && self.topic == Topic::Rollout {
+            implied::await_readiness(&mut setup.containers, &told);
+        }
+        implied::complete(&mut setup, &mut told, scripted(chosen), remarks)?;
         Ok((setup, told))
+    }
+
+    /// Drops the manifest's warnings about what these settings replace.
+    fn drop_warnings(&self, manifest: &mut Manifest) {
+        let replaced = [
+            ("restart-policy", Setting::RestartPolicy),
+            ("grace", Setting::Grace),
+            ("backoff-limit", Setting::BackoffLimit),
+            ("active-deadline", Setting::ActiveDeadline),
+            ("parallelism", Setting::Parallelism),
+            ("start-lag", Setting::PostStart),
+        ];
+        for (_, setting) in replaced.into_iter().filter(|(flag, _)| self.has(flag)) {
+            manifest.drop_warnings(setting, None);
+        }
     }
 
     /// The last setting without which the setup would not have this `error`.
     fn cause_of(&self, error: &ScenarioError, chosen: Option<&Chosen>) -> Option<&str> {
         let is_cause = |&name: &&str| {
             let others = self.given.iter().filter(|given| given.name() != name).cloned();
-            let setup =
-                others.fold(Self::new(), Self::with_valid).setup(chosen, &mut Remarks::default());
+            let setup = others
+                .fold(self.emptied(), Self::with_valid)
+                .setup(chosen, &mut Remarks::default());
             setup.is_ok_and(|(setup, _)| setup.validate().err().as_ref() != Some(error))
         };
         self.given.iter().rev().map(|given| given.name()).find(is_cause)
@@ -71,7 +101,7 @@ impl Settings {
     fn blame(&self, error: ScenarioError, chosen: Option<&Chosen>) -> Error {
         let flag = match &error {
             ScenarioError::Policy { .. } => {
-                self.pod.restart_policy.map(|_| "restart-policy".to_owned())
+                self.restart_policy.map(|_| "restart-policy".to_owned())
             }
             ScenarioError::Probe { kind, .. } => {
                 let probes = self.containers.probes();

@@ -1,7 +1,6 @@
 //! What happens to the pod and when, and the lags of its node.
 
 use crashloop_kernel::{BackOffModel, Distribution, Setup, Span};
-use crashloop_kube::manifest::{Manifest, Setting};
 
 use crate::error::{Error, Result};
 
@@ -45,13 +44,6 @@ impl TimingSettings {
             setup.containers.iter_mut().for_each(|one| one.post_start = Distribution::ZERO);
         }
         Ok(())
-    }
-
-    /// Drops the manifest's warnings about what these settings replace.
-    pub(super) fn drop_warnings(&self, manifest: &mut Manifest) {
-        if self.start_lag.is_some() {
-            manifest.drop_warnings(Setting::PostStart, None);
-        }
     }
 
     fn check(&self) -> Result<()> {

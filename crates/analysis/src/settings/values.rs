@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use crashloop_kernel::{
-    BackOffModel, CreateFailure, Distribution, Exit, Gates, Probe, RestartPolicy, Span,
+    BackOffModel, ConcurrencyPolicy, CreateFailure, Distribution, Exit, Gates, Probe,
+    RestartPolicy, Span,
 };
 
 /// A value, or what is wrong with its text.
@@ -99,6 +100,11 @@ pub(super) fn restart_policy(text: &str) -> Parsed<RestartPolicy> {
     let choices: Vec<_> =
         RestartPolicy::ALL.iter().map(|&policy| (policy.to_string(), policy)).collect();
     one_of(&text.replace(['-', '_'], ""), &choices)
+}
+
+pub(super) fn concurrency(text: &str) -> Parsed<ConcurrencyPolicy> {
+    let named = ConcurrencyPolicy::ALL.iter().map(|&policy| (policy.to_string(), policy));
+    one_of(text, &named.collect::<Vec<_>>())
 }
 
 pub(super) fn back_off_model(text: &str) -> Parsed<BackOffModel> {

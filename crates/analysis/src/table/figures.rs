@@ -121,7 +121,9 @@ fn climb(
 ) -> TrialSummary {
     let (mut highest, mut wait) = (0, None);
     let trial = scenario.track(timing, until, Detail::Runs, |tracker, event| {
-        if let (0, EventKind::Started { waited, .. }) = (event.pod.slot, event.kind) {
+        if let EventKind::Started { waited, .. } = event.kind
+            && event.is_followed
+        {
             wait = waited;
         }
         while highest < tracker.restarts().min(count) {

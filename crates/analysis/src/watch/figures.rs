@@ -30,7 +30,7 @@ pub fn watch(scenario: &Scenario, timing: Timing, until: Span) -> Result<Vec<Wat
     let mut lines: Vec<WatchLine> = Vec::new();
     let mut latest = HashMap::<PodId, usize>::new();
     let summary = scenario.simulate(timing, Instant::at(until), Detail::Statuses, |event| {
-        if let EventKind::Status(status) | EventKind::ReplacedPodStopped(status) = event.kind {
+        if let EventKind::Status(status) = event.kind {
             let row = status.row(scenario, event.at);
             let repeats =
                 latest.get(&event.pod).map(|&index| &lines[index].row).is_some_and(|last| {

@@ -137,8 +137,6 @@ impl When {
         if self.goal == Goal::BackOff && found.never.is_none() {
             notes.extend(case.hidden_back_off(FIRST_WAITS, sampling));
         }
-        let is_about_the_workload = self.is_about_the_end() || self.goal == Goal::Ready;
-        notes.extend(case.left_out().filter(|_| is_about_the_workload && found.never.is_none()));
         notes
     }
 

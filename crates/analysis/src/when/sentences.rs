@@ -1,7 +1,7 @@
 //! The answer of `when` in words.
 
 use crate::{Cause, Completion, Failure, Goal, Recovery, Spread, WhenFigures};
-use crashloop_kernel::{BackOffModel, Deployment, JobFailure, RestartPolicy, Scenario, Workload};
+use crashloop_kernel::{BackOffModel, JobFailure, RestartPolicy, Scenario, Workload};
 
 use crate::case::Case;
 use crate::output::words::{about, counted, number, percent, time_range};
@@ -24,7 +24,9 @@ struct Wording {
 impl Wording {
     fn of(goal: Goal, found: &WhenFigures, scenario: &Scenario) -> Self {
         let (thing, begins) = match (&scenario.workload, goal) {
-            (Workload::Job(_), Goal::Failed | Goal::Succeeded) => ("Job", "it is created"),
+            (Workload::Job(_) | Workload::CronJob(_), Goal::Failed | Goal::Succeeded) => {
+                ("Job", "it is created")
+            }
             (Workload::Deployment(_), Goal::Failed) => ("rollout", "it begins"),
             (_, Goal::Failed | Goal::Succeeded | Goal::Ready) => ("pod", "it is created"),
             _ => ("pod", "the pod is created"),
@@ -146,8 +148,10 @@ fn shortfall(goal: Goal, found: &WhenFigures, scenario: &Scenario) -> Vec<String
     let always = scenario.restart_policy == RestartPolicy::Always;
     let end = match (&scenario.workload, goal) {
         _ if scenario.node_lost_at.is_some() => "the node is lost before that",
-        (Workload::Job(_), Goal::Failed | Goal::Succeeded) => "the Job never ends",
-        (Workload::Job(_), _) => "the Job ends before that",
+        (Workload::Job(_) | Workload::CronJob(_), Goal::Failed | Goal::Succeeded) => {
+            "the Job never ends"
+        }
+        (Workload::Job(_) | Workload::CronJob(_), _) => "the Job ends before that",
         (_, Goal::Ready) => "the pod ends, or stays not Ready",
         _ if scenario.active_deadline.is_some() => "the pod's deadline ends it before that",
         _ if always && scenario.fixed_at.is_some() => {
@@ -231,7 +235,7 @@ fn completion_text(completion: &Completion, scenario: &Scenario) -> String {
     let at = about(completion.seconds.p50);
     match &scenario.workload {
         Workload::Deployment(deployment) => {
-            let all = match deployment.replicas.clamp(1, Deployment::MOST_REPLICAS) {
+            let all = match deployment.replicas {
                 1 => "its replica is".to_owned(),
                 replicas => format!("all {replicas} replicas are"),
             };

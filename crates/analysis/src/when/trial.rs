@@ -77,7 +77,7 @@ impl Pod<'_> {
     ) -> (Outcome, Option<T>, TrialSummary) {
         let mut found = None;
         let summary = self.scenario.simulate(self.timing, self.until, detail, |event| {
-            if event.pod.slot == 0
+            if event.is_followed
                 && let Some(what) = find(event.kind, event.at)
             {
                 found = Some((event.at, what));
@@ -123,7 +123,7 @@ impl Pod<'_> {
 
     /// How the Job ends, or else the pod.
     fn end(self) -> (Outcome, TrialSummary) {
-        let is_job = matches!(self.scenario.workload, Workload::Job(_));
+        let is_job = self.scenario.workload.job().is_some();
         let mut outcome = Outcome::default();
         let mut runs = vec![0; self.scenario.containers.len()];
         let summary = self.scenario.simulate(self.timing, self.until, Detail::Runs, |event| {

@@ -42,7 +42,7 @@ pub(super) fn failing(setup: &Setup) -> Setup {
         }
     }
     // Later indexes would start once the first have failed, and by then the Job is lost.
-    if let Workload::Job(job) = &mut setup.workload {
+    if let Some(job) = setup.workload.job_mut() {
         let width = job.width().min(Job::MOST_PODS);
         (job.parallelism, job.completions) = (width, job.completions.map(|_| width));
         job.max_failed_indexes = job.max_failed_indexes.map(|most| most.min(width));
@@ -60,7 +60,7 @@ pub(super) fn attempts(
     let last_container = scenario.containers.len() - 1;
     let (mut found, mut pod_created, mut count) = (Attempts::default(), Span::ZERO, 0);
     scenario.simulate(timing, Instant::at(Span::LONGEST), Detail::Runs, |event| {
-        let (at, is_followed) = (event.at.elapsed(), event.pod.slot == 0);
+        let (at, is_followed) = (event.at.elapsed(), event.is_followed);
         match event.kind {
             EventKind::Created if is_followed => pod_created = at,
             EventKind::Started { container, restart, .. } if container == last_container => {

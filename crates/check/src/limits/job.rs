@@ -68,7 +68,7 @@ impl Jobs {
     /// The retries of a Job. There are none if `setup` is not a valid Job.
     pub fn retries(&mut self, setup: &Setup, needs: &JobNeeds) -> Option<Retries> {
         let scenario = failing(setup).validate().ok()?;
-        let Workload::Job(job) = &scenario.workload else { return None };
+        let Some(job) = scenario.workload.job() else { return None };
         let roles = scenario.containers.iter().map(|container| container.role).collect();
         let key = (roles, scenario.version, scenario.curve().first, scenario.curve().cap);
         let measured = self.lateness.entry(key);
@@ -199,7 +199,7 @@ fn always_completes(setup: &Setup, needs: &JobNeeds) -> bool {
 }
 
 fn job_of(setup: &mut Setup) -> Option<&mut Job> {
-    if let Workload::Job(job) = &mut setup.workload { Some(job) } else { None }
+    setup.workload.job_mut()
 }
 
 fn edited(setup: &Setup, edit: impl FnOnce(&mut Job)) -> Setup {

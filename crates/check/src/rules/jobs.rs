@@ -1,8 +1,8 @@
 //! The rules about a Job's retries.
 
 use crate::limits::{JobNeeds, Jobs, Retries};
+use crashloop_kernel::ConcurrencyPolicy;
 use crashloop_kernel::{Job, JobFailure, Role, Setup, Span, Workload};
-use crashloop_kube::manifest::ConcurrencyPolicy;
 
 use crate::rules::Rule;
 use crate::subject::{Fault, Place, Subject};
@@ -101,8 +101,9 @@ impl<'s> Reviewed<'s> {
 
     fn outlasts_schedule(&self, jobs: &mut Jobs) -> Option<Fault> {
         let Subject { setup, entry, .. } = self.subject;
-        let schedule = entry.manifest.schedule.as_ref().filter(|it| !it.is_suspended)?;
-        let interval = schedule.shortest_interval()?;
+        let Workload::CronJob(schedule) = &setup.workload else { return None };
+        let interval =
+            Some(schedule).filter(|it| !it.is_suspended)?.schedule.shortest_interval()?;
         let retries_for = match self.retries.gives_up {
             Some((at, _)) if at > interval => format!("at least {at}"),
             None if self.retries.survives? > interval => "1,000 attempts or more".to_owned(),
@@ -204,5 +205,5 @@ fn fix(changes: &[Change]) -> Option<(Place, String)> {
 }
 
 fn job_of(setup: &Setup) -> Option<&Job> {
-    if let Workload::Job(job) = &setup.workload { Some(job) } else { None }
+    setup.workload.job()
 }

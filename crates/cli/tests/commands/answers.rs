@@ -77,7 +77,7 @@ fn a_rollout_fails_only_if_no_pod_is_ever_ready() {
         piped(unlimited, "when failed -f - --healthy-after 60s -o json").json()["never"],
         true
     );
-    let brief = json("when failed -f slow-start.yaml --run 5s --trials 100");
+    let brief = json("when failed -f slow-start.yaml --run 5s --healthy-after 0s --trials 100");
     assert_eq!([&brief["probability"], &brief["success_probability"]], [0, 1]);
 }
 

@@ -98,7 +98,7 @@ fn a_comparison_with_the_fix_at_one_moment_suggests_a_range() {
 #[test]
 fn probes_that_are_taken_to_pass_are_said_to() {
     assert!(
-        run("when failed --run 5s -f slow-start.yaml --trials 10")
+        run("when failed --run 5m -f slow-start.yaml --trials 10")
             .answer()
             .contains("probes that pass")
     );

@@ -62,6 +62,16 @@ fn the_other_answer_is_in_every_format() {
 }
 
 #[test]
+fn a_dumped_pod_follows_its_owner() {
+    assert_eq!(fault("when 10", "job-pod")["probability"], 0);
+    assert_eq!(fault("when 6", "job-pod")["probability"], 1);
+    assert_eq!(
+        fault("at 20m --run forever --node-lost-at 1m", "rs-pod")["typical"]["ready"],
+        "1/1"
+    );
+}
+
+#[test]
 fn objects_that_run_together_are_refused() {
     run("when 3 --run 5s -f ../faults/no-separator.yaml").is_refused(&["line 19", "---"]);
 }

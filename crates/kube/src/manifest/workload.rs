@@ -5,18 +5,19 @@ use crashloop_kernel::{
 };
 
 use super::schedule::schedule;
-use super::warnings::Warnings;
+use super::warnings::{Setting, Warnings};
 use super::{Manifest, job, layout, missing, pod, required, source, spec_of, strategy};
+use crate::ReadError;
 use crate::yaml::Node;
-use crate::{ReadError, Warning};
 
 /// What Kubernetes stores for "no deadline".
 const UNLIMITED: u32 = i32::MAX.unsigned_abs();
 
 pub(super) fn read(object: &Node, manifest: &mut Manifest) -> Result<(), ReadError> {
     if manifest.kind == "Pod" {
-        manifest.tagged.extend(None, owning_job(object));
-        return pod::read(object, manifest);
+        pod::read(object, manifest)?;
+        follow_owner(object, manifest);
+        return Ok(());
     }
     manifest.annotations.extend(source::annotations(object));
     let own_spec = spec_of(object, &mut manifest.tagged)?;
@@ -83,11 +84,26 @@ pub(super) fn controller(
     Ok(())
 }
 
-fn owning_job(pod: &Node) -> Option<Warning> {
-    let owners = pod.at(&["metadata", "ownerReferences"])?.items();
-    let job = owners.iter().find(|owner| owner.text("kind") == Some("Job"))?;
-    let message = "this pod belongs to a Job, whose retries and limits are not in it; pass the Job";
-    Some(job.warning(message))
+/// A dumped pod is one of its owner's. It does not show that owner's settings, so the defaults hold.
+fn follow_owner(pod: &Node, manifest: &mut Manifest) {
+    let owners = pod.at(&["metadata", "ownerReferences"]).map(Node::items).unwrap_or_default();
+    let is_built_in = |owner: &&Node| !owner.text("apiVersion").is_some_and(|it| it.contains('.'));
+    for owner in owners.iter().filter(is_built_in) {
+        manifest.setup.workload = match owner.text("kind") {
+            Some("Job") => Workload::Job(Job::default()),
+            Some("ReplicaSet" | "ReplicationController") => {
+                Workload::ReplicaSet(ReplicaSet::default())
+            }
+            Some("StatefulSet") => Workload::StatefulSet(StatefulSet::default()),
+            Some("DaemonSet") => Workload::DaemonSet(DaemonSet::default()),
+            _ => continue,
+        };
+        if manifest.setup.workload.job().is_some() {
+            let message = "this pod does not show the limits of its Job, so the default \
+                           backoffLimit of 6 is assumed; pass the Job, or give --backoff-limit";
+            manifest.tagged.about(Setting::BackoffLimit, owner.warning(message));
+        }
+    }
 }
 
 fn deployment(spec: &Node, warnings: &mut Warnings) -> Result<Deployment, ReadError> {

@@ -44,9 +44,6 @@ pub(crate) struct Flags {
     /// The scrape adds no labels of your own, so a matcher that needs one matches nothing
     #[arg(long)]
     strict_labels: bool,
-    /// How many pods the workload has [default: as its manifest says, or 1]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    replicas: Option<u32>,
     /// Show which run times in this range each rule misses, such as 1s..15m; it replaces --run
     #[arg(long, value_name = "RANGE", conflicts_with = "runs-from")]
     sweep: Option<SweepRange>,
@@ -134,7 +131,6 @@ impl Flags {
         Ok(Alert::new(self.rules.load()?)
             .with_monitoring(monitoring)
             .with_expectation(expectation)
-            .with_replicas(self.replicas)
             .with_sweep(self.sweep.clone()))
     }
 }
