@@ -149,7 +149,7 @@ func (r scriptedRuntime) ExecSync(_ context.Context, id string, command []string
 	r.pass()
 	pause(0.002)
 	p := r.process(id)
-	if p == nil {
+	if p == nil || p.owner.age() >= p.endsAt { // The runtime may not have reported its end yet.
 		return nil, nil, errors.New("container is in CONTAINER_EXITED state")
 	}
 	if takes, isHook := map[string]float64{postStart: p.PostStart, preStop: p.PreStop}[command[0]]; isHook {

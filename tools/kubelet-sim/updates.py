@@ -26,7 +26,7 @@ class Generator(random.Random):
         if self.chance(0.15):
             spec["startupProbe"] = probe(0, self.choice([5, 10]), 12)
         if self.chance(0.2):
-            spec |= hook(self.choice(["preStop", "preStop", "postStart"]), self.choice([3, 12]))
+            spec |= hook(self.choice(["preStop", "preStop", "postStart"]), self.choice([3, 8]))
         faults: list[tuple[Json, Json]] = [
             ({}, {"fails": "pull"}),
             ({}, {"fails": "config"}),
