@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use crate::run::Run;
-use crate::{Curve, Exit, Instant, Phase, PodStatus, ProbeKind, Span};
+use crate::{Curve, Exit, Instant, KillReason, Phase, PodStatus, ProbeKind, Span};
 
 /// How much an observer wants to hear. More detail costs more, and changes no result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -136,13 +136,12 @@ pub enum EventKind<'a> {
     /// A sync refused to pull an image.
     #[non_exhaustive]
     PullRefused { container: usize },
-    /// One pass of a probe failed.
+    /// One pass of a probe failed, or could not run.
     #[non_exhaustive]
     ProbeFailed { container: usize, probe: ProbeKind },
-    /// The kubelet began to stop a container, because of a probe or along with all the others, which
-    /// is for RestartAllContainers if it `restarts_all`.
+    /// The kubelet began to stop a container.
     #[non_exhaustive]
-    Killing { container: usize, probe: Option<ProbeKind>, restarts_all: bool },
+    Killing { container: usize, reason: KillReason },
     /// The Job got its Failed condition, which `kubectl wait` sees. From 1.31 that is only once its
     /// pods have stopped. From [`Detail::Runs`].
     JobFailedCondition(JobFailure),

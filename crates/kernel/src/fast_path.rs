@@ -51,6 +51,7 @@ pub(crate) fn process(scenario: &Scenario) -> Option<&Process> {
             readiness: None,
             obstruction: None,
             run_when_fixed: None,
+            post_start_fails: false,
             post_start,
             restart_rules,
             // The process and the restart policy cover these.

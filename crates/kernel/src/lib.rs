@@ -53,7 +53,7 @@ pub use distribution::{Distribution, DistributionError};
 pub use event::{Detail, End, Event, EventKind, JobFailure, PodId, Revision, TrialSummary};
 pub use gates::{Gate, GateError, Gates};
 pub use kubelet::{Curve, KubeletConfig, KubeletError};
-pub use run::Termination;
+pub use run::{KillReason, Termination};
 pub use sampler::Timing;
 pub use scenario::Scenario;
 pub use setup::{

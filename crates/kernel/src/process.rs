@@ -2,7 +2,7 @@
 
 use crate::run::{Health, Run};
 use crate::sampler::Sampler;
-use crate::{Container, Distribution, Exit, Instant, RestartPolicy, Role, Setup, Span};
+use crate::{Container, Distribution, Exit, Instant, ProbeKind, RestartPolicy, Role, Setup, Span};
 
 /// The time in which the cause is present, in one trial.
 #[derive(Clone, Copy, Debug)]
@@ -80,7 +80,7 @@ impl Process {
             healthy_until: container.healthy_until.clone(),
             allowed_warm_up: container.allowed_warm_up(),
             has_startup: container.startup.is_some(),
-            has_liveness: container.liveness.is_some(),
+            has_liveness: container.working_probe(ProbeKind::Liveness).is_some(),
         });
         let Container { run, exit, failure_rate, .. } = container;
         let run = if *exit == Exit::StartError { Distribution::ZERO } else { run.clone() };

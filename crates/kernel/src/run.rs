@@ -14,6 +14,20 @@ pub struct Termination {
     pub exit: Exit,
 }
 
+/// Why the kubelet stops a container.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum KillReason {
+    /// It failed its liveness or startup probe.
+    FailedProbe(ProbeKind),
+    /// Its `postStart` hook failed.
+    FailedPostStartHook,
+    /// A RestartAllContainers rule matched.
+    RestartAllContainers,
+    /// The whole pod is stopped: it is deleted, or over, or has nothing left to run.
+    StopPod,
+}
+
 /// One run of a container's process. All that it will do is drawn when it starts.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Run {

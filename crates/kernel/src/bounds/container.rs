@@ -2,7 +2,9 @@
 
 use crate::backoff::{RESET_AFTER, RESYNC_PERIOD};
 use crate::process::{Process, SoundRun};
-use crate::{Container, CreateFailure, Distribution, Exit, RestartPolicy, Role, Scenario, Span};
+use crate::{
+    Container, CreateFailure, Distribution, Exit, ProbeKind, RestartPolicy, Role, Scenario, Span,
+};
 
 impl Container {
     /// Whether a probe can kill it if no outage and no new kubelet comes in its warm-up. `false`
@@ -49,12 +51,13 @@ impl<'s> ContainerBounds<'s> {
             failure_rate: _,
             run_when_fixed: _,
             post_start: _,
-            shutdown_exit: _,
-            obstruction: _,
-            // These only make a kill or a failing probe slower, which no bound limits.
-            probe_hangs: _,
+            post_start_fails: _,
             pre_stop: _,
             shutdown: _,
+            shutdown_exit: _,
+            obstruction: _,
+            // This only makes a failing probe slower, which no bound limits.
+            probe_hangs: _,
             name: _,
             image: _,
         } = &scenario.containers[index];
@@ -69,9 +72,17 @@ impl<'s> ContainerBounds<'s> {
         self.container.may_be_probe_killed() || inherits || self.may_be_probed_early()
     }
 
-    /// Whether a new kubelet may probe a warm-up that a hook or a startup probe had covered.
+    /// Whether a new kubelet may probe a time that a hook or a startup probe had covered.
     fn may_be_probed_early(self) -> bool {
-        self.scenario.kubelet_restarted_at.is_some() && self.has_probed_warm_up()
+        let Self { container, scenario, .. } = self;
+        let is_held_back = container.impassable_probe() == Some(ProbeKind::Startup)
+            && container.working_probe(ProbeKind::Liveness).is_some();
+        scenario.kubelet_restarted_at.is_some() && (self.has_probed_warm_up() || is_held_back)
+    }
+
+    /// Whether a probe or a failed hook can kill it.
+    pub(super) fn may_be_killed(self) -> bool {
+        self.container.post_start_fails || self.may_be_probe_killed()
     }
 
     fn has_probed_warm_up(self) -> bool {
@@ -121,11 +132,11 @@ impl<'s> ContainerBounds<'s> {
             .filter(|_| !self.scenario.may_be_fixed() && self.scenario.broken_at.is_none())
     }
 
-    /// The ways in which a failing run may end, by itself or by a probe.
+    /// The ways in which a failing run may end, by itself or by a kill.
     fn exits(self) -> impl Iterator<Item = Exit> {
         let Process { run, exit, .. } = self.process;
         let own = run.shortest() < Span::FOREVER;
-        let killed = self.may_be_probe_killed();
+        let killed = self.may_be_killed();
         let ways = [
             (own, *exit),
             (own && self.scenario.broken_at.is_some(), self.process.exit_while_running()),
@@ -159,6 +170,11 @@ impl<'s> ContainerBounds<'s> {
     pub(super) fn is_never_sound(self) -> bool {
         let Self { container, scenario, .. } = self;
         let Container { role, run, exit, healthy_after, healthy_until, .. } = container;
+        // A new kubelet takes every probe to have passed, and waits for no hook.
+        let has_one_kubelet = scenario.kubelet_restarted_at.is_none();
+        if has_one_kubelet && container.impassable_probe().is_some() {
+            return true;
+        }
         // What has ended before the cause begins is not struck by it.
         let breaks = scenario.broken_at.is_some();
         if self.may_be_spared() || (breaks && self.process.is_meant_to_end()) {
@@ -169,7 +185,7 @@ impl<'s> ContainerBounds<'s> {
         }
         let last_chance = match container.first_killing_probe() {
             // A new kubelet counts the failures afresh.
-            Some(probe) if scenario.kubelet_restarted_at.is_none() => {
+            Some(probe) if has_one_kubelet => {
                 let seen = self.longest_hold_up() + Span::SECOND;
                 let passes = probe.longest_stride() * probe.failure_threshold.into();
                 (probe.initial_delay.max(seen) + passes).min(Span::LONGEST)
@@ -177,11 +193,14 @@ impl<'s> ContainerBounds<'s> {
             None if container.readiness.is_none() => Span::FOREVER,
             _ => Span::LONGEST,
         };
-        let watched = container.liveness.or(container.readiness).is_some();
-        let may_skip_startup = breaks || scenario.kubelet_restarted_at.is_some();
+        let watched = [ProbeKind::Liveness, ProbeKind::Readiness]
+            .into_iter()
+            .any(|kind| container.working_probe(kind).is_some());
+        let may_skip_start = breaks || !has_one_kubelet;
         run.longest() < Span::FOREVER
             || *exit == Exit::StartError
-            || (healthy_after.shortest() > last_chance && (watched || !may_skip_startup))
+            || (container.post_start_fails && !may_skip_start)
+            || (healthy_after.shortest() > last_chance && (watched || !may_skip_start))
             || (healthy_until.longest() < Span::FOREVER && watched)
     }
 
@@ -197,7 +216,7 @@ impl<'s> ContainerBounds<'s> {
             || self.may_complete()
             || scenario.broken_at.is_some()
             || scenario.has_restart_all_rule;
-        if cut_short || container.exit == Exit::StartError || self.may_be_probe_killed() {
+        if cut_short || container.exit == Exit::StartError || self.may_be_killed() {
             Span::ZERO
         } else {
             container.run.shortest()
@@ -219,7 +238,10 @@ impl<'s> ContainerBounds<'s> {
         if scenario.has_restart_all_rule || others.any(|other| other.may_be_probe_killed()) {
             return Span::FOREVER;
         }
-        let start = |c: &Container| scenario.start_lag.longest() + c.post_start.longest();
+        let start = |c: &Container| {
+            let kill = c.post_start_fails.then(|| c.pre_stop.longest() + c.shutdown.longest());
+            scenario.start_lag.longest() + c.post_start.longest() + kill.unwrap_or_default()
+        };
         scenario.containers.iter().map(start).fold(scenario.first_start.longest(), |a, b| a + b)
     }
 
@@ -252,6 +274,7 @@ impl<'s> ContainerBounds<'s> {
         let hangs = healthy_until.shortest() < Span::FOREVER || self.scenario.broken_at.is_some();
         let unguarded = (hangs && startup.and(*liveness).is_some()) || self.may_be_probed_early();
         let stays_up = *exit != Exit::StartError
+            && !self.container.post_start_fails
             && run.steady_range().0 == Span::FOREVER
             && !(killed
                 && (healthy_after.steady_range().1 > self.container.allowed_warm_up()

@@ -84,7 +84,7 @@ impl Scenario {
         let cut_short = |bounds: ContainerBounds<'_>| {
             let Container { run, .. } = bounds.container;
             bounds.may_restart(u32::MAX)
-                && !bounds.may_be_probe_killed()
+                && !bounds.may_be_killed()
                 && run.longest() < Span::FOREVER
                 && (RESET_AFTER - self.curve().cap..RESET_AFTER).contains(&run.steady_range().0)
         };
@@ -149,9 +149,9 @@ impl Scenario {
         let stops_pod = self.job().is_some()
             || self.deleted_at.or(self.active_deadline).is_some()
             || self.has_restart_all_rule;
-        self.container_bounds().nth(container).is_some_and(|bounds| {
-            stops_pod || bounds.may_be_probe_killed() || bounds.may_stop_with_pod()
-        })
+        self.container_bounds()
+            .nth(container)
+            .is_some_and(|bounds| stops_pod || bounds.may_be_killed() || bounds.may_stop_with_pod())
     }
 
     /// Why the pod can never be Ready for good, if that can be proved.

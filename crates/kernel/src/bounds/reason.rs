@@ -1,6 +1,6 @@
 //! Why something never happens.
 
-use crate::{CreateFailure, Curve, RestartPolicy, Role, Scenario, Span};
+use crate::{Container, CreateFailure, Curve, RestartPolicy, Role, Scenario, Span};
 
 /// Why something can never happen. `container` is an index into the scenario's containers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,10 +81,17 @@ impl NeverReason {
                 scenario.curve().cap
             ),
             Self::NeverSound { container } => {
-                let is_init =
-                    scenario.containers.get(container).is_some_and(|one| one.role == Role::Init);
-                let what = if is_init { "succeeds" } else { "stays up and healthy" };
-                format!("{} never {what}", subject(container))
+                let spec = scenario.containers.get(container);
+                let subject = subject(container);
+                if let Some(kind) = spec.and_then(Container::impassable_probe) {
+                    format!("the {kind} probe names a port that {subject} does not have, so it never passes")
+                } else if spec.is_some_and(|spec| spec.post_start_fails) {
+                    format!("{subject} is killed each time that its postStart hook fails")
+                } else if spec.is_some_and(|spec| spec.role == Role::Init) {
+                    format!("{subject} never succeeds")
+                } else {
+                    format!("{subject} never stays up and healthy")
+                }
             }
             Self::NothingGivesUp => format!(
                 "the kubelet restarts the container without limit, and this {} has no deadline",

@@ -36,7 +36,9 @@ impl Pod {
         words.upcoming(timers.0.into_iter().chain([*deadline]));
         words.worker(worker);
         for (index, (container, status)) in containers.iter().zip(&status.containers).enumerate() {
-            let starting = worker.work == Work::Starting(index) || worker.to_start.contains(&index);
+            let starting = [Work::Starting(index), Work::FailingPostStart(index)]
+                .contains(&worker.work)
+                || worker.to_start.contains(&index);
             words.container(container, status, !starting && is_at_rest(container), scenario);
         }
         Fingerprint(words.words)
@@ -96,7 +98,8 @@ impl Words {
             Work::PostStart => 3,
             Work::Terminating => 2,
             Work::KubeletStarting => 4,
-            Work::Starting(index) => 5 + index as u64,
+            Work::Starting(index) => 5 + 2 * index as u64,
+            Work::FailingPostStart(index) => 6 + 2 * index as u64,
         });
         for list in [to_kill, to_start] {
             self.words.extend(list.iter().map(|&index| index as u64).chain([u64::MAX]));
@@ -141,10 +144,10 @@ impl Words {
         if at_rest {
             return;
         }
-        if let Some(Run { started, ends, exit, health, killed_by: _, sound: _ }) = run {
+        if let Some(Run { started, ends, exit, health, killed_by: _, sound }) = run {
             let Health { from, until, recovers } = health;
             self.times([started, ends, from, until, recovers]);
-            self.words.push(exit.code().into());
+            self.words.extend([u64::from(exit.code()), sound.into()]);
         }
         self.times(
             [status.newest_exit(), previous]

@@ -4,27 +4,22 @@ use super::container::{Kill, RuntimeState};
 use super::timers::{Timer, Timers};
 use super::worker::Work;
 use super::{Context, Lifecycle, Pod};
-use crate::{EventKind, Exit, Instant, Phase, Role, Span};
+use crate::{Container, EventKind, Exit, Instant, KillReason, Phase, Role, Scenario, Span};
 
 /// A process gets this long after SIGTERM, whatever is left of its grace period.
 const MINIMUM_GRACE: Span = Span::from_secs(2);
 
 impl Pod {
-    /// Begins to stop a container that the sync has marked, and returns when it has stopped.
+    /// Begins to stop one container, and returns when it has stopped.
     #[inline(always)]
     pub(super) fn kill_one(
         &mut self,
         now: Instant,
         index: usize,
+        reason: KillReason,
         cx: &mut Context<'_, '_>,
     ) -> Instant {
-        let failed_probe = self.containers[index].probers.failed();
-        let grace = match failed_probe.and_then(|prober| prober.probe.grace) {
-            _ if self.worker.restarts_all => Span::ZERO,
-            Some(own) if cx.scenario.version_rules.probe_grace => own,
-            _ => cx.scenario.grace,
-        };
-        self.kill_container(now, index, grace, now, now, cx)
+        self.kill_container(now, index, reason, now, now, cx)
     }
 
     /// Begins to stop every container, and returns when all have stopped. They share one grace
@@ -39,8 +34,9 @@ impl Pod {
                 }
                 if self.containers[index].seems_running() {
                     let turn = if sidecars { stopped } else { begins };
-                    let grace = cx.scenario.grace;
-                    stopped = stopped.max(self.kill_container(now, index, grace, begins, turn, cx));
+                    let reason = KillReason::StopPod;
+                    stopped =
+                        stopped.max(self.kill_container(now, index, reason, begins, turn, cx));
                 }
             }
         }
@@ -52,7 +48,9 @@ impl Pod {
     /// A deletion waits for a `postStart` hook, and like any update for the relist after a sync.
     fn worker_is_free_at(&self, now: Instant) -> Instant {
         match self.worker.work {
-            Work::PostStart => self.status.node.relist(self.timers[Timer::Worker]),
+            Work::PostStart | Work::FailingPostStart(_) => {
+                self.status.node.relist(self.timers[Timer::Worker])
+            }
             _ => now.max(self.worker.relisted_at),
         }
     }
@@ -64,22 +62,20 @@ impl Pod {
         &mut self,
         now: Instant,
         index: usize,
-        grace: Span,
+        reason: KillReason,
         begins: Instant,
         turn: Instant,
         cx: &mut Context<'_, '_>,
     ) -> Instant {
         let (container, spec) = (&mut self.containers[index], &cx.scenario.containers[index]);
-        let restarts_all = self.worker.restarts_all;
-        let by_probe = self.lifecycle == Lifecycle::Syncing && !restarts_all;
-        let probe = container.probers.failed().filter(|_| by_probe).map(|prober| prober.kind);
-        cx.sink.emit(now, self.id, EventKind::Killing { container: index, probe, restarts_all });
+        cx.sink.emit(now, self.id, EventKind::Killing { container: index, reason });
         let (Some(run), RuntimeState::Running) = (&mut container.run, container.state) else {
             return now;
         };
 
         // The kubelet takes each wait off the grace period in whole seconds.
-        let (mut sigterm, mut grace) = (begins, grace);
+        let mut grace = grace_period(spec, reason, cx.scenario);
+        let mut sigterm = begins;
         container.pre_stop_ends = begins + cx.sampler.draw(&spec.pre_stop, container.runs - 1);
         for until in [container.pre_stop_ends, turn] {
             if until > sigterm {
@@ -93,7 +89,14 @@ impl Pod {
             container.kill = Some(Kill { sigterm, obeys, own_end: (run.ends, run.exit) });
         }
         run.stop(sigterm, shutdown, grace.max(MINIMUM_GRACE), spec.shutdown_exit);
-        run.killed_by = run.killed_by.or(probe);
+        run.killed_by = run.killed_by.or(match reason {
+            KillReason::FailedProbe(probe) => Some(probe),
+            // A sync also stops the pod when a probe fails the last container that is left.
+            KillReason::StopPod if self.lifecycle == Lifecycle::Syncing => {
+                container.probers.failed().map(|prober| prober.kind)
+            }
+            _ => None,
+        });
         self.timers[Timer::Exit] = self.timers[Timer::Exit].min(run.ends);
         run.ends.max(sigterm)
     }
@@ -134,4 +137,16 @@ impl Pod {
             cx.sink.emit(now, self.id, EventKind::Finished(self.phase));
         }
     }
+}
+
+#[inline]
+fn grace_period(spec: &Container, reason: KillReason, scenario: &Scenario) -> Span {
+    let own = match reason {
+        KillReason::FailedProbe(kind) if scenario.version_rules.probe_grace => {
+            spec.probe(kind).and_then(|probe| probe.grace)
+        }
+        KillReason::RestartAllContainers => Some(Span::ZERO),
+        _ => None,
+    };
+    own.unwrap_or(scenario.grace)
 }

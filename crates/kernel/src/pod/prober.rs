@@ -63,7 +63,7 @@ impl Prober {
         Self {
             kind,
             probe,
-            failure_takes: if hangs { probe.timeout } else { Span::ZERO },
+            failure_takes: if hangs && !probe.lacks_port { probe.timeout } else { Span::ZERO },
             origin,
             failures: 0,
             successes: 0,
@@ -132,6 +132,7 @@ impl Prober {
         let idle = self.on_hold
             || if target.running {
                 (self.kind == ProbeKind::Startup) == target.started
+                    || (self.probe.lacks_port && !target.each_failure)
             } else {
                 self.result == ProbeResult::Failure
             };
@@ -160,8 +161,8 @@ impl Prober {
             self.schedule_from(now, target);
             return (Update::Initial, false);
         }
-        // A probe of a process that is gone is an error, and counts for nothing.
-        if self.begins >= target.run.ends {
+        // A probe of a process that is gone, or of no port, is an error and counts for nothing.
+        if self.begins >= target.run.ends || self.probe.lacks_port {
             if target.each_failure {
                 self.begin_at(self.tick_after(now), target.run);
             }

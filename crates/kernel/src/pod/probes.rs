@@ -137,17 +137,18 @@ impl Pod {
     /// Whether a periodic sync's extra readiness probe matters.
     #[inline]
     pub(super) fn awaits_readiness(&self, now: Instant, scenario: &Scenario) -> bool {
-        let matters = |run: &Run, started: bool| {
+        let matters = |index: usize, run: &Run| {
             let (healthy, until) = run.health.at(now);
-            healthy
-                || until < run.ends
+            let may_pass = scenario.containers[index].impassable_probe().is_none();
+            let started = self.status.containers[index].started;
+            (may_pass && (healthy || until < run.ends))
                 || (started && now - run.started < FAILING_PROBES_SYNCED_FOR)
         };
         scenario.has_readiness_probe
-            && self.containers.iter().zip(&self.status.containers).any(|(container, status)| {
+            && self.containers.iter().enumerate().any(|(index, container)| {
                 container.state == RuntimeState::Running
                     && !container.probers.pass(ProbeKind::Readiness)
-                    && container.run.as_ref().is_some_and(|run| matters(run, status.started))
+                    && container.run.as_ref().is_some_and(|run| matters(index, run))
             })
     }
 

@@ -7,7 +7,7 @@ use super::timers::Timer;
 use super::worker::{SyncResult, Work};
 use super::{Context, Lifecycle, Pod};
 use crate::backoff::RETRY_PERIOD;
-use crate::{CreateFailure, EventKind, Exit, Instant, Scenario, Span, WaitReason};
+use crate::{CreateFailure, EventKind, Exit, Instant, KillReason, Scenario, Span, WaitReason};
 
 impl Pod {
     /// Nothing from outside the pod happens before `until`.
@@ -50,10 +50,14 @@ impl Pod {
             Work::Terminating => return self.finish_terminating(now, cx),
             Work::KubeletStarting => return self.adopt(now, cx),
             Work::Starting(index) => {
-                let hook = self.start_container(now, index, cx);
-                if hook > Span::ZERO {
-                    return self.block(Work::PostStart, now + hook);
+                if let Some((hook, ends)) = self.start_container(now, index, cx) {
+                    return self.block(hook, ends);
                 }
+            }
+            Work::FailingPostStart(index) => {
+                self.fail_start(index, WaitReason::PostStartHookError, Instant::NEVER);
+                let stopped = self.kill_one(now, index, KillReason::FailedPostStartHook, cx);
+                return self.block(Work::Killing, stopped);
             }
             Work::Idle | Work::Killing | Work::PostStart => {
                 self.worker.stopped_sandbox |= std::mem::take(&mut self.worker.kills_pod);
@@ -67,7 +71,11 @@ impl Pod {
     fn act(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         if let Some(index) = self.worker.to_kill.pop() {
             self.worker.result.acted = true;
-            let stopped = self.kill_one(now, index, cx);
+            let reason = match self.containers[index].probers.failed() {
+                Some(prober) if !self.worker.restarts_all => KillReason::FailedProbe(prober.kind),
+                _ => KillReason::RestartAllContainers,
+            };
+            let stopped = self.kill_one(now, index, reason, cx);
             return self.block(Work::Killing, stopped);
         }
         if self.worker.restarts_all {
@@ -140,12 +148,17 @@ impl Pod {
         started
     }
 
-    /// Starts a container or fails to, and returns how long its `postStart` hook takes.
-    fn start_container(&mut self, now: Instant, index: usize, cx: &mut Context<'_, '_>) -> Span {
+    /// Starts a container or fails to, and returns the `postStart` hook to wait for, with its end.
+    fn start_container(
+        &mut self,
+        now: Instant,
+        index: usize,
+        cx: &mut Context<'_, '_>,
+    ) -> Option<(Work, Instant)> {
         let spec = &cx.scenario.containers[index];
         if let Some(failure) = spec.obstruction.filter(|_| cx.outage.covers(now)) {
             self.fail_to_create(now, index, failure, cx);
-            return Span::ZERO;
+            return None;
         }
         let container = &mut self.containers[index];
         let number = container.runs;
@@ -166,9 +179,14 @@ impl Pod {
         self.await_relist(now);
         if run.exit == Exit::StartError {
             self.fail_start(index, WaitReason::RunContainerError, Instant::NEVER);
-            return Span::ZERO;
+            return None;
         }
-        cx.sampler.draw(&spec.post_start, number)
+        let hook_ends = now + cx.sampler.draw(&spec.post_start, number);
+        if spec.post_start_fails && !run.sound {
+            // A command or a request does not outlive its container.
+            return Some((Work::FailingPostStart(index), hook_ends.min(run.ends)));
+        }
+        (hook_ends > now).then_some((Work::PostStart, hook_ends))
     }
 
     fn fail_to_create(

@@ -16,6 +16,8 @@ pub(super) enum Work {
     Killing,
     Starting(usize),
     PostStart,
+    /// A `postStart` hook of this container that will fail.
+    FailingPostStart(usize),
     /// The stop of every container, after which the pod is over.
     Terminating,
     KubeletStarting,

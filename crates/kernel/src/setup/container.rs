@@ -98,6 +98,8 @@ pub struct Container {
     pub run_when_fixed: Option<Distribution>,
     /// How long its `postStart` hook takes.
     pub post_start: Distribution,
+    /// Whether that hook then fails, in each run that is not sound. The kubelet kills such a run.
+    pub post_start_fails: bool,
     /// How long its `preStop` hook takes.
     pub pre_stop: Distribution,
     /// Whether a failing probe uses its whole timeout.
@@ -130,6 +132,7 @@ impl Container {
             failure_rate: 1.0,
             run_when_fixed: None,
             post_start: Distribution::ZERO,
+            post_start_fails: false,
             pre_stop: Distribution::ZERO,
             probe_hangs: false,
             shutdown: Distribution::ZERO,
@@ -171,9 +174,20 @@ impl Container {
         ProbeKind::ALL.iter().filter_map(|&kind| Some((kind, self.probe(kind)?)))
     }
 
+    /// Its probe of this kind, if that can run.
+    pub(crate) fn working_probe(&self, kind: ProbeKind) -> Option<&Probe> {
+        self.probe(kind).filter(|probe| !probe.lacks_port)
+    }
+
+    /// The startup or readiness probe that it can never pass, since that lacks its port.
+    pub(crate) fn impassable_probe(&self) -> Option<ProbeKind> {
+        let lacks_port = |&kind: &ProbeKind| self.probe(kind).is_some_and(|probe| probe.lacks_port);
+        [ProbeKind::Startup, ProbeKind::Readiness].into_iter().find(lacks_port)
+    }
+
     /// The probe that decides whether a run comes up. Liveness waits for a startup probe.
     pub(crate) fn first_killing_probe(&self) -> Option<&Probe> {
-        self.startup.as_ref().or(self.liveness.as_ref())
+        self.startup.as_ref().or(self.liveness.as_ref()).filter(|probe| !probe.lacks_port)
     }
 
     /// No probe comes sooner after a start. The worker counts from a start cut to whole seconds,
@@ -211,6 +225,7 @@ impl Container {
             readiness: _,
             exit: _,
             failure_rate: _,
+            post_start_fails: _,
             probe_hangs: _,
             shutdown_exit: _,
             obstruction: _,

@@ -31,7 +31,7 @@ impl fmt::Display for ProbeKind {
     }
 }
 
-/// A probe's timing. The default is that of Kubernetes.
+/// A probe. The default has the timing of Kubernetes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Probe {
@@ -47,6 +47,9 @@ pub struct Probe {
     pub success_threshold: u32,
     /// The probe's own `terminationGracePeriodSeconds`.
     pub grace: Option<Span>,
+    /// Whether it names a port that its container lacks. Then it cannot run, so it neither passes
+    /// nor fails, and no fix changes that.
+    pub lacks_port: bool,
 }
 
 impl Probe {
@@ -65,6 +68,7 @@ impl Default for Probe {
             failure_threshold: 3,
             success_threshold: 1,
             grace: None,
+            lacks_port: false,
         }
     }
 }

@@ -150,6 +150,7 @@ fn container_problem(container: &Container, setup: &Setup) -> Option<&'static st
         failure_rate,
         run_when_fixed,
         post_start,
+        post_start_fails,
         pre_stop,
         // These are checked apart.
         name: _,
@@ -176,7 +177,8 @@ fn container_problem(container: &Container, setup: &Setup) -> Option<&'static st
             "an init container may have a probe only with restartPolicy Always",
         ),
         (
-            init && post_start.longest().max(pre_stop.longest()) > Span::ZERO,
+            init && (*post_start_fails
+                || post_start.longest().max(pre_stop.longest()) > Span::ZERO),
             "an init container may have a hook only with restartPolicy Always",
         ),
         (

@@ -60,6 +60,8 @@ pub enum WaitReason {
     CreateContainerConfigError,
     /// The runtime could not start it.
     RunContainerError,
+    /// Its `postStart` hook failed.
+    PostStartHookError,
     /// It was removed, to start again with all the others.
     RestartingAllContainers,
 }
@@ -75,6 +77,7 @@ impl WaitReason {
             Self::ImagePullBackOff => "ImagePullBackOff",
             Self::CreateContainerConfigError => "CreateContainerConfigError",
             Self::RunContainerError => "RunContainerError",
+            Self::PostStartHookError => "PostStartHookError",
             Self::RestartingAllContainers => "RestartingAllContainers",
         }
     }

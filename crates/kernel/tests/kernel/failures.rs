@@ -44,6 +44,57 @@ fn a_post_start_hook_holds_back_the_probes_and_the_next_container() {
     assert_eq!(nominal(&scenario, 60, restart), [50]);
 }
 
+fn hook_fails() -> Container {
+    with(Container::new("app"), |c| c.post_start_fails = true)
+}
+
+#[test]
+fn a_failed_post_start_hook_has_each_run_killed_and_backed_off() {
+    let scenario = lone(hook_fails());
+    assert_eq!(nominal(&scenario, 200, restart), [0, 10, 30, 70, 150]);
+    assert_eq!(nominal(&scenario, 200, ready), []);
+    assert_eq!(scenario.why_never_restarts(100), None);
+    assert!(matches!(scenario.why_never_ready(), Some(NeverReason::NeverSound { .. })));
+    // Each run lasts for the hook, the preStop hook and the rest of the grace period: 4 s and 30 s.
+    let slow = hook_fails().with_post_start(time("4s")).with_pre_stop(time("5s"));
+    let slow = lone(slow.with_shutdown(Distribution::FOREVER));
+    assert_eq!(nominal(&slow, 140, restart), [34, 78, 132]);
+    assert_eq!(row_at(&slow, 33), "0/1 ContainerCreating 0 Pending");
+    assert_eq!(row_at(&slow, 35), "0/1 PostStartHookError 0 Running");
+}
+
+#[test]
+fn a_failed_post_start_hook_fails_a_pod_that_is_not_restarted() {
+    let scenario = pod([hook_fails().with_post_start(time("4s"))], |s| {
+        s.restart_policy = RestartPolicy::Never;
+    });
+    assert_eq!(nominal(&scenario, 99, |kind| kind == EventKind::Finished(Phase::Failed)), [4]);
+    assert_eq!(scenario.why_never_fails(), None);
+}
+
+#[test]
+fn a_fix_mends_a_post_start_hook() {
+    let scenario = pod([hook_fails()], |s| s.fixed_at = Some(time("45s")));
+    assert_eq!(nominal(&scenario, 999, restart), [0, 10, 30, 70]);
+    assert_eq!(nominal(&scenario, 999, ready), [70]);
+}
+
+#[test]
+fn a_probe_that_lacks_its_port_neither_kills_nor_passes() {
+    let portless = with(Probe::default(), |probe| probe.lacks_port = true);
+    let unkilled = lone(slow("never", |c| c.liveness = Some(portless)));
+    assert_eq!(nominal(&unkilled, 999, restart), []);
+    assert_eq!(nominal(&unkilled, 999, ready), [0]);
+    assert!(unkilled.why_never_restarts(1).is_some() && unkilled.why_never_ready().is_none());
+    for app in
+        [unresponsive().with_startup(portless), Container::new("app").with_readiness(portless)]
+    {
+        let fixed = pod([app], |s| s.fixed_at = Some(time("1m")));
+        assert_eq!(nominal(&fixed, 999, |kind| restart(kind) || ready(kind)), []);
+        assert!(fixed.why_never_restarts(1).is_some() && fixed.why_never_ready().is_some());
+    }
+}
+
 #[test]
 fn a_readiness_probe_fails_after_it_has_passed() {
     let app =

@@ -133,6 +133,7 @@ fn waiting_message(subject: &Subject, container: &Container, reason: WaitReason)
         WaitReason::ErrImagePull => Some(notices::PULL_ERROR.to_owned()),
         WaitReason::CreateContainerConfigError => Some(notices::CONFIG_ERROR.to_owned()),
         WaitReason::RunContainerError => Some(notices::START_ERROR.to_owned()),
+        WaitReason::PostStartHookError => Some(notices::HOOK_ERROR.to_owned()),
         _ => None,
     }
 }

@@ -1,11 +1,9 @@
 //! One pod's events, as the API server holds them at a given age.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 
-use crashloop_kernel::{
-    Detail, End, Event, EventKind, Exit, Instant, RestartPolicy, Role, Scenario, Span, Timing,
-};
+use crashloop_kernel::{Detail, End, Event, EventKind, Exit, Instant, Scenario, Span, Timing};
 use serde::Serialize;
 
 use super::correlator::{Correlator, Notice, Record, Severity};
@@ -95,8 +93,6 @@ struct Recorder<'s> {
     created: Instant,
     /// A start that is still to be recorded, since the runtime may yet refuse it.
     starting: Option<(Instant, usize)>,
-    /// The containers that have exited for good.
-    done: HashSet<usize>,
     /// A long loop repeats the same few steps millions of times.
     wordings: HashMap<(usize, Step), Vec<Notice>>,
     /// Before and after the kubelet's restart: a new kubelet counts from 1 again.
@@ -106,20 +102,10 @@ struct Recorder<'s> {
 impl<'s> Recorder<'s> {
     fn new(subject: &'s Subject<'s>, created: Instant) -> Self {
         let kubelets = std::array::from_fn(|_| Correlator::new(subject.scenario.version));
-        Self {
-            subject,
-            created,
-            starting: None,
-            done: HashSet::new(),
-            wordings: HashMap::new(),
-            kubelets,
-        }
+        Self { subject, created, starting: None, wordings: HashMap::new(), kubelets }
     }
 
     fn hear(&mut self, Event { at, kind, .. }: Event<'_>) {
-        if let EventKind::Exited { container, will_restart: false, .. } = kind {
-            self.done.insert(container);
-        }
         let (container, step) = match kind {
             EventKind::Started { container, restart, .. } => {
                 (container, Step::Create { first: restart == 0 })
@@ -133,10 +119,7 @@ impl<'s> Recorder<'s> {
             EventKind::PullRefused { container, .. } => (container, Step::RefusePull),
             EventKind::ConfigFailed { container, .. } => (container, Step::FailConfig),
             EventKind::ProbeFailed { container, probe, .. } => (container, Step::FailProbe(probe)),
-            EventKind::Killing { container, restarts_all: true, .. } => (container, Step::KillAll),
-            EventKind::Killing { container, probe, .. } => {
-                (container, Step::Kill(probe.filter(|_| !self.ends_with(container))))
-            }
+            EventKind::Killing { container, reason, .. } => (container, Step::Kill(reason)),
             EventKind::PreStopFailed { container, .. } => (container, Step::FailPreStop),
             EventKind::PastDeadline => {
                 let kubelet = &mut self.kubelets[self.kubelet_at(at)];
@@ -147,16 +130,6 @@ impl<'s> Recorder<'s> {
         self.confirm_start();
         self.record(at, container, step);
         self.starting = matches!(step, Step::Create { .. }).then_some((at, container));
-    }
-
-    /// Whether the pod has nothing to run without this container, so that the kubelet stops the pod.
-    fn ends_with(&self, container: usize) -> bool {
-        let scenario = self.subject.scenario;
-        let is_left = |index: usize| {
-            scenario.containers[index].role == Role::App && !self.done.contains(&index)
-        };
-        scenario.containers[container].policy(scenario.restart_policy) == RestartPolicy::Never
-            && (0..scenario.containers.len()).all(|index| index == container || !is_left(index))
     }
 
     fn confirm_start(&mut self) {

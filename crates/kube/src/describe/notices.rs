@@ -1,6 +1,6 @@
 //! The events that the kubelet records, in its words (pkg/kubelet: images, kuberuntime, prober).
 
-use crashloop_kernel::{Container, CreateFailure, ProbeKind, RestartPolicy, Role};
+use crashloop_kernel::{Container, CreateFailure, KillReason, ProbeKind, RestartPolicy, Role};
 
 use super::Subject;
 use super::correlator::{Notice, Severity};
@@ -8,15 +8,14 @@ use super::correlator::{Notice, Severity};
 pub(super) const PULL_ERROR: &str = "<the registry's error>";
 pub(super) const CONFIG_ERROR: &str = "<what is missing or wrong>";
 pub(super) const START_ERROR: &str = "<the runtime's error>";
+pub(super) const HOOK_ERROR: &str = "<the hook's error>";
 pub(super) const PAST_DEADLINE: &str =
     "Pod was active on the node longer than the specified deadline";
 
 /// Something that the kubelet does to a container.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Step {
-    Create {
-        first: bool,
-    },
+    Create { first: bool },
     Start,
     FailStart,
     RefuseStart,
@@ -24,9 +23,7 @@ pub(super) enum Step {
     RefusePull,
     FailConfig,
     FailProbe(ProbeKind),
-    Kill(Option<ProbeKind>),
-    /// Along with all the others, to start them again.
-    KillAll,
+    Kill(KillReason),
     FailPreStop,
 }
 
@@ -93,20 +90,31 @@ fn wordings(subject: &Subject, container: &Container, step: Step) -> Vec<Wording
             vec![normal("BackOff", pull_back_off(container)), failed("ImagePullBackOff")]
         }
         Step::FailConfig => vec![present(), failed(CONFIG_ERROR)],
+        Step::FailProbe(kind) if container.probe(kind).is_some_and(|probe| probe.lacks_port) => {
+            // kubernetes/kubernetes#125901
+            let result = if minor >= 33 { " and resulted in unknown state" } else { "" };
+            vec![warning("Unhealthy", format!("{kind:?} probe errored{result}: <the port's name>"))]
+        }
         Step::FailProbe(kind) => {
             vec![warning("Unhealthy", format!("{kind:?} probe failed: <the probe's output>"))]
         }
-        Step::Kill(Some(kind)) if container.role == Role::Sidecar => {
+        Step::Kill(KillReason::FailedProbe(kind)) if container.role == Role::Sidecar => {
             vec![normal("Killing", format!("Init container {name} failed {kind} probe"))]
         }
-        Step::Kill(Some(kind)) => {
+        Step::Kill(KillReason::FailedProbe(kind)) => {
             let restarts =
                 container.policy(subject.scenario.restart_policy) != RestartPolicy::Never;
             let next = if restarts { ", will be restarted" } else { "" };
             vec![normal("Killing", format!("Container {name} failed {kind} probe{next}"))]
         }
-        Step::KillAll => vec![normal("Killing", "killing".to_owned())],
+        Step::Kill(KillReason::FailedPostStartHook) => vec![
+            warning("FailedPostStartHook", "PostStartHook failed".to_owned()),
+            normal("Killing", "FailedPostStartHook".to_owned()),
+        ],
+        Step::Kill(KillReason::RestartAllContainers) => {
+            vec![normal("Killing", "killing".to_owned())]
+        }
+        Step::Kill(_) => vec![normal("Killing", format!("Stopping container {name}"))],
         Step::FailPreStop => vec![warning("FailedPreStopHook", "PreStopHook failed".to_owned())],
-        Step::Kill(None) => vec![normal("Killing", format!("Stopping container {name}"))],
     }
 }

@@ -68,12 +68,16 @@ fn policy() -> impl Strategy<Value = RestartPolicy> {
 fn probe() -> impl Strategy<Value = Probe> {
     let times = (seconds(&[0, 0, 1, 10, 45]), seconds(&[1, 3, 10, 10, 700]), seconds(&[1, 3, 15]));
     let grace = weighted(0.2, seconds(&[1, 90]));
-    (times, select(&[1, 2, 3, 3, 30, u32::MAX][..]), grace).prop_map(|(times, threshold, grace)| {
-        with(Probe::default(), |probe| {
-            (probe.initial_delay, probe.period, probe.timeout) = times;
-            (probe.failure_threshold, probe.grace) = (threshold, grace);
-        })
-    })
+    let threshold = select(&[1, 2, 3, 3, 30, u32::MAX][..]);
+    (times, threshold, grace, prop::bool::weighted(0.1)).prop_map(
+        |(times, threshold, grace, lacks_port)| {
+            with(Probe::default(), |probe| {
+                probe.lacks_port = lacks_port;
+                (probe.initial_delay, probe.period, probe.timeout) = times;
+                (probe.failure_threshold, probe.grace) = (threshold, grace);
+            })
+        },
+    )
 }
 
 fn readiness_probe() -> impl Strategy<Value = Probe> {
@@ -105,7 +109,7 @@ fn container() -> impl Strategy<Value = Container> {
     let own_policy = weighted(0.15, (policy(), vec(rule, 0..2)));
     let obstruction = weighted(0.08, select(&[CreateFailure::Pull, CreateFailure::Config][..]));
     let sound = prop::bool::weighted(0.35);
-    let more = (lag(), lag(), weighted(0.2, spec()));
+    let more = (lag(), prop::bool::weighted(0.1), lag(), weighted(0.2, spec()));
     (plain_container(), role, probes, stopping, own_policy, obstruction, sound, more).prop_map(
         |(
             mut c,
@@ -115,7 +119,7 @@ fn container() -> impl Strategy<Value = Container> {
             own_policy,
             obstruction,
             sound,
-            (post_start, pre_stop, run_when_fixed),
+            (post_start, post_start_fails, pre_stop, run_when_fixed),
         )| {
             c.run_when_fixed = run_when_fixed;
             (c.role, c.obstruction) = (role, obstruction);
@@ -123,6 +127,7 @@ fn container() -> impl Strategy<Value = Container> {
             if role != Role::Init {
                 (c.startup, c.liveness, c.readiness) = probes;
                 c.post_start = post_start.unwrap_or(Distribution::ZERO);
+                c.post_start_fails = post_start_fails;
                 c.pre_stop = pre_stop.unwrap_or(Distribution::ZERO);
             }
             if let Some((policy, rules)) = own_policy.filter(|_| role != Role::Sidecar) {
