@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::ops::ControlFlow;
 
-use crashloop_analysis::{FleetPlan, Goal, Sampling, fleet, when};
+use crashloop_analysis::{Fleet, Goal, Sampling, fleet, when};
 use crashloop_kernel::{
     Container, Detail, Distribution, Instant, Probe, ProbeKind, Scenario, Setup, Span, Timing,
 };
@@ -125,7 +125,7 @@ fn days(scenario: Scenario, timing: fn(u64) -> Timing, detail: Detail) -> Outcom
 }
 
 fn one_day_of(pods: u64, scenario: Scenario) -> Outcome<Work> {
-    work(move || fleet(&scenario, &FleetPlan::new(pods, DAY), &Sampling::default()))
+    work(move || fleet(&scenario, &Fleet::new(pods, DAY), &Sampling::default()))
 }
 
 /// A release of Deployments and Jobs, whose names differ. Probe delays repeat after 1,000, so that a

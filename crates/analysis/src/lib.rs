@@ -51,11 +51,11 @@ mod table;
 mod watch;
 mod when;
 
-pub use at::{At, AtAnswer, AtFigures, PodSnapshot, at, status_shares};
+pub use at::{At, AtAnswer, PodSnapshot, at, status_shares};
 pub use case::{Alternative, Case, Legend, waits};
 pub use chart::{Chart, ChartError};
 pub use error::{Error, Result};
-pub use fleet::{Fleet, FleetAnswer, FleetLoad, FleetPlan, FleetRecovery, FleetRow, fleet};
+pub use fleet::{Fleet, FleetAnswer, FleetRecovery, FleetRow, fleet};
 pub use goal::Goal;
 pub use limit::Limit;
 pub use note::{Note, StartupProbeAdvice};
@@ -74,4 +74,4 @@ pub use table::{
     Extent, RestartRow, Rows, TimeRow, Timetable, TimetableAnswer, by_restart, by_time,
 };
 pub use watch::{Watch, WatchAnswer, WatchLine, watch};
-pub use when::{Cause, Completion, Failure, Recovery, When, WhenAnswer, WhenFigures, when};
+pub use when::{Cause, Completion, Failure, Recovery, When, WhenAnswer, when};

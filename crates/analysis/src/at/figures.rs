@@ -7,6 +7,9 @@ use std::ops::ControlFlow;
 use crashloop_kernel::{
     Detail, EventKind, Instant, Phase, Row, Scenario, Span, Timing, TrialSummary,
 };
+use crashloop_kube::describe::Description;
+use serde::{Serialize, Serializer};
+use serde_json::{Map, Value};
 
 use crate::limit::finished;
 use crate::{Limit, Sampling, Spread};
@@ -24,10 +27,10 @@ pub struct PodSnapshot {
     pub phase: Phase,
 }
 
-/// The answer of [`at`].
+/// The figures of [`At`](crate::At).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct AtFigures {
+pub struct AtAnswer {
     /// The pod with exact timing, if there is one.
     pub nominal: Option<PodSnapshot>,
     /// RESTARTS.
@@ -43,13 +46,23 @@ pub struct AtFigures {
     /// RESTARTS with exact timing. Like `restarts` it counts a run from its start, which the pod's
     /// row may show a moment later.
     pub nominal_restarts: Option<u32>,
+    /// What `kubectl describe pod` would show, if that was asked for and the pod still exists.
+    pub description: Option<Description>,
+    pub(super) json: Map<String, Value>,
+}
+
+/// The JSON that the command prints.
+impl Serialize for AtAnswer {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.json.serialize(serializer)
+    }
 }
 
 /// What the pod looks like at `time`, with all that happens exactly then.
 ///
 /// # Errors
 /// If one pod would take too long to follow that far.
-pub fn at(scenario: &Scenario, time: Span, sampling: &Sampling) -> Result<AtFigures, Limit> {
+pub fn at(scenario: &Scenario, time: Span, sampling: &Sampling) -> Result<AtAnswer, Limit> {
     let now = Instant::at(time);
     let looks = sampling.map(|timing| {
         let (look, summary) = look(scenario, timing, now);
@@ -72,7 +85,7 @@ pub fn at(scenario: &Scenario, time: Span, sampling: &Sampling) -> Result<AtFigu
         finished(summary)?;
         (nominal_restarts, nominal) = look.unzip();
     }
-    Ok(AtFigures {
+    Ok(AtAnswer {
         nominal,
         nominal_restarts,
         restarts,
@@ -80,6 +93,8 @@ pub fn at(scenario: &Scenario, time: Span, sampling: &Sampling) -> Result<AtFigu
         statuses: ranked(shares(looks.iter().map(|look| (&*look.2.row.status, 1)))),
         typical: (timing, pod),
         trials: looks.len() as u32,
+        description: None,
+        json: Map::new(),
     })
 }
 

@@ -2,17 +2,14 @@
 
 mod figures;
 
-pub use figures::{AtFigures, PodSnapshot, at, status_shares};
-
-use std::collections::BTreeMap;
-use std::ops::Deref;
+pub use figures::{AtAnswer, PodSnapshot, at, status_shares};
 
 use crate::{Sampling, Spread};
 use crashloop_kernel::{BackOffModel, Instant, Span, Timing};
 use crashloop_kube::describe::Description;
 use crashloop_kube::duration::human;
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::{Value, json};
 
 use crate::case::Case;
 use crate::error::Result;
@@ -31,37 +28,6 @@ const MOST_NAMED: usize = 3;
 pub struct At {
     time: Span,
     describe: bool,
-}
-
-/// The figures of [`At`]. They are read through it.
-#[derive(Clone, Debug, Serialize)]
-pub struct AtAnswer {
-    #[serde(flatten)]
-    row: Map<String, Value>,
-    probabilities: BTreeMap<u32, f64>,
-    statuses: Map<String, Value>,
-    nominal: Option<PodFields>,
-    typical: PodFields,
-    /// Left out unless it was asked for, and null for a pod that has been deleted.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    describe: Option<Option<Description>>,
-    #[serde(skip)]
-    found: crate::AtFigures,
-}
-
-impl AtAnswer {
-    /// What `kubectl describe pod` would show, if that was asked for and the pod still exists.
-    pub fn description(&self) -> Option<&Description> {
-        self.describe.as_ref()?.as_ref()
-    }
-}
-
-impl Deref for AtAnswer {
-    type Target = crate::AtFigures;
-
-    fn deref(&self) -> &Self::Target {
-        &self.found
-    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -91,7 +57,7 @@ impl Question for At {
 
     fn ask(&self, case: &Case, sampling: &Sampling) -> Result<Report<AtAnswer>> {
         let agree = |one: &AtAnswer, other: &AtAnswer| {
-            let shown = |it: &AtAnswer| (it.typical.status.clone(), it.typical.ready.clone());
+            let shown = |it: &AtAnswer| (it.typical.1.row.status.clone(), it.typical.1.row.ready);
             Spread::agree(Some(one.restarts), Some(other.restarts), 0.0)
                 && shown(one) == shown(other)
         };
@@ -146,15 +112,13 @@ impl At {
             row_of_typical.status,
             row_of_typical.restarts
         );
-        let answer = AtAnswer {
-            row,
-            probabilities: found.probabilities.clone(),
-            statuses: statuses.collect(),
-            nominal: found.nominal.as_ref().map(PodFields::of),
-            typical: PodFields::of(&found.typical.1),
-            describe,
-            found,
-        };
+        row.insert("probabilities".to_owned(), json!(found.probabilities));
+        row.insert("statuses".to_owned(), Value::Object(statuses.collect()));
+        row.insert("nominal".to_owned(), json!(found.nominal.as_ref().map(PodFields::of)));
+        row.insert("typical".to_owned(), json!(PodFields::of(&found.typical.1)));
+        // It is left out unless it was asked for, and null for a pod that has been deleted.
+        row.extend(describe.as_ref().map(|it| ("describe".to_owned(), json!(it))));
+        let answer = AtAnswer { json: row, description: describe.flatten(), ..found };
         Ok(Report::about(case, answer)
             .with_sentences(sentences)
             .with_gist(gist)
@@ -165,10 +129,9 @@ impl At {
             .with_notes(case.surprises(self.time, sampling)))
     }
 
-    fn table(&self, found: &crate::AtFigures, sampling: &Sampling) -> Table {
-        let nominal = |cell: fn(&PodSnapshot) -> Cell| {
-            move |at: &crate::AtFigures| at.nominal.as_ref().map(cell)
-        };
+    fn table(&self, found: &AtAnswer, sampling: &Sampling) -> Table {
+        let nominal =
+            |cell: fn(&PodSnapshot) -> Cell| move |at: &AtAnswer| at.nominal.as_ref().map(cell);
         Table::of(std::slice::from_ref(found))
             .column("at_seconds", "", |_| Cell::Exact(self.time))
             .spread("restarts", "RESTARTS", Unit::Count, sampling.percentile, |at| {
@@ -191,11 +154,7 @@ impl At {
             .done()
     }
 
-    fn sentences(
-        &self,
-        found: &crate::AtFigures,
-        by_the_docs: Option<&PodSnapshot>,
-    ) -> Vec<String> {
+    fn sentences(&self, found: &AtAnswer, by_the_docs: Option<&PodSnapshot>) -> Vec<String> {
         let restarts = &found.restarts;
         let mut counts: Vec<_> =
             found.probabilities.iter().map(|(count, &share)| (count.to_string(), share)).collect();

@@ -110,11 +110,14 @@ fn behaviour(container: &Container) -> Vec<String> {
         container.run_when_fixed.as_ref().map(|run| format!("a good run takes {run}")),
         container.restart_policy.map(|policy| format!("its own restartPolicy {policy}")),
         hook("postStart", &container.post_start),
+        container.post_start_fails.then(|| "a postStart hook that fails".to_owned()),
     ];
     let mut facts: Vec<_> = own.into_iter().flatten().collect();
+    let idle = container.probes().filter(|(_, probe)| probe.lacks_port);
+    facts.extend(idle.map(|(kind, _)| format!("a {kind} probe that cannot run")));
     match failing_probes(container) {
         Some(failing) => {
-            facts.extend(container.probes().map(|(kind, probe)| probe_text(kind, probe)));
+            facts.extend(working_probes(container).map(|(kind, probe)| probe_text(kind, probe)));
             facts.push(failing);
         }
         None if facts.is_empty() => {}
@@ -145,12 +148,16 @@ fn hook(name: &str, takes: &Distribution) -> Option<String> {
     (*takes != Distribution::ZERO).then(|| format!("a {name} hook of {takes}"))
 }
 
+fn working_probes(container: &Container) -> impl Iterator<Item = (ProbeKind, &Probe)> {
+    container.probes().filter(|(_, probe)| !probe.lacks_port)
+}
+
 fn passing_probes(container: &Container) -> Option<String> {
-    container.probes().next().map(|_| "probes that pass".to_owned())
+    working_probes(container).next().map(|_| "probes that pass".to_owned())
 }
 
 fn failing_probes(container: &Container) -> Option<String> {
-    container.probes().next()?;
+    working_probes(container).next()?;
     let fail = if container.probe_hangs { "hang" } else { "fail" };
     Some(match (&container.healthy_after, &container.healthy_until) {
         (Distribution::Fixed(Span::ZERO), Distribution::Fixed(Span::FOREVER)) => return None,

@@ -1,6 +1,6 @@
 //! The other readings of a case, where its input leaves something open.
 
-use crashloop_kernel::{Distribution, Setup};
+use crashloop_kernel::Setup;
 use crashloop_kube::manifest::{Behaviour, Doubt};
 
 use super::Case;
@@ -87,14 +87,10 @@ fn choice(line: CommandLine, doubt: &Doubt, setup: &Setup) -> CommandLine {
         1 => value.to_owned(),
         _ => format!("{name}={value}"),
     };
-    let line = match doubt.instead {
+    match doubt.instead {
         Behaviour::ObeysSigterm => line.flag("shutdown", of_it("0s")),
         Behaviour::IgnoresSigterm => line.flag("shutdown", of_it("never")),
-        Behaviour::PassesProbes => return line.flag("healthy-after", of_it("0s")),
-        Behaviour::NeverPassesProbes => return line.flag("healthy-after", of_it("never")),
-    };
-    // `--shutdown` alone would stand for the hook too.
-    let hooked =
-        setup.containers.iter().find(|it| it.name == *name && it.pre_stop != Distribution::ZERO);
-    hooked.iter().fold(line, |line, it| line.flag("pre-stop", of_it(&it.pre_stop.to_string())))
+        Behaviour::PassesProbes => line.flag("healthy-after", of_it("0s")),
+        Behaviour::NeverPassesProbes => line.flag("healthy-after", of_it("never")),
+    }
 }

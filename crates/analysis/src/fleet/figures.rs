@@ -4,6 +4,8 @@
 use std::ops::ControlFlow;
 
 use crashloop_kernel::{Detail, EventKind, Instant, Scenario, Span};
+use serde::{Serialize, Serializer};
+use serde_json::Value;
 
 use super::bins::Bins;
 use crate::chart::round_step;
@@ -22,10 +24,10 @@ const MOST_STEPS: u64 = 5_000_000_000;
 /// What even a pod that does nothing costs.
 const STEPS_TO_CREATE: u64 = 50;
 
-/// Many pods of one scenario.
+/// What load do many looping pods make? Each pod is one trial, so the sampling gives only the seed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct FleetPlan {
+pub struct Fleet {
     /// How many.
     pub pods: u64,
     /// How long to follow them, from the creation of the first.
@@ -34,12 +36,35 @@ pub struct FleetPlan {
     pub every: Option<Span>,
     /// They are created evenly over this long.
     pub spread: Span,
+    /// How many of them share a node.
+    pub pods_per_node: u64,
 }
 
-impl FleetPlan {
-    /// A fleet whose pods are all created at once.
+impl Fleet {
+    /// The most pods that a kubelet runs, unless it is set up otherwise.
+    pub const PODS_PER_NODE: u64 = 110;
+
+    /// This many pods, all created at once and followed for this long.
     pub fn new(pods: u64, until: Span) -> Self {
-        Self { pods, until, every: None, spread: Span::ZERO }
+        Self { pods, until, every: None, spread: Span::ZERO, pods_per_node: Self::PODS_PER_NODE }
+    }
+
+    /// Sets the length of a row. The default gives about 30 rows.
+    #[must_use]
+    pub fn with_step(self, every: impl Into<Option<Span>>) -> Self {
+        Self { every: every.into(), ..self }
+    }
+
+    /// Has the pods created evenly over this long.
+    #[must_use]
+    pub fn with_spread(self, spread: Span) -> Self {
+        Self { spread, ..self }
+    }
+
+    /// Sets how many of the pods share a node.
+    #[must_use]
+    pub fn with_pods_per_node(self, pods_per_node: u64) -> Self {
+        Self { pods_per_node, ..self }
     }
 }
 
@@ -72,7 +97,7 @@ pub struct FleetRecovery {
 /// The answer of [`fleet`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct FleetLoad {
+pub struct FleetAnswer {
     /// The restarts of all containers.
     pub total_restarts: u64,
     /// One row a step.
@@ -87,6 +112,14 @@ pub struct FleetLoad {
     pub steady_per_second: Option<f64>,
     /// In a scenario with a fix.
     pub recovery: Option<FleetRecovery>,
+    pub(super) json: Value,
+}
+
+/// The JSON that the command prints.
+impl Serialize for FleetAnswer {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.json.serialize(serializer)
+    }
 }
 
 #[derive(Clone)]
@@ -102,7 +135,7 @@ impl Tally {
     fn add_pod(
         &mut self,
         scenario: &Scenario,
-        fleet: &FleetPlan,
+        fleet: &Fleet,
         pod: u64,
         sampling: &Sampling,
     ) -> Result<(), Limit> {
@@ -155,9 +188,9 @@ impl Tally {
 /// too long to follow.
 pub fn fleet(
     scenario: &Scenario,
-    fleet: &FleetPlan,
+    fleet: &Fleet,
     sampling: &Sampling,
-) -> Result<FleetLoad, Limit> {
+) -> Result<FleetAnswer, Limit> {
     let until = fleet.until;
     let every = fleet.every.unwrap_or_else(|| round_step(until, 30));
     let sizes = [
@@ -216,7 +249,7 @@ pub fn fleet(
     let windows = tally.peaks.iter(until).chain(wide_rows);
     let peak = windows.reduce(|most, next| if rate(next) > rate(most) { next } else { most });
     let peak = peak.unwrap_or((Span::ZERO, until, 0));
-    Ok(FleetLoad {
+    Ok(FleetAnswer {
         total_restarts: rows.iter().map(|row| row.restarts).sum(),
         rows,
         peak_per_second: rate(peak),
@@ -224,6 +257,7 @@ pub fn fleet(
         peak_window: peak.1 - peak.0,
         steady_per_second: steady_gap(scenario, sampling).map(|gap| fleet.pods as f64 / gap),
         recovery: scenario.fixed_at.as_ref().map(|_| recovery(&tally.recovered, fleet)),
+        json: Value::Null,
     })
 }
 
@@ -242,7 +276,7 @@ fn steady_gap(scenario: &Scenario, sampling: &Sampling) -> Option<f64> {
     SteadyState::measure(&endless, sampling, u32::MAX, Instant::at(until)).map(|steady| steady.gap)
 }
 
-fn recovery(recovered: &Bins, fleet: &FleetPlan) -> FleetRecovery {
+fn recovery(recovered: &Bins, fleet: &Fleet) -> FleetRecovery {
     let by_when = |percent: u128| {
         let mut pods = 0;
         recovered.iter(fleet.until).find_map(|(_, end, count)| {

@@ -3,13 +3,12 @@
 mod bins;
 mod figures;
 
-pub use figures::{FleetLoad, FleetPlan, FleetRecovery, FleetRow, fleet};
-
-use std::ops::Deref;
+pub use figures::{Fleet, FleetAnswer, FleetRecovery, FleetRow, fleet};
 
 use crate::{Chart, Sampling, fleet_chart};
 use crashloop_kernel::{Distribution, Span};
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::case::{Case, Legend};
 use crate::error::{Error, Result};
@@ -21,38 +20,6 @@ use crate::question::Question;
 
 /// KEP-4603's figure for the status updates that one restart causes.
 const REQUESTS_PER_RESTART: f64 = 5.0;
-
-/// What load do many looping pods make? Each pod is one trial, so the sampling gives only the seed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fleet {
-    pods: u64,
-    until: Span,
-    every: Option<Span>,
-    spread: Span,
-    pods_per_node: u64,
-}
-
-/// The figures of a [`Fleet`]. They are read through it.
-#[derive(Clone, Debug, Serialize)]
-pub struct FleetAnswer {
-    pods: u64,
-    pods_per_node: u64,
-    total_restarts: u64,
-    peak: Peak,
-    steady: Option<Rates>,
-    recovery: Option<RecoveryFields>,
-    rows: Table,
-    #[serde(skip)]
-    found: FleetLoad,
-}
-
-impl Deref for FleetAnswer {
-    type Target = FleetLoad;
-
-    fn deref(&self) -> &Self::Target {
-        &self.found
-    }
-}
 
 #[derive(Clone, Copy, Debug, Serialize)]
 struct Rates {
@@ -67,13 +34,6 @@ struct Peak {
     rates: Rates,
     at_seconds: f64,
     window_seconds: f64,
-}
-
-#[derive(Clone, Copy, Debug, Serialize)]
-struct RecoveryFields {
-    half_seconds: Option<f64>,
-    p95_seconds: Option<f64>,
-    all_seconds: Option<f64>,
 }
 
 impl Question for Fleet {
@@ -94,37 +54,11 @@ impl Question for Fleet {
 }
 
 impl Fleet {
-    /// The most pods that a kubelet runs, unless it is set up otherwise.
-    pub const PODS_PER_NODE: u64 = 110;
-
-    /// This many pods, all created at once and followed for this long.
-    pub fn new(pods: u64, until: Span) -> Self {
-        Self { pods, until, every: None, spread: Span::ZERO, pods_per_node: Self::PODS_PER_NODE }
-    }
-
-    /// Sets the length of a row. The default gives about 30 rows.
-    #[must_use]
-    pub fn with_step(self, every: impl Into<Option<Span>>) -> Self {
-        Self { every: every.into(), ..self }
-    }
-
-    /// Has the pods created evenly over this long.
-    #[must_use]
-    pub fn with_spread(self, spread: Span) -> Self {
-        Self { spread, ..self }
-    }
-
-    /// Sets how many of the pods share a node.
-    #[must_use]
-    pub fn with_pods_per_node(self, pods_per_node: u64) -> Self {
-        Self { pods_per_node, ..self }
-    }
-
     /// A chart of the `answers` that [`Question::compare`] gave for `cases`.
     pub fn chart(&self, cases: &[Case], answers: &Comparison<FleetAnswer>) -> Chart {
         let Legend { names, subtitle } = Legend::of(cases);
         let loads = names.iter().zip(answers.reports());
-        let loads = loads.map(|(name, report)| (name.as_str(), &report.answer.found));
+        let loads = loads.map(|(name, report)| (name.as_str(), report.answer()));
         let mut chart = fleet_chart(&loads.collect::<Vec<_>>());
         chart.title = format!("The load of {}", counted(self.pods, "looping pod"));
         chart.subtitle = subtitle;
@@ -145,7 +79,7 @@ impl Fleet {
         }
     }
 
-    fn table(&self, load: &FleetLoad) -> Table {
+    fn table(&self, load: &FleetAnswer) -> Table {
         Table::of(&load.rows)
             .column("at_seconds", "UP TO", |row| Cell::Exact(row.at))
             .column("restarts", "", |row| Cell::Count(row.restarts))
@@ -164,12 +98,10 @@ impl Fleet {
         if self.pods_per_node == 0 {
             return Err(Error::flag("pods-per-node", "it must be above zero"));
         }
-        let mut pods = crate::FleetPlan::new(self.pods, self.until);
-        (pods.every, pods.spread) = (self.every, self.spread);
-        let load = fleet(&case.scenario, &pods, sampling)?;
+        let load = fleet(&case.scenario, self, sampling)?;
         let (table, sentences) = (self.table(&load), self.sentences(case, &load));
         let spreads_fix = self.spread > Span::ZERO && case.scenario.fixed_at.is_some();
-        Ok(Report::about(case, self.answer(load, table.clone()))
+        Ok(Report::about(case, FleetAnswer { json: self.json(&load, &table), ..load })
             .with_sentences(sentences)
             .with_table(table, Layout::SideBySide(&["RESTARTS/S", "READY"]))
             .with_assumed(format!(
@@ -181,29 +113,28 @@ impl Fleet {
             .with_notes(spreads_fix.then_some(Note::FixIsSpread)))
     }
 
-    fn answer(&self, load: FleetLoad, rows: Table) -> FleetAnswer {
+    fn json(&self, load: &FleetAnswer, rows: &Table) -> Value {
         let seconds = |at: Option<Span>| at.map(Span::as_secs_f64);
-        FleetAnswer {
-            pods: self.pods,
-            pods_per_node: self.pods_per_node,
-            total_restarts: load.total_restarts,
-            peak: Peak {
+        json!({
+            "pods": self.pods,
+            "pods_per_node": self.pods_per_node,
+            "total_restarts": load.total_restarts,
+            "peak": Peak {
                 rates: self.rates(load.peak_per_second),
                 at_seconds: load.peak_at.as_secs_f64(),
                 window_seconds: load.peak_window.as_secs_f64(),
             },
-            steady: load.steady_per_second.map(|per_second| self.rates(per_second)),
-            recovery: load.recovery.map(|recovery| RecoveryFields {
-                half_seconds: seconds(recovery.half),
-                p95_seconds: seconds(recovery.most),
-                all_seconds: seconds(recovery.all),
-            }),
-            rows,
-            found: load,
-        }
+            "steady": load.steady_per_second.map(|per_second| self.rates(per_second)),
+            "recovery": load.recovery.map(|recovery| json!({
+                "half_seconds": seconds(recovery.half),
+                "p95_seconds": seconds(recovery.most),
+                "all_seconds": seconds(recovery.all),
+            })),
+            "rows": rows,
+        })
     }
 
-    fn sentences(&self, case: &Case, load: &FleetLoad) -> Vec<String> {
+    fn sentences(&self, case: &Case, load: &FleetAnswer) -> Vec<String> {
         let figures = |per_second: f64| {
             format!(
                 "{} restarts a second, {} on a node of {}, and an estimated {} API requests a \

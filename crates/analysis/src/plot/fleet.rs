@@ -3,10 +3,10 @@
 use crashloop_kernel::Span;
 
 use crate::chart::{Axis, Ink, Mark, Panel, colour, steps};
-use crate::{Chart, FleetLoad};
+use crate::{Chart, FleetAnswer};
 
 /// Restarts a second above the share of pods that are Ready, in a colour a fleet.
-pub fn fleet_chart(fleets: &[(&str, &FleetLoad)]) -> Chart {
+pub fn fleet_chart(fleets: &[(&str, &FleetAnswer)]) -> Chart {
     let rows = || fleets.iter().flat_map(|(_, load)| &load.rows);
     let until = rows().map(|row| row.at).max().unwrap_or(Span::SECOND);
     let mut chart =

@@ -156,8 +156,7 @@ impl ContainerSettings {
             (c.healthy_until, told.healthy_until) = (until.clone(), true);
         })?;
         editor.each("shutdown", &self.shutdown, |c, told, takes| {
-            // Whoever gives this may have counted the manifest's hook in it.
-            (c.shutdown, c.pre_stop, told.shutdown) = (takes.clone(), Distribution::ZERO, true);
+            (c.shutdown, told.shutdown) = (takes.clone(), true);
         })?;
         editor.each("pre-stop", &self.pre_stop, |c, told, takes| {
             (c.pre_stop, told.pre_stop) = (takes.clone(), true);

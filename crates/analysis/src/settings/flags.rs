@@ -192,10 +192,10 @@ pub const FLAGS: &[Flag] = {
             add!(containers.probe_hangs, parsed)),
         Container.flag("post-start", SPEC, "How long the postStart hook takes",
             add!(containers.post_start, values::named_hook))
-            .or("the manifest's sleep, unless --start-lag is given"),
+            .or("the manifest's sleep"),
         Container.flag("pre-stop", SPEC, "How long the preStop hook takes",
             add!(containers.pre_stop, values::named_spec))
-            .or("the manifest's sleep, unless --shutdown is given"),
+            .or("the manifest's sleep"),
         Container.flag("shutdown", SPEC, "From SIGTERM to exit; never ignores it",
             add!(containers.shutdown, values::named_spec))
             .or("never for a shell or sleep that is process 1, else 0s"),

@@ -94,7 +94,7 @@ pub(super) fn drop_warnings(scenario: &Scenario, told: &[Told], manifest: &mut M
         let is_never_stopped = !scenario.may_stop(index);
         let settings = [
             (Setting::PostStart, told.post_start),
-            (Setting::PreStop, told.pre_stop || told.shutdown || is_never_stopped),
+            (Setting::PreStop, told.pre_stop || is_never_stopped),
         ];
         for (setting, _) in settings.into_iter().filter(|&(_, is_dropped)| is_dropped) {
             manifest.drop_warnings(setting, Some(&container.name));
@@ -144,8 +144,11 @@ fn check_failing_runs(
     remarks: &mut Remarks,
 ) -> Result<()> {
     let name = &container.name;
-    let has_other_fault =
-        told.probe || told.healthy_after || told.healthy_until || told.create_failure;
+    let has_other_fault = told.probe
+        || told.healthy_after
+        || told.healthy_until
+        || told.create_failure
+        || container.post_start_fails;
     let finishes = container.exit == Exit::SUCCESS
         && !container.restarts_after(Exit::SUCCESS, setup.restart_policy);
     if has_other_fault {
@@ -202,6 +205,7 @@ fn ask_for_run(containers: &[Container], told: &[Told], scripted: &[String]) -> 
             || told.healthy_until
             || told.create_failure
             || script_ends
+            || container.post_start_fails
             || container.exit == Exit::StartError
     };
     let unknown =

@@ -103,10 +103,16 @@ pub(super) fn choose(
     }
     let is_in_folder = given.iter().any(|files| files.is_folder);
     if is_in_folder && found.iter().any(|one| one.manifest.setup != chosen.manifest.setup) {
-        remarks.warn(format!(
-            "The files hold different versions of {name}. This answer is for the one in {}.",
-            chosen.file
-        ));
+        let files = some_of(
+            found
+                .iter()
+                .chain([&chosen])
+                .map(|one| one.file.clone())
+                .collect::<Vec<_>>()
+                .into_iter(),
+        );
+        let problem = format!("the files hold different versions of {name}; give one of {files}");
+        return Err(Error::flag("filename", problem));
     }
     let broken = skipped.iter().map(|one| refusal(one).to_string());
     let unreadable = given.iter().flat_map(|files| files.unreadable.iter().cloned());

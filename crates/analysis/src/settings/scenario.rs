@@ -35,6 +35,7 @@ impl Settings {
         let open = chosen.map_or(&[][..], |chosen| &chosen.manifest.doubts);
         let doubts = doubts::settle(&mut setup, &told, open);
         let scenario = setup.validate().map_err(|error| self.blame(error, chosen))?;
+        chosen.map_or(Ok(()), |chosen| self.check_refusals(chosen))?;
         has_run?;
 
         if let Some(Chosen { file, mut manifest }) = chosen.cloned() {
@@ -70,6 +71,15 @@ impl Settings {
         Ok((setup, told))
     }
 
+    /// Refuses what the API server would, unless a setting has replaced it.
+    fn check_refusals(&self, Chosen { file, manifest }: &Chosen) -> Result<()> {
+        let stands = |(setting, _): &(Setting, _)| {
+            let hook = if *setting == Setting::PostStart { "post-start" } else { "pre-stop" };
+            !self.has(hook) && !self.has("grace")
+        };
+        manifest.refusals().find(stands).map_or(Ok(()), |(_, why)| Err(Error::input(file, why)))
+    }
+
     /// Drops the manifest's warnings about what these settings replace.
     fn drop_warnings(&self, manifest: &mut Manifest) {
         let replaced = [
@@ -78,7 +88,6 @@ impl Settings {
             ("backoff-limit", Setting::BackoffLimit),
             ("active-deadline", Setting::ActiveDeadline),
             ("parallelism", Setting::Parallelism),
-            ("start-lag", Setting::PostStart),
         ];
         for (_, setting) in replaced.into_iter().filter(|(flag, _)| self.has(flag)) {
             manifest.drop_warnings(setting, None);

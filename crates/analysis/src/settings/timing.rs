@@ -39,10 +39,6 @@ impl TimingSettings {
         (setup.deleted_at, setup.node_lost_at) = (self.deleted_at, self.node_lost_at);
         setup.kubelet_restarted_at = self.kubelet_restarted_at;
         setup.rules = self.model.unwrap_or(setup.rules);
-        if self.start_lag.is_some() {
-            // Whoever gives the lag may have counted the hook in it.
-            setup.containers.iter_mut().for_each(|one| one.post_start = Distribution::ZERO);
-        }
         Ok(())
     }
 

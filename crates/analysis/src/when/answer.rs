@@ -1,6 +1,8 @@
 //! The figures that say when something happens.
 
 use crashloop_kernel::{JobFailure, NeverReason, Span};
+use serde::{Serialize, Serializer};
+use serde_json::{Map, Value};
 
 use crate::Spread;
 
@@ -61,10 +63,10 @@ pub struct Recovery {
     pub after_deletion: Option<Spread>,
 }
 
-/// The answer of [`when`](crate::when).
+/// The figures of [`When`](crate::When).
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct WhenFigures {
+pub struct WhenAnswer {
     /// The time with exact timing, if there is one.
     pub nominal: Option<Span>,
     /// The time, over the trials that get there.
@@ -97,9 +99,17 @@ pub struct WhenFigures {
     pub cap: Option<Span>,
     /// The back-off that STATUS shows first in the median trial, if that is the goal.
     pub back_off: Option<&'static str>,
+    pub(super) json: Map<String, Value>,
 }
 
-impl WhenFigures {
+/// The JSON that the command prints.
+impl Serialize for WhenAnswer {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.json.serialize(serializer)
+    }
+}
+
+impl WhenAnswer {
     /// Whether a reader would take the two for the same answer.
     pub(super) fn agrees(&self, other: &Self) -> bool {
         (self.probability - other.probability).abs() < 0.05

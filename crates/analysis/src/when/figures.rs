@@ -2,7 +2,7 @@
 
 use crashloop_kernel::{Instant, Scenario, Span, Timing};
 
-use super::answer::{Completion, Failure, Recovery, WhenFigures};
+use super::answer::{Completion, Failure, Recovery, WhenAnswer};
 use super::trial::{Outcome, follow};
 use crate::extrapolate::{SteadyState, skip_cycles};
 use crate::horizon::default_horizon;
@@ -21,7 +21,7 @@ pub fn when(
     goal: Goal,
     horizon: Option<Span>,
     sampling: &Sampling,
-) -> Result<WhenFigures, Limit> {
+) -> Result<WhenAnswer, Limit> {
     let horizon = horizon.unwrap_or_else(|| default_horizon(scenario, goal));
     let until = Instant::at(horizon);
     let never = match goal {
@@ -32,7 +32,7 @@ pub fn when(
         Goal::Succeeded => scenario.why_never_succeeds(),
         Goal::BackOff => scenario.why_never_backs_off(),
     };
-    let mut answer = WhenFigures { never, horizon, ..WhenFigures::default() };
+    let mut answer = WhenAnswer { never, horizon, ..WhenAnswer::default() };
     if never.is_some() {
         return Ok(answer);
     }

@@ -5,16 +5,13 @@ mod figures;
 mod sentences;
 mod trial;
 
-pub use answer::{Cause, Completion, Failure, Recovery, WhenFigures};
+pub use answer::{Cause, Completion, Failure, Recovery, WhenAnswer};
 pub use figures::when;
 
-use std::ops::Deref;
 use std::str::FromStr;
 
 use crate::{Goal, Sampling};
 use crashloop_kernel::Span;
-use serde::Serialize;
-use serde_json::{Map, Value};
 
 use crate::case::Case;
 use crate::error::Result;
@@ -33,25 +30,6 @@ const FIRST_WAITS: Span = Span::from_secs(15 * 60);
 pub struct When {
     goal: Goal,
     horizon: Option<Span>,
-}
-
-/// The figures of [`When`]. They are read through it.
-#[derive(Clone, Debug, Serialize)]
-pub struct WhenAnswer {
-    #[serde(flatten)]
-    row: Map<String, Value>,
-    never: bool,
-    extended: bool,
-    #[serde(skip)]
-    found: crate::WhenFigures,
-}
-
-impl Deref for WhenAnswer {
-    type Target = crate::WhenFigures;
-
-    fn deref(&self) -> &Self::Target {
-        &self.found
-    }
 }
 
 impl FromStr for When {
@@ -84,7 +62,7 @@ impl Question for When {
     type Answer = WhenAnswer;
 
     fn ask(&self, case: &Case, sampling: &Sampling) -> Result<Report<WhenAnswer>> {
-        case.in_each_reading(|case| self.answer(case, sampling), |one, other| one.agrees(other))
+        case.in_each_reading(|case| self.answer(case, sampling), WhenAnswer::agrees)
     }
 
     fn compare(&self, cases: &[Case], sampling: &Sampling) -> Result<Comparison<WhenAnswer>> {
@@ -108,18 +86,19 @@ impl When {
     }
 
     fn answer(&self, case: &Case, sampling: &Sampling) -> Result<Report<WhenAnswer>> {
-        let found = when(&case.scenario, self.goal, self.horizon, sampling)?;
+        let mut found = when(&case.scenario, self.goal, self.horizon, sampling)?;
         let table = self.table(case, &found, sampling.percentile);
         let sentences = sentences::of(self.goal, &found, case);
         let gist = sentences::gist(self.goal, &found, case);
         let notes = self.notes(case, &found, sampling);
-        let (never, extended) = (found.never.is_some(), found.extended);
-        let report =
-            Report::about(case, WhenAnswer { row: table.object(0), never, extended, found })
-                .with_sentences(sentences)
-                .with_gist(gist)
-                .with_table(table, Layout::Sentences)
-                .with_notes(notes);
+        found.json = table.object(0);
+        found.json.insert("never".to_owned(), found.never.is_some().into());
+        found.json.insert("extended".to_owned(), found.extended.into());
+        let report = Report::about(case, found)
+            .with_sentences(sentences)
+            .with_gist(gist)
+            .with_table(table, Layout::Sentences)
+            .with_notes(notes);
         Ok(if self.is_about_the_end() { report } else { report.with_job_success(case, sampling) })
     }
 
@@ -127,7 +106,7 @@ impl When {
         matches!(self.goal, Goal::Failed | Goal::Succeeded)
     }
 
-    fn notes(&self, case: &Case, found: &crate::WhenFigures, sampling: &Sampling) -> Vec<Note> {
+    fn notes(&self, case: &Case, found: &WhenAnswer, sampling: &Sampling) -> Vec<Note> {
         let mut notes = Vec::from_iter(found.extended.then_some(Note::Extrapolated));
         notes.extend(Note::few_trials(found.trials, sampling));
         notes.extend(match found.seconds {
@@ -140,7 +119,7 @@ impl When {
         notes
     }
 
-    fn table(&self, case: &Case, found: &crate::WhenFigures, percentile: Option<f64>) -> Table {
+    fn table(&self, case: &Case, found: &WhenAnswer, percentile: Option<f64>) -> Table {
         let mut columns = Table::of(std::slice::from_ref(found))
             .spread("seconds", "LIKELY", Unit::Seconds, percentile, |w| w.seconds)
             .column("nominal_seconds", "IN THEORY", |w| w.nominal.map(Cell::Exact))
@@ -157,9 +136,8 @@ impl When {
                 });
         }
         if self.is_about_the_end() {
-            let counted = |w: &crate::WhenFigures| {
-                w.failure.filter(|failure| failure.cause != Cause::Rollout)
-            };
+            let counted =
+                |w: &WhenAnswer| w.failure.filter(|failure| failure.cause != Cause::Rollout);
             columns = columns
                 .column("reason", "REASON", |w| {
                     w.failure.map(|failure| Cell::text(failure.cause.name()))

@@ -1,6 +1,6 @@
 //! The answer of `when` in words.
 
-use crate::{Cause, Completion, Failure, Goal, Recovery, Spread, WhenFigures};
+use crate::{Cause, Completion, Failure, Goal, Recovery, Spread, WhenAnswer};
 use crashloop_kernel::{BackOffModel, JobFailure, RestartPolicy, Scenario, Workload};
 
 use crate::case::Case;
@@ -22,7 +22,7 @@ struct Wording {
 }
 
 impl Wording {
-    fn of(goal: Goal, found: &WhenFigures, scenario: &Scenario) -> Self {
+    fn of(goal: Goal, found: &WhenAnswer, scenario: &Scenario) -> Self {
         let (thing, begins) = match (&scenario.workload, goal) {
             (Workload::Job(_) | Workload::CronJob(_), Goal::Failed | Goal::Succeeded) => {
                 ("Job", "it is created")
@@ -55,7 +55,7 @@ impl Wording {
         Self { happens, never: format!("{subject} never {verb}"), thing, begins }
     }
 
-    fn headline(&self, found: &WhenFigures) -> String {
+    fn headline(&self, found: &WhenAnswer) -> String {
         let Self { happens, thing, begins, .. } = self;
         let sample = counted(found.trials.into(), "simulation");
         let Some(seconds) = found.seconds else {
@@ -73,7 +73,7 @@ impl Wording {
     }
 }
 
-pub(super) fn of(goal: Goal, found: &WhenFigures, case: &Case) -> Vec<String> {
+pub(super) fn of(goal: Goal, found: &WhenAnswer, case: &Case) -> Vec<String> {
     let scenario = &case.scenario;
     let wording = Wording::of(goal, found, scenario);
     if let Some(reason) = found.never {
@@ -117,7 +117,7 @@ pub(super) fn of(goal: Goal, found: &WhenFigures, case: &Case) -> Vec<String> {
 }
 
 /// For a goal that no trial gets to, what happens instead says more than the headline.
-pub(super) fn gist(goal: Goal, found: &WhenFigures, case: &Case) -> Option<String> {
+pub(super) fn gist(goal: Goal, found: &WhenAnswer, case: &Case) -> Option<String> {
     let Wording { thing, .. } = Wording::of(goal, found, &case.scenario);
     let (end, verb) = match goal {
         Goal::Failed => (found.completion?, "succeeds"),
@@ -141,7 +141,7 @@ fn extra_percentile(seconds: &Spread, trials: u32) -> Option<String> {
 }
 
 /// What became of the trials that no other sentence speaks of.
-fn shortfall(goal: Goal, found: &WhenFigures, scenario: &Scenario) -> Vec<String> {
+fn shortfall(goal: Goal, found: &WhenAnswer, scenario: &Scenario) -> Vec<String> {
     let share = |end: Option<Completion>| end.map_or(0.0, |end| end.probability);
     let told = found.probability.max(share(found.completion) + share(found.failing));
     let rest = 1.0 - told - found.undecided;
@@ -172,7 +172,7 @@ fn shortfall(goal: Goal, found: &WhenFigures, scenario: &Scenario) -> Vec<String
     lines.into_iter().flatten().collect()
 }
 
-fn nominal_text(goal: Goal, found: &WhenFigures, scenario: &Scenario) -> Option<String> {
+fn nominal_text(goal: Goal, found: &WhenAnswer, scenario: &Scenario) -> Option<String> {
     let Some(nominal) = found.nominal else {
         let never_in_theory = found.seconds.is_some() && scenario.has_nominal() && !found.extended;
         return never_in_theory
@@ -218,7 +218,7 @@ fn failure_text(failure: &Failure, scenario: &Scenario) -> String {
 }
 
 /// The Failed condition is worth a sentence only if it comes clearly after the decision.
-fn failed_condition_text(found: &WhenFigures) -> Option<String> {
+fn failed_condition_text(found: &WhenAnswer) -> Option<String> {
     let (decided, condition) = (found.failing?.seconds, found.failed_condition?);
     (condition.p50 - decided.p50 > 3.0).then(|| {
         format!(

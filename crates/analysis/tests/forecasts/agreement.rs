@@ -1,6 +1,6 @@
 //! Different questions about one scenario have one answer.
 
-use crashloop_analysis::{Extent, FleetPlan, Goal, at, by_restart, by_time, fleet, when};
+use crashloop_analysis::{Extent, Fleet, Goal, at, by_restart, by_time, fleet, when};
 use crashloop_kernel::{
     Container, Distribution, KubeletConfig, Probe, Scenario, Setup, Span, Version,
 };
@@ -154,7 +154,7 @@ proptest! {
         setup.containers.truncate(2);
         setup.kubelet = KubeletConfig::default();
         let scenario = setup.validate().unwrap();
-        let steady = fleet(&scenario, &FleetPlan::new(1, Span::SECOND), &trials(1)).unwrap().steady_per_second;
+        let steady = fleet(&scenario, &Fleet::new(1, Span::SECOND), &trials(1)).unwrap().steady_per_second;
         let far = when(&scenario, Goal::Restarts(100_000_000), None, &trials(9)).unwrap();
         let ratio = steady.unwrap() * far.seconds.unwrap().p50 / 1e8;
         prop_assert!((ratio - 1.0).abs() < 0.01, "{ratio}");
@@ -163,7 +163,7 @@ proptest! {
     #[test]
     fn a_fleet_is_its_pods_added_up(scenario in looping_pod(), until in 1..4000_u64) {
         let until = Span::from_secs(until);
-        let load = fleet(&scenario, &FleetPlan::new(40, until), &trials(1)).unwrap();
+        let load = fleet(&scenario, &Fleet::new(40, until), &trials(1)).unwrap();
         let mean = at(&scenario, until, &trials(40)).unwrap().restarts.mean;
         prop_assert_eq!(load.total_restarts, (40.0 * mean).round() as u64);
         let is_wide = load.rows[0].at >= Span::from_secs(10);
@@ -178,7 +178,7 @@ proptest! {
         let answers = || (
             when(&scenario, Goal::Restarts(4), None, &sampling).unwrap(),
             at(&scenario, until, &sampling).unwrap(),
-            fleet(&scenario, &FleetPlan::new(1100, until), &sampling).unwrap(),
+            fleet(&scenario, &Fleet::new(1100, until), &sampling).unwrap(),
         );
         prop_assert_eq!(on_threads(1, answers), on_threads(5, answers));
     }

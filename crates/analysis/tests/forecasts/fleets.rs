@@ -1,6 +1,6 @@
 //! Fleets, with figures worked out from the rules.
 
-use crashloop_analysis::{FleetPlan, Limit, Sampling, fleet};
+use crashloop_analysis::{Fleet, Limit, Sampling, fleet};
 use crashloop_kernel::{RestartPolicy, Span};
 
 use crate::{crashing, plain, time};
@@ -9,7 +9,7 @@ use crate::{crashing, plain, time};
 fn the_steady_rate_is_one_restart_a_cycle() {
     // On 1.34 a wait overruns by about half of a 13 s retry, and each end adds about half a second.
     let old = crashing("5s", |setup| setup.version = "1.34".parse().unwrap());
-    let load = fleet(&old, &FleetPlan::new(1000, time("6h")), &Sampling::default()).unwrap();
+    let load = fleet(&old, &Fleet::new(1000, time("6h")), &Sampling::default()).unwrap();
     let steady = load.steady_per_second.unwrap();
     assert!((1000.0 / 314.0..1000.0 / 311.0).contains(&steady), "{steady}");
     let late: u64 =
@@ -19,7 +19,7 @@ fn the_steady_rate_is_one_restart_a_cycle() {
 
 #[test]
 fn pods_created_together_peak_together() {
-    let mut pods = FleetPlan::new(2000, time("30m"));
+    let mut pods = Fleet::new(2000, time("30m"));
     let together = fleet(&plain("5s"), &pods, &Sampling::default()).unwrap();
     // Each pod's free first restart comes within 3 + 5 + 1 + 1 s.
     assert_eq!((together.peak_at, together.peak_per_second), (Span::ZERO, 200.0));
@@ -33,7 +33,7 @@ fn pods_created_together_peak_together() {
 #[test]
 fn after_a_fix_all_pods_are_ready_within_one_wait() {
     let fixed = crashing("5s", |setup| setup.fixed_at = Some(time("20m").into()));
-    let load = fleet(&fixed, &FleetPlan::new(500, time("30m")), &Sampling::default()).unwrap();
+    let load = fleet(&fixed, &Fleet::new(500, time("30m")), &Sampling::default()).unwrap();
     let ready = |at| load.rows.iter().find(|row| row.at == time(at)).unwrap().ready_fraction;
     assert_eq!((ready("20m"), ready("26m")), (0.0, 1.0));
     let recovery = load.recovery.unwrap();
@@ -43,7 +43,7 @@ fn after_a_fix_all_pods_are_ready_within_one_wait() {
 
 #[test]
 fn the_last_row_may_be_short() {
-    let mut pods = FleetPlan::new(100, time("10s"));
+    let mut pods = Fleet::new(100, time("10s"));
     pods.every = Some(time("4s"));
     let rows = fleet(&plain("5s"), &pods, &Sampling::default()).unwrap().rows;
     assert_eq!(rows.iter().map(|row| row.at.as_secs()).collect::<Vec<_>>(), [4, 8, 10]);
@@ -56,7 +56,7 @@ fn a_short_last_row_can_be_the_peak() {
     let prompt = crashing("5s", |setup| {
         (setup.first_start, setup.start_lag) = (Span::ZERO.into(), Span::ZERO.into());
     });
-    let mut pods = FleetPlan::new(100, time("28s"));
+    let mut pods = Fleet::new(100, time("28s"));
     pods.every = Some(time("10s"));
     let load = fleet(&prompt, &pods, &Sampling::default()).unwrap();
     assert_eq!((load.peak_at, load.peak_per_second), (time("20s"), 100.0 / 8.0));
@@ -66,10 +66,10 @@ fn a_short_last_row_can_be_the_peak() {
 #[test]
 fn pods_that_do_not_loop_have_no_steady_rate() {
     let once = crashing("5s", |setup| setup.restart_policy = RestartPolicy::Never);
-    let load = fleet(&once, &FleetPlan::new(10, time("1m")), &Sampling::default()).unwrap();
+    let load = fleet(&once, &Fleet::new(10, time("1m")), &Sampling::default()).unwrap();
     assert_eq!((load.total_restarts, load.steady_per_second), (0, None));
     assert!(matches!(
-        fleet(&once, &FleetPlan::new(0, time("1m")), &Sampling::default()),
+        fleet(&once, &Fleet::new(0, time("1m")), &Sampling::default()),
         Err(Limit::Zero(_))
     ));
 }

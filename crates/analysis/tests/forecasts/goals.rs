@@ -1,6 +1,6 @@
 //! Each goal of `when`, with figures worked out from the rules.
 
-use crashloop_analysis::{Cause, Goal, WhenFigures, at, suggest_startup_probes, when};
+use crashloop_analysis::{Cause, Goal, WhenAnswer, at, suggest_startup_probes, when};
 use crashloop_kernel::{
     CreateFailure, Deployment, Distribution, Job, JobFailure, Probe, RestartPolicy, Scenario, Span,
     Workload,
@@ -8,7 +8,7 @@ use crashloop_kernel::{
 
 use crate::{crashing, plain, time, trials};
 
-fn ask(scenario: &Scenario, goal: Goal) -> WhenFigures {
+fn ask(scenario: &Scenario, goal: Goal) -> WhenAnswer {
     when(scenario, goal, None, &trials(400)).unwrap()
 }
 

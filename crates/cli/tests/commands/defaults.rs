@@ -62,6 +62,35 @@ fn the_other_answer_is_in_every_format() {
 }
 
 #[test]
+fn a_probe_that_lacks_its_port_neither_kills_nor_passes() {
+    for question in ["when 1 --healthy-after 60s", "when ready --healthy-after 60s"] {
+        assert_eq!(fault(question, "missing-port")["never"], true, "{question}");
+    }
+}
+
+#[test]
+fn a_post_start_hook_that_fails_makes_a_loop() {
+    for flags in ["", "--run forever"] {
+        assert_eq!(fault(&format!("when 3 {flags}"), "poststart-fails")["probability"], 1);
+    }
+}
+
+#[test]
+fn a_hook_counts_beside_the_flags_and_is_refused_as_the_api_server_would() {
+    let ask = |seconds: u32, flags: &str| {
+        let pod = format!(
+            "{{kind: Pod, spec: {{containers: [{{name: web, lifecycle: {{preStop: {{sleep: \
+             {{seconds: {seconds}}}}}}}}}]}}}}"
+        );
+        piped(pod, &format!("when 1 -f - --liveness default --trials 50 -o json {flags}"))
+    };
+    // The third failed probe is at 30 s.
+    is_about(&ask(10, "--shutdown 5s").json()["seconds"], 30.0 + 10.0 + 5.0);
+    ask(40, "").is_refused(&["line 1", "grace period"]);
+    is_about(&ask(40, "--grace 1m").json()["seconds"], 30.0 + 40.0);
+}
+
+#[test]
 fn a_dumped_pod_follows_its_owner() {
     assert_eq!(fault("when 10", "job-pod")["probability"], 0);
     assert_eq!(fault("when 6", "job-pod")["probability"], 1);

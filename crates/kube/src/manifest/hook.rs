@@ -2,8 +2,9 @@
 
 use crashloop_kernel::{Container, Distribution, Role, Span};
 
+use super::script::{self, Fate};
 use super::warnings::{Setting, Warnings};
-use super::{HookSource, layout, missing, script, within};
+use super::{HookSource, layout, missing, within};
 use crate::ReadError;
 use crate::yaml::{Entry, Node};
 
@@ -20,43 +21,77 @@ pub(super) fn read(
         return Err(lifecycle.invalid(message));
     }
     layout::LIFECYCLE.check(lifecycle, warnings)?;
-    let mut read = |key, setting, flag, time: &mut Distribution| {
+    let mut read = |key, setting, flag| {
         let (Some(entry), Some(_)) = (lifecycle.entry(key), lifecycle.mapping(key)?) else {
             return Ok(None);
         };
-        let (takes, source) = duration(entry, warnings).map_err(|error| within(key, error))?;
-        *time = Distribution::Fixed(takes);
-        if !source.is_timed {
+        let hook = Hook::read(entry, node, warnings).map_err(|error| within(key, error))?;
+        let takes = hook.takes;
+        if !hook.source.is_timed {
             let message = format!(
                 "the manifest does not say how long {key} takes, so it counts as {takes}; give \
                  its time with {flag}"
             );
             warnings.about(setting, entry.warning(message));
-        } else if source.is_sleep_action && takes > grace {
+        } else if hook.source.is_sleep_action && takes > grace {
             let message = format!(
                 "{key} sleeps for {takes}, which is longer than the grace period of {grace}; the \
                  API server refuses that, so raise terminationGracePeriodSeconds"
             );
             warnings.refuse(setting, entry.warning(message));
         }
-        Ok::<_, ReadError>(Some(source))
+        Ok::<_, ReadError>(Some(hook))
     };
-    read("postStart", Setting::PostStart, "--post-start", &mut container.post_start)?;
-    read("preStop", Setting::PreStop, "--pre-stop", &mut container.pre_stop)
+    if let Some(hook) = read("postStart", Setting::PostStart, "--post-start")? {
+        container.post_start = Distribution::Fixed(hook.takes);
+        container.post_start_fails = hook.fails;
+    }
+    let Some(hook) = read("preStop", Setting::PreStop, "--pre-stop")? else { return Ok(None) };
+    container.pre_stop = Distribution::Fixed(hook.takes);
+    Ok(Some(hook.source))
 }
 
-fn duration(hook: &Entry, warnings: &mut Warnings) -> Result<(Span, HookSource), ReadError> {
-    let source =
-        |is_sleep_action, is_timed| HookSource { line: hook.line(), is_sleep_action, is_timed };
-    layout::HOOK.check(&hook.value, warnings)?;
-    if let Some(sleep) = hook.value.mapping("sleep")? {
-        let seconds = sleep.seconds("seconds")?.ok_or_else(|| missing(sleep, "seconds"))?;
-        return Ok((seconds.min(Span::LONGEST), source(true, true)));
+struct Hook {
+    takes: Span,
+    fails: bool,
+    source: HookSource,
+}
+
+impl Hook {
+    fn read(entry: &Entry, container: &Node, warnings: &mut Warnings) -> Result<Self, ReadError> {
+        let handler = &entry.value;
+        layout::HOOK.check(handler, warnings)?;
+        let sleep = handler.mapping("sleep")?;
+        let command = handler.mapping("exec")?.map(|exec| exec.words("command")).transpose()?;
+        let command = command.unwrap_or_default();
+        let fate = match sleep {
+            Some(sleep) => {
+                let run = sleep.seconds("seconds")?.ok_or_else(|| missing(sleep, "seconds"))?;
+                Some(Fate { run, code: 0 })
+            }
+            None if cannot_run(handler, container) => Some(Fate { run: Span::ZERO, code: 1 }),
+            None => script::fate("", &command, &[]),
+        };
+        let takes = fate.map_or_else(|| script::least_run(&command), |fate| fate.run);
+        Ok(Self {
+            takes: takes.min(Span::LONGEST),
+            fails: fate.is_some_and(|fate| fate.code != 0),
+            source: HookSource {
+                line: entry.line(),
+                is_sleep_action: sleep.is_some(),
+                is_timed: fate.is_some(),
+            },
+        })
     }
-    let command = hook.value.mapping("exec")?.map(|exec| exec.words("command")).transpose()?;
-    let command = command.unwrap_or_default();
-    Ok(match script::fate("", &command, &[]) {
-        Some(fate) if fate.code == 0 => (fate.run.min(Span::LONGEST), source(false, true)),
-        _ => (script::least_run(&command).min(Span::LONGEST), source(false, false)),
-    })
+}
+
+/// The kubelet has no runner for `tcpSocket`, and needs a named port to be the container's own
+/// (pkg/kubelet/lifecycle/handlers.go).
+fn cannot_run(handler: &Node, container: &Node) -> bool {
+    let ports = container.get("ports").map(Node::items).unwrap_or_default();
+    let is_unknown = |name: &str| {
+        name.contains(char::is_alphabetic) && ports.iter().all(|it| it.text("name") != Some(name))
+    };
+    let port = handler.get("httpGet").and_then(|get| get.text("port"));
+    handler.get("tcpSocket").is_some() || port.is_some_and(is_unknown)
 }

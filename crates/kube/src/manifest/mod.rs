@@ -162,7 +162,8 @@ impl Manifest {
 /// on timing and is misspelt, misplaced or refused by the API server.
 pub fn read(text: &str) -> Result<Vec<Manifest>, ReadError> {
     let contents = Contents::of(&yaml::documents(text)?, false);
-    let refusals = contents.workloads.iter().filter_map(|one| one.tagged.refusal());
+    let refusals = contents.workloads.iter().flat_map(Manifest::refusals);
+    let refusals = refusals.map(|(_, it)| ReadError::new(ErrorKind::Invalid, it.line, &it.message));
     let first = contents.skipped.into_iter().map(|one| one.error).chain(refusals).next();
     first.map_or(Ok(contents.workloads), Err)
 }

@@ -29,7 +29,9 @@ pub(super) fn read(
             can_run: target.is_some(),
             target: target.unwrap_or_default(),
         };
-        Ok(Some((validated(timing(node)?, kind, node)?, source)))
+        let mut probe = validated(timing(node)?, kind, node)?;
+        probe.lacks_port = !source.can_run;
+        Ok(Some((probe, source)))
     };
     read().map_err(|error| super::within(&key, error))
 }
@@ -119,8 +121,8 @@ fn port(
         (None, Some(name)) if name.contains(char::is_alphabetic) => {
             let Some(named) = ports.iter().find(|port| port.text("name") == Some(name)) else {
                 warnings.push(port.warning(format!(
-                    "it has no port named {}, which is not modelled: the kubelet cannot run this \
-                     probe, and counts neither success nor failure",
+                    "it has no port named {}, so the kubelet cannot run this probe, and it neither \
+                     passes nor fails",
                     Quoted(name)
                 )));
                 return Ok(None);

@@ -1,9 +1,9 @@
 //! A manifest's warnings, each with the setting that it is about.
 
 use super::Manifest;
+use crate::Warning;
 use crate::error::Quoted;
 use crate::yaml::Node;
-use crate::{ErrorKind, ReadError, Warning};
 
 /// What a caller may set in place of the manifest's own value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,11 +68,6 @@ impl Warnings {
         self.0.extend(all.map(|one| Tagged { is_repeat: true, ..Tagged::new(one, setting) }));
     }
 
-    pub(super) fn refusal(&self) -> Option<ReadError> {
-        let Warning { line, message } = &self.0.iter().find(|tagged| tagged.is_refusal)?.warning;
-        Some(ReadError::new(ErrorKind::Invalid, *line, message))
-    }
-
     pub(super) fn extend(
         &mut self,
         setting: Option<Setting>,
@@ -114,6 +109,13 @@ impl Warnings {
 }
 
 impl Manifest {
+    /// What the API server would refuse though the model can run it, each with the setting that
+    /// would replace it. These are among the warnings too.
+    pub fn refusals(&self) -> impl Iterator<Item = (Setting, &Warning)> {
+        let refused = self.tagged.0.iter().filter(|tagged| tagged.is_refusal);
+        refused.filter_map(|tagged| Some((tagged.setting?, &tagged.warning)))
+    }
+
     /// The warnings about each field that bears on timing and is written twice, so that one of its
     /// values is lost.
     pub fn repeats(&self) -> impl Iterator<Item = &Warning> {

@@ -145,7 +145,6 @@ fn what_is_not_modelled_gets_one_warning() {
         (controller("Deployment", "paused: true"), "paused"),
         (controller("StatefulSet", "replicas: 0"), "replicas is 0"),
         (controller("Job", "suspend: true"), "suspend"),
-        (controller("Job", "successPolicy: {rules: [{}]}"), "successPolicy"),
         (controller("Job", "managedBy: kueue.x-k8s.io/multikueue"), "managedBy"),
         (cron("concurrencyPolicy: Replace"), "concurrencyPolicy"),
         (cron("suspend: true"), "suspend"),
