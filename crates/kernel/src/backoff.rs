@@ -7,8 +7,6 @@ use crate::{BackOffModel, Curve, Instant, Scenario, Span};
 pub(crate) const RESET_AFTER: Span = Curve::RESET_AFTER;
 /// The base wait after a sync that failed.
 pub(crate) const RETRY_PERIOD: Span = Span::from_secs(10);
-/// The base wait after a sync that did not.
-pub(crate) const RESYNC_PERIOD: Span = Span::from_secs(60);
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BackOffEntry {
@@ -28,12 +26,6 @@ impl BackOffEntry {
     fn has_expired(&self, at: Instant) -> bool {
         at - self.last_update > RESET_AFTER
     }
-
-    /// When housekeeping deletes it.
-    #[inline]
-    fn gc(&self, node: &NodeClocks) -> Instant {
-        node.housekeeping(self.last_update + RESET_AFTER)
-    }
 }
 
 /// A sync's answer to a container that must still wait.
@@ -50,6 +42,8 @@ pub(crate) struct Refusal {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct CrashBackOff {
     pub entry: Option<BackOffEntry>,
+    /// When housekeeping deletes that entry.
+    deleted_at: Instant,
 }
 
 impl CrashBackOff {
@@ -78,16 +72,17 @@ impl CrashBackOff {
         let Some(finished) = finished else { return Ok(()) };
         let mut kept = self.entry.filter(|entry| !entry.has_expired(finished));
         if let Some(entry) = kept {
-            let (deadline, deleted) = (finished + entry.delay, entry.gc(node));
-            let ends = deadline.min(deleted);
+            let deadline = finished + entry.delay;
+            let ends = deadline.min(self.deleted_at);
             if now < ends {
                 return Err(Refusal { delay: entry.delay, deadline, ends });
             }
-            if now > deleted || now < deadline {
+            if now > self.deleted_at || now < deadline {
                 kept = None;
             }
         }
         self.entry = Some(BackOffEntry::next(kept, scenario.curve(), now));
+        self.deleted_at = node.housekeeping(now + RESET_AFTER);
         Ok(())
     }
 
@@ -118,7 +113,7 @@ impl PullBackOff {
     }
 }
 
-/// When a real kubelet next looks at a pod whose sync refused a start until `deadline`.
+/// When a real kubelet next looks at a pod whose sync failed, and would get further at `deadline`.
 #[inline(always)]
 pub(crate) fn requeue_after_refusal(
     now: Instant,
@@ -128,7 +123,7 @@ pub(crate) fn requeue_after_refusal(
     sampler: &mut Sampler,
 ) -> Instant {
     let wait = if scenario.version_rules.requeues_at_deadline {
-        (deadline - now).min(RESYNC_PERIOD)
+        (deadline - now).min(scenario.kubelet.resync_interval())
     } else {
         RETRY_PERIOD
     };

@@ -150,6 +150,8 @@ pub enum EventKind<'a> {
     JobCounts { active: u32, succeeded: u32, failed: u32 },
     /// The kubelet found the pod past its `activeDeadlineSeconds`. From [`Detail::Everything`].
     PastDeadline,
+    /// The kubelet began to replace the pod's stopped sandbox. From [`Detail::Everything`].
+    SandboxChanged,
     /// A container exited before its `preStop` hook had ended. From [`Detail::Everything`].
     #[non_exhaustive]
     PreStopFailed { container: usize },
@@ -187,6 +189,7 @@ impl EventKind<'_> {
             | Self::PullRefused { .. }
             | Self::ProbeFailed { .. }
             | Self::PastDeadline
+            | Self::SandboxChanged
             | Self::PreStopFailed { .. }
             | Self::Killing { .. } => Detail::Everything,
             _ => Detail::Runs,

@@ -42,6 +42,8 @@ pub struct KubeletConfig {
     pub gates: Gates,
     /// `crashLoopBackOff.maxContainerRestartPeriod`
     pub max_restart_period: Option<Span>,
+    /// `syncFrequency`, if it is not a minute.
+    pub sync_frequency: Option<Span>,
 }
 
 /// Why a kubelet would not start with a configuration.
@@ -63,9 +65,21 @@ pub enum KubeletError {
     /// The period is set in a version that does not have it.
     #[error("Kubernetes {0} has no maxContainerRestartPeriod; it came in {since}", since = Gate::BackOffMax.since())]
     PeriodUnknown(Version),
+    /// `syncFrequency` is zero, or longer than the model can count.
+    #[error("syncFrequency is {0}, but it must be over 0s and at most 100 years")]
+    SyncFrequencyOutOfRange(Span),
 }
 
 impl KubeletConfig {
+    /// The `syncFrequency` of a kubelet that sets none.
+    pub const DEFAULT_SYNC_FREQUENCY: Span = Span::from_secs(60);
+
+    /// The base wait after a sync that had no error.
+    #[inline]
+    pub(crate) fn resync_interval(&self) -> Span {
+        self.sync_frequency.unwrap_or(Self::DEFAULT_SYNC_FREQUENCY)
+    }
+
     /// Sets `maxContainerRestartPeriod` and turns its gate on.
     pub fn limit_period(&mut self, period: Span) {
         self.max_restart_period = Some(period);
@@ -96,6 +110,10 @@ impl KubeletConfig {
     pub fn curve(&self, version: Version) -> Result<Curve, KubeletError> {
         if self.max_restart_period.is_some() && version < Gate::BackOffMax.since() {
             return Err(KubeletError::PeriodUnknown(version));
+        }
+        let resync = self.resync_interval();
+        if resync == Span::ZERO || resync > Span::LONGEST {
+            return Err(KubeletError::SyncFrequencyOutOfRange(resync));
         }
         self.gates.check(version)?;
         let on = |gate| self.gates.is_on(gate, version);

@@ -14,6 +14,13 @@ pub struct Termination {
     pub exit: Exit,
 }
 
+impl Termination {
+    /// What the kubelet writes at `now` for a container that it cannot find.
+    pub(crate) fn made_up(exit: Exit, now: Instant) -> Self {
+        Self { started: now, finished: now, exit }
+    }
+}
+
 /// Why the kubelet stops a container.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -6,6 +6,9 @@ use rand::{Rng, SeedableRng};
 use crate::time::Ticker;
 use crate::{Distribution, Instant, Setup, Span};
 
+/// A relist begins a second after the last one has ended, and takes a moment itself. So it drifts
+/// against the probes and the kubelet's other loops.
+pub(crate) const RELIST_PERIOD: Span = Span::from_millis(1002);
 const SLOWEST_SANDBOX: Span = Span::from_secs(3);
 
 /// How a simulation is timed.
@@ -27,37 +30,53 @@ pub enum Timing {
 ///
 /// Every method is inlined, so that the fast path can keep the generator in registers.
 #[derive(Clone, Debug)]
-pub(crate) struct Sampler(Option<Xoshiro256PlusPlus>);
+pub(crate) struct Sampler {
+    rng: Option<Xoshiro256PlusPlus>,
+    /// The seconds of the wall clock, which all nodes share. They are drawn with the first node.
+    wall: Option<Ticker<1000>>,
+}
 
 impl Sampler {
     #[inline(always)]
     pub(crate) fn new(timing: Timing) -> Self {
-        Self(match timing {
+        let rng = match timing {
             Timing::Nominal => None,
             Timing::Sampled { seed, trial } => {
                 // Scrambled first, so that neighbouring seeds share no trials.
                 let base = Xoshiro256PlusPlus::seed_from_u64(seed).next_u64();
                 Some(Xoshiro256PlusPlus::seed_from_u64(base.wrapping_add(trial)))
             }
-        })
+        };
+        Self { rng, wall: None }
+    }
+
+    /// A sampler with draws of its own, whatever this one draws later.
+    pub(crate) fn fork(&mut self) -> Self {
+        let rng = self.rng.as_mut().map(|rng| Xoshiro256PlusPlus::seed_from_u64(rng.next_u64()));
+        Self { rng, ..*self }
     }
 
     #[inline(always)]
     pub(crate) fn is_nominal(&self) -> bool {
-        self.0.is_none()
+        self.rng.is_none()
     }
 
     /// A uniform span shorter than `limit`; nominally zero.
     #[inline(always)]
     pub(crate) fn below(&mut self, limit: Span) -> Span {
-        let bits = self.0.as_mut().map_or(0, |rng| rng.next_u64());
+        let bits = if let Some(rng) = &mut self.rng { rng.next_u64() } else { 0 };
         Span::from_millis(((u128::from(bits) * u128::from(limit.as_millis())) >> 64) as u64)
+    }
+
+    /// One of `0..count`, each as likely.
+    pub(crate) fn pick(&mut self, count: usize) -> usize {
+        (self.unit() * count as f64) as usize
     }
 
     /// `span` times U(1, 1.5), as the kubelet's `wait.Jitter` with a factor of 0.5.
     #[inline(always)]
     pub(crate) fn jitter(&mut self, span: Span) -> Span {
-        // Only periods of up to a minute are jittered, so the sum needs no check.
+        // Only periods of up to 100 years are jittered, so the sum needs no check.
         let millis = span.as_millis();
         Span::from_millis(millis + self.below(Span::from_millis(millis / 2)).as_millis())
     }
@@ -90,8 +109,7 @@ impl Sampler {
     }
 
     /// When the first container of pod number `serial` starts, and whether a relist has seen the
-    /// pod's sandbox by then. The sandbox comes one ordinary start lag before the container, or sooner
-    /// if the start is so slow that an image must have been pulled.
+    /// pod's sandbox by then.
     #[inline(always)]
     pub(crate) fn first_start(
         &mut self,
@@ -100,16 +118,31 @@ impl Sampler {
         setup: &Setup,
         node: &NodeClocks,
     ) -> (Instant, bool) {
-        let started = now + self.lag(&setup.first_start, serial);
-        let sandbox = (started - self.lag(&setup.start_lag, 0)).clamp(now, now + SLOWEST_SANDBOX);
+        let first_start = self.lag(&setup.first_start, serial);
+        let sandbox = now + self.sandbox_share(first_start, setup);
+        let started = now + first_start;
         (started, !self.is_nominal() && node.relist(sandbox) < started)
+    }
+
+    /// How long it takes to create another sandbox for pod number `serial`.
+    pub(crate) fn sandbox_lag(&mut self, serial: u32, setup: &Setup) -> Span {
+        let first_start = self.lag(&setup.first_start, serial);
+        self.sandbox_share(first_start, setup)
+    }
+
+    /// The sandbox comes one ordinary start lag before the first container, or sooner if the start
+    /// is so slow that an image must have been pulled.
+    #[inline(always)]
+    fn sandbox_share(&mut self, first_start: Span, setup: &Setup) -> Span {
+        (first_start - self.lag(&setup.start_lag, 0)).min(SLOWEST_SANDBOX)
     }
 
     /// A uniform number in (0, 1); nominally a half.
     #[inline(always)]
     fn unit(&mut self) -> f64 {
         const STEPS: f64 = (1_u64 << 52) as f64;
-        self.0.as_mut().map_or(0.5, |rng| ((rng.next_u64() >> 12) as i64 as f64 + 0.5) / STEPS)
+        let Some(rng) = &mut self.rng else { return 0.5 };
+        ((rng.next_u64() >> 12) as i64 as f64 + 0.5) / STEPS
     }
 
     #[inline(always)]
@@ -125,8 +158,14 @@ impl Sampler {
             relist: self.ticker(),
             queue: self.ticker(),
             housekeeping: self.ticker(),
-            wall: self.ticker(),
+            wall: self.wall(),
         }
+    }
+
+    #[inline(always)]
+    fn wall(&mut self) -> Ticker<1000> {
+        let wall = self.wall.unwrap_or_else(|| self.ticker());
+        *self.wall.insert(wall)
     }
 }
 
@@ -134,7 +173,7 @@ impl Sampler {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct NodeClocks {
     prompt: bool,
-    relist: Ticker<1000>,
+    relist: Ticker<{ RELIST_PERIOD.as_millis() }>,
     queue: Ticker<1000>,
     housekeeping: Ticker<2000>,
     wall: Ticker<1000>,
@@ -155,7 +194,13 @@ impl NodeClocks {
     /// `wanted`, or the first relist after `now` if that is later.
     #[inline]
     pub(crate) fn after_relist(&self, now: Instant, wanted: Instant) -> Instant {
-        if wanted - now >= Span::SECOND { wanted } else { wanted.max(self.relist(now)) }
+        if wanted - now >= RELIST_PERIOD { wanted } else { wanted.max(self.relist(now)) }
+    }
+
+    /// Whether two relists have come after `since`, by `now`.
+    #[inline]
+    pub(crate) fn has_relisted_twice(&self, since: Instant, now: Instant) -> bool {
+        now - since > RELIST_PERIOD && now >= self.relist(since) + RELIST_PERIOD
     }
 
     /// When the kubelet finds a pod whose requeue time is `at`.

@@ -39,6 +39,8 @@ pub(crate) struct VersionRules {
     pub reports_sandbox_at_once: bool,
     pub explains_missing_sandbox: bool,
     pub keeps_status_on_kubelet_restart: bool,
+    pub probers_follow_restart_rules: bool,
+    pub adds_every_missing_prober: bool,
     pub job_batches_updates: bool,
     pub job_delays_sync: bool,
     pub job_fails_once_stopped: bool,
@@ -114,6 +116,10 @@ impl Version {
             explains_missing_sandbox: since(37),
             // The gate ChangeContainerStatusOnKubeletRestart is off.
             keeps_status_on_kubelet_restart: since(35),
+            // doProbe in pkg/kubelet/prober/worker.go
+            probers_follow_restart_rules: since(35),
+            // AddPod in pkg/kubelet/prober/prober_manager.go
+            adds_every_missing_prober: since(37),
             // KEP-2879
             job_batches_updates: since(24),
             // kubernetes/kubernetes#114516, #114768

@@ -132,12 +132,9 @@ fn settings(root: &Node) -> Result<KubeletFile, ReadError> {
         file.config.max_restart_period = back_off.entry(PERIOD).map(duration).transpose()?;
     }
     // kubeadm writes 0s for every time that it leaves to the default.
-    if let Some(sync) = root.entry(SYNC)
-        && ![Span::ZERO, Span::from_secs(60)].contains(&duration(sync)?)
-    {
-        let instead = "pods are taken to sync every minute, so restarts may come at other times";
-        file.warnings.push(sync.warning(format!("{SYNC} is not modelled: {instead}")));
-    }
+    let sync = root.entry(SYNC).map(duration).transpose()?;
+    let defaults = [Span::ZERO, KubeletConfig::DEFAULT_SYNC_FREQUENCY];
+    file.config.sync_frequency = sync.filter(|sync| !defaults.contains(sync));
     Ok(file)
 }
 

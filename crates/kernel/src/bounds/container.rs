@@ -1,7 +1,8 @@
 //! What one container may do, in any trial.
 
-use crate::backoff::{RESET_AFTER, RESYNC_PERIOD};
+use crate::backoff::{RESET_AFTER, RETRY_PERIOD};
 use crate::process::{Process, SoundRun};
+use crate::sampler::RELIST_PERIOD;
 use crate::{
     Container, CreateFailure, Distribution, Exit, ProbeKind, RestartPolicy, Role, Scenario, Span,
 };
@@ -65,10 +66,13 @@ impl<'s> ContainerBounds<'s> {
     }
 
     pub(super) fn may_be_probe_killed(self) -> bool {
-        // A run that the cause ends in its warm-up hands its failures on to the next.
-        let inherits = self.scenario.broken_at.is_some()
-            && self.container.run.shortest() < Span::FOREVER
-            && self.has_probed_warm_up();
+        // A run that the cause or a restart of its pod ends in its warm-up hands its failures on.
+        let breaks =
+            self.scenario.broken_at.is_some() && self.container.run.shortest() < Span::FOREVER;
+        let has_rules = |container: &Container| !container.restart_rules.is_empty();
+        let is_stopped = self.scenario.has_restart_all_rule
+            || (self.may_stop_with_pod() && self.scenario.containers.iter().any(has_rules));
+        let inherits = (breaks || is_stopped) && self.has_probed_warm_up();
         self.container.may_be_probe_killed() || inherits || self.may_be_probed_early()
     }
 
@@ -186,7 +190,7 @@ impl<'s> ContainerBounds<'s> {
         let last_chance = match container.first_killing_probe() {
             // A new kubelet counts the failures afresh.
             Some(probe) if has_one_kubelet => {
-                let seen = self.longest_hold_up() + Span::SECOND;
+                let seen = self.longest_hold_up() + RELIST_PERIOD;
                 let passes = probe.longest_stride() * probe.failure_threshold.into();
                 (probe.initial_delay.max(seen) + passes).min(Span::LONGEST)
             }
@@ -235,7 +239,7 @@ impl<'s> ContainerBounds<'s> {
     pub(super) fn longest_hold_up(self) -> Span {
         let Self { scenario, index, .. } = self;
         let mut others = scenario.container_bounds().filter(|other| other.index != index);
-        if scenario.has_restart_all_rule || others.any(|other| other.may_be_probe_killed()) {
+        if scenario.may_restart_whole_pod() || others.any(|other| other.may_be_probe_killed()) {
             return Span::FOREVER;
         }
         let start = |c: &Container| {
@@ -313,7 +317,9 @@ impl<'s> ContainerBounds<'s> {
 
     /// Whether its back-off record can grow old enough to be forgotten.
     fn may_be_reset(self) -> bool {
-        let waiting = self.scenario.curve().cap + RESYNC_PERIOD + self.longest_hold_up() * 3;
+        // No wait overruns by as much, in any version.
+        let overrun = self.scenario.kubelet.resync_interval().max(RETRY_PERIOD * 2);
+        let waiting = self.scenario.curve().cap + overrun + self.longest_hold_up() * 3;
         // A sidecar that is down holds the regular containers back.
         let held_back = self.scenario.containers.iter().any(|c| c.role == Role::Sidecar);
         held_back || self.container.run.longest() + waiting >= RESET_AFTER

@@ -1,97 +1,116 @@
 //! What a sync decides to do (computePodActions and computeInitContainerActions).
 
-use super::Pod;
-use super::worker::PodWorker;
+use super::prober::Prober;
+use super::{Pod, Sandbox};
 use crate::{Exit, ProbeKind, RestartPolicy, Role, Scenario};
 
+/// How a sync begins. The containers that it is to kill and to start are marked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum FirstAction {
+    /// Nothing is left to run, so it stops every container and the sandbox.
+    KillPod,
+    CreateSandbox,
+    KillContainers,
+    StartContainers,
+}
+
 impl Pod {
-    /// Lists the containers to kill and to start.
-    #[inline]
-    pub(super) fn compute_pod_actions(&mut self, scenario: &Scenario) {
-        if self.status.all_restarting {
-            self.worker.restarts_all = true;
-            let running =
-                (0..self.containers.len()).filter(|&index| self.containers[index].seems_running());
-            return self.worker.to_kill.extend(running);
+    #[inline(always)]
+    pub(super) fn compute_pod_actions(&mut self, scenario: &Scenario) -> FirstAction {
+        if self.sandbox == Sandbox::Stopped {
+            return self.compute_new_sandbox_actions(scenario);
         }
-        // Under Never a pod gets no second sandbox, even if a rule asks for a restart.
-        if self.worker.stopped_sandbox && scenario.restart_policy == RestartPolicy::Never {
-            return;
+        if self.status.all_restarting {
+            self.containers.iter_mut().for_each(|c| c.to_kill = c.seems_running());
+            return FirstAction::KillContainers;
         }
         let inits = scenario.init_count();
         if inits > 0 && !self.compute_init_container_actions(scenario) {
-            return;
+            return FirstAction::KillContainers;
         }
-        // Regular containers come after the init containers, so under them in the lists.
-        let worker = &mut self.worker;
-        let (init_kills, init_starts) = (worker.to_kill.len(), worker.to_start.len());
-        let mut keeps_any = false;
-        for index in (inits..self.containers.len()).rev() {
-            let container = &self.containers[index];
-            let starts = if !container.seems_running() {
-                container.restartable
+        let (mut kills_any, mut keeps_any) = (inits > 0, false);
+        for index in inits..self.containers.len() {
+            let container = &mut self.containers[index];
+            if !container.seems_running() {
+                container.to_start = container.restartable;
             } else if container.probers.failed().is_some() {
-                worker.to_kill.push(index);
+                container.to_kill = true;
                 // Decided before the kill, so neither the exit code nor the rules play a part.
-                scenario.containers[index].policy(scenario.restart_policy) != RestartPolicy::Never
+                container.to_start = scenario.containers[index].policy(scenario.restart_policy)
+                    != RestartPolicy::Never;
+                kills_any = true;
             } else {
                 keeps_any = true;
-                false
-            };
-            if starts {
-                worker.to_start.push(index);
             }
+            keeps_any |= container.to_start;
         }
-        worker.kills_pod = !keeps_any && worker.to_start.len() == init_starts;
-        if init_starts > 0 {
-            worker.to_kill.rotate_left(init_kills);
-            worker.to_start.rotate_left(init_starts);
+        match (keeps_any, kills_any) {
+            (false, _) => FirstAction::KillPod,
+            (true, true) => FirstAction::KillContainers,
+            (true, false) => FirstAction::StartContainers,
         }
     }
 
+    /// A pod that was stopped as a whole, and that a rule brings back, begins again.
+    #[cold]
+    fn compute_new_sandbox_actions(&mut self, scenario: &Scenario) -> FirstAction {
+        if self.status.all_restarting {
+            // The containers are removed only by the sync after this one.
+            return FirstAction::CreateSandbox;
+        }
+        let is_done = |index: usize| {
+            scenario.containers[index].policy(scenario.restart_policy) == RestartPolicy::OnFailure
+                && self.containers[index].run.is_some_and(|run| run.exit == Exit::SUCCESS)
+        };
+        let regular = scenario.init_count()..self.containers.len();
+        let left: Vec<usize> = regular.filter(|&index| !is_done(index)).collect();
+        // Under Never a pod gets no second sandbox, whatever a Restart rule says.
+        if left.is_empty() || scenario.restart_policy == RestartPolicy::Never {
+            return FirstAction::StartContainers;
+        }
+        let first = if scenario.init_count() > 0 { &[0] } else { &left[..] };
+        first.iter().for_each(|&index| self.containers[index].to_start = true);
+        FirstAction::CreateSandbox
+    }
+
     /// Walks back from the last init container, and says whether the regular ones may be looked at.
+    #[inline(never)]
     fn compute_init_container_actions(&mut self, scenario: &Scenario) -> bool {
-        let (inits, regular) = self.containers.split_at(scenario.init_count());
-        let PodWorker { to_kill, to_start, .. } = &mut self.worker;
+        let (inits, regular) = self.containers.split_at_mut(scenario.init_count());
         // Before 1.37 an exited regular container does not count, so it is not restarted while the
         // last sidecar is down.
         let mut initialized = regular.iter().any(|container| {
             container.seems_running()
-                || (container.run.is_some() && scenario.version_rules.stays_initialized)
+                || (container.active_run().is_some() && scenario.version_rules.stays_initialized)
         });
         // Whether a later container has run, so that this one has had its turn.
         let mut passed = initialized;
-        for (index, container) in inits.iter().enumerate().rev() {
+        for index in (0..inits.len()).rev() {
+            let container = &mut inits[index];
             let sidecar = scenario.containers[index].role == Role::Sidecar;
-            let Some(run) = &container.run else {
-                to_start.extend((passed && sidecar).then_some(index));
+            let Some(run) = container.active_run() else {
+                container.to_start = passed && sidecar;
                 continue;
             };
             if passed && !sidecar {
                 continue;
             }
             let running = container.seems_running();
-            let lets_the_next_start = if sidecar {
-                running && container.probers.pass(ProbeKind::Startup)
-            } else {
-                !running && run.exit == Exit::SUCCESS
-            };
-            if index + 1 == inits.len() {
-                initialized |= lets_the_next_start;
-            } else if lets_the_next_start && !passed {
-                to_start.push(index + 1);
-            }
-            if running && container.probers.failed().is_some() {
-                to_kill.push(index);
-                to_start.push(index);
-            } else if !running && container.restartable {
-                to_start.push(index);
+            // Only a result of a sidecar's startup probe counts here, and not its `started`.
+            let is_up = running
+                && container.probers.get(ProbeKind::Startup).is_none_or(Prober::has_filed_success);
+            let lets_the_next_start =
+                if sidecar { is_up } else { !running && run.exit == Exit::SUCCESS };
+            let kills = |probe| is_up || probe == ProbeKind::Startup;
+            container.to_kill = running && container.probers.failed().is_some_and(kills);
+            container.to_start = container.to_kill || (!running && container.restartable);
+            match inits.get_mut(index + 1) {
+                Some(next) => next.to_start |= lets_the_next_start && !passed,
+                None => initialized |= lets_the_next_start,
             }
             passed = true;
         }
-        if !passed {
-            to_start.push(0);
-        }
+        inits[0].to_start |= !passed;
         initialized
     }
 

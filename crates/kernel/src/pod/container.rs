@@ -3,7 +3,7 @@
 use super::prober::{ProbeResult, Prober};
 use crate::backoff::{CrashBackOff, PullBackOff};
 use crate::run::Run;
-use crate::{Container, Exit, Instant, ProbeKind, Termination, WaitReason};
+use crate::{Container, Exit, Instant, ProbeKind, Scenario, Span, Termination, WaitReason};
 
 /// How far the newest run has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,8 +22,13 @@ pub(super) struct KubeletContainer {
     pub state: RuntimeState,
     /// Whether its policy restarts it after the newest exit.
     pub restartable: bool,
+    /// Whether the newest run was in a sandbox that has been replaced.
+    pub is_from_old_sandbox: bool,
     /// The run before the newest.
     pub previous: Option<Termination>,
+    /// The end of the newest run that the last sync found exited, by which it judges the back-off.
+    /// After a kill in that sync, this is still the run before.
+    pub known_exit: Option<Instant>,
     pub restarts: u32,
     /// Its runs in earlier pods too, so that a list of times carries on in a replacement.
     pub runs: u32,
@@ -33,6 +38,9 @@ pub(super) struct KubeletContainer {
     pub stale: bool,
     /// Why the last attempt to start it failed: the kubelet's reason cache.
     pub reason: Option<WaitReason>,
+    /// What the current sync has yet to do with it.
+    pub to_kill: bool,
+    pub to_start: bool,
     pub crash: CrashBackOff,
     pub pull: PullBackOff,
     pub probers: Probers,
@@ -52,23 +60,65 @@ pub(super) struct Kill {
 }
 
 impl KubeletContainer {
-    pub(super) fn new(spec: &Container, created: Instant, runs: u32) -> Self {
+    pub(super) fn new(spec: &Container, scenario: &Scenario, created: Instant, runs: u32) -> Self {
         Self {
             run: None,
             state: RuntimeState::Stopped,
             restartable: true,
+            is_from_old_sandbox: false,
             previous: None,
+            known_exit: None,
             restarts: 0,
             runs,
             published: true,
             stale: true,
             reason: None,
+            to_kill: false,
+            to_start: false,
             crash: CrashBackOff::default(),
             pull: PullBackOff::default(),
-            probers: Probers::new(spec, created),
+            probers: Probers::new(spec, scenario, created),
             pre_stop_ends: Instant::ZERO,
             kill: None,
         }
+    }
+
+    /// Takes a run that has just started, and returns how long ago the last one ended.
+    #[inline]
+    pub(super) fn begin(&mut self, run: Run) -> Option<Span> {
+        let ended = self.run.replace(run).map(|ended| ended.termination());
+        if let Some(ended) = ended {
+            self.previous = Some(ended);
+            self.known_exit = Some(ended.finished);
+            self.restarts = self.restarts.saturating_add(1);
+        }
+        self.runs += 1;
+        self.state = RuntimeState::Running;
+        self.reason = None;
+        self.is_from_old_sandbox = false;
+        self.published = false;
+        self.stale = true;
+        ended.map(|ended| run.started - ended.finished)
+    }
+
+    /// Removes its runs from the runtime, for RestartAllContainers.
+    pub(super) fn remove(&mut self, now: Instant) {
+        if self.run.take().is_some() {
+            self.previous = Some(Termination::made_up(Exit::RestartingAllContainers, now));
+            self.restarts = self.restarts.saturating_add(1);
+            self.known_exit = None;
+            self.state = RuntimeState::Stopped;
+            self.restartable = true;
+            self.reason = Some(WaitReason::RestartingAllContainers);
+            self.stale = true;
+            self.probers.iter_mut().for_each(|prober| prober.due = Instant::NEVER);
+        }
+    }
+
+    /// Forgets what a sync had yet to do with it.
+    pub(super) fn drop_actions(&mut self) {
+        self.to_kill = false;
+        self.to_start = false;
     }
 
     /// Leaves out the signals of a kill that have not been sent by `now`.
@@ -91,6 +141,12 @@ impl KubeletContainer {
         }
     }
 
+    /// Its newest run in the pod's present sandbox.
+    #[inline]
+    pub(super) fn active_run(&self) -> Option<&Run> {
+        self.run.as_ref().filter(|_| !self.is_from_old_sandbox)
+    }
+
     /// Whether it was running at the last relist.
     #[inline]
     pub(super) fn seems_running(&self) -> bool {
@@ -109,8 +165,8 @@ impl KubeletContainer {
 pub(super) struct Probers([Option<Prober>; 3]);
 
 impl Probers {
-    fn new(spec: &Container, created: Instant) -> Self {
-        let prober = |kind| Some(Prober::new(kind, *spec.probe(kind)?, spec.probe_hangs, created));
+    fn new(spec: &Container, scenario: &Scenario, created: Instant) -> Self {
+        let prober = |kind| Some(Prober::new(kind, *spec.probe(kind)?, spec, scenario, created));
         Self([ProbeKind::Startup, ProbeKind::Liveness, ProbeKind::Readiness].map(prober))
     }
 
@@ -140,10 +196,12 @@ impl Probers {
         self.get(kind).is_none_or(|prober| prober.result == ProbeResult::Success)
     }
 
-    /// The liveness or startup probe whose failure calls for a kill.
+    /// The startup or liveness probe whose failure calls for a kill.
     #[inline]
-    pub(super) fn failed(&self) -> Option<&Prober> {
-        let failed = |kind| self.get(kind).filter(|prober| prober.result == ProbeResult::Failure);
-        failed(ProbeKind::Liveness).or_else(|| failed(ProbeKind::Startup))
+    pub(super) fn failed(&self) -> Option<ProbeKind> {
+        let failed = |&kind: &ProbeKind| {
+            self.get(kind).is_some_and(|prober| prober.result == ProbeResult::Failure)
+        };
+        [ProbeKind::Startup, ProbeKind::Liveness].into_iter().find(failed)
     }
 }

@@ -9,7 +9,7 @@ use super::worker::{PodWorker, Work};
 use super::{Context, Lifecycle, Pod};
 use crate::backoff::{CrashBackOff, PullBackOff};
 use crate::event::Sink;
-use crate::{Detail, Event, EventKind, Instant, PodStatus, Span};
+use crate::{Detail, Event, EventKind, Instant, PodStatus, ProbeKind, Role, Span};
 
 const API_SERVER_SYNC_PERIOD: Span = Span::SECOND;
 /// From 1.35, a new kubelet's workers file no first result for a container that is older than this.
@@ -41,33 +41,50 @@ impl Pod {
             cx.sink.emit(now, self.id, EventKind::Ready(false));
         }
         cx.sink.emit(now, self.id, EventKind::Status(&self.status));
-        let to_stop = matches!(self.lifecycle, Lifecycle::Syncing | Lifecycle::Terminating);
-        if to_stop && self.worker.work != Work::Terminating {
-            (self.lifecycle, self.worker.restarts_all) = (Lifecycle::Terminating, false);
-            self.sync_terminating_pod(now, cx);
+        // The worker takes the deletion like any update: after the sync that it is busy with.
+        if self.lifecycle == Lifecycle::Syncing {
+            if !self.worker_is_busy(now) {
+                self.lifecycle = Lifecycle::Terminating;
+            }
+            self.request_sync(now);
         }
-        let gone_at = self.status.node.relist(self.stops_at().max(now));
+        self.own_sampler = Some(Box::new(cx.sampler.fork()));
+        self.stops_at = self.clone().run_unheard(cx);
+        // The API server gives a pod that has ended no grace period.
+        let has_ended = self.status.phase.is_terminal();
+        let gone_at = if has_ended { now } else { self.status.node.relist(self.stops_at) };
         cx.sink.emit(now, self.id, EventKind::Deleted { gone_at });
         gone_at
     }
 
     /// When a deleted pod reaches a terminal phase.
     pub(crate) fn stops_at(&self) -> Instant {
-        if self.status.phase.is_terminal() { Instant::ZERO } else { self.timers[Timer::Worker] }
+        self.stops_at
     }
 
     /// The status of a deleted pod once it has stopped. No observer hears how it gets there.
     pub(crate) fn last_status(mut self, cx: &Context<'_, '_>) -> PodStatus {
+        self.run_unheard(cx);
+        self.status
+    }
+
+    /// Runs a deleted pod to its end, and returns when that is.
+    fn run_unheard(&mut self, cx: &Context<'_, '_>) -> Instant {
         let mut ignore = |_: Event<'_>| ControlFlow::Continue(());
         let sink = Sink::new(Detail::Runs, &mut ignore);
         let mut unheard = Context { sampler: cx.sampler.clone(), sink, ..*cx };
-        self.run(Instant::NEVER, u64::MAX, &mut unheard);
-        self.status
+        let mut now = Instant::ZERO;
+        while !self.status.phase.is_terminal() && now < Instant::NEVER {
+            now = self.due();
+            self.run(now, 1, &mut unheard);
+        }
+        now
     }
 
     /// Stops the kubelet. The next one reads its pods after a second, and then waits for a relist.
     pub(crate) fn restart_kubelet(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         match self.lifecycle {
+            _ if self.status.terminating => {}
             Lifecycle::Syncing => {
                 let back = self.status.node.relist(now + cx.sampler.late(API_SERVER_SYNC_PERIOD));
                 self.containers.iter_mut().for_each(|container| container.abandon_kill(now));
@@ -77,16 +94,18 @@ impl Pod {
                 self.block(Work::KubeletStarting, back);
             }
             // With the reason cache gone, a container that was waiting shows its last exit again.
-            Lifecycle::Terminated if !self.status.terminating => {
+            Lifecycle::Terminated => {
                 let exited = self.containers.iter_mut().filter(|container| container.run.is_some());
                 exited.for_each(|container| container.set_reason(None));
                 self.update_status(now, cx);
+                self.record_deadline(now, cx);
             }
-            Lifecycle::Terminating | Lifecycle::Terminated | Lifecycle::Unreachable => {}
+            Lifecycle::Terminating | Lifecycle::Unreachable => {}
         }
     }
 
     /// A new kubelet knows only what the runtime and the API server hold.
+    #[cold]
     pub(super) fn adopt(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         self.see_exits();
         let is_trusted = |container: &KubeletContainer| {
@@ -97,6 +116,7 @@ impl Pod {
         for container in &mut self.containers {
             (container.crash, container.pull) = (CrashBackOff::default(), PullBackOff::default());
             (container.reason, container.published, container.stale) = (None, true, true);
+            container.drop_actions();
             let stays_unready = is_trusted(container) && !self.status.ready;
             for prober in container.probers.iter_mut() {
                 // A new kubelet spreads its probes over their first period.
@@ -104,14 +124,22 @@ impl Pod {
                 prober.restart(first_tick, prober.kills() || !stays_unready);
             }
         }
-        self.worker =
-            PodWorker { stopped_sandbox: self.worker.stopped_sandbox, ..PodWorker::new(now) };
+        self.worker = PodWorker::new(now);
+        // This kubelet may find the pod deleted.
+        if self.status.terminating {
+            self.lifecycle = Lifecycle::Terminating;
+        }
         self.update_status(now, cx);
         for index in 0..self.containers.len() {
             let container = &mut self.containers[index];
             container.probers.iter_mut().for_each(Prober::forget_streaks);
             if !is_trusted(container) {
                 container.probers.iter_mut().for_each(Prober::reset);
+            } else if cx.scenario.containers[index].role == Role::Sidecar
+                && let Some(startup) = container.probers.get_mut(ProbeKind::Startup)
+            {
+                // It files its success at its first tick, and the containers after it wait for that.
+                startup.knows_run = false;
             }
             self.schedule_probes(now, index, cx);
         }

@@ -22,23 +22,27 @@ impl Pod {
             timers,
             lifecycle,
             deadline,
+            sandbox,
             // These follow from the rest, or only count.
             id: _,
             phase: _,
             restarts: _,
             unready_since: _,
-            has_sandbox: _,
+            // A deleted pod has no cycle.
+            stops_at: _,
+            own_sampler: _,
         } = self;
         let mut words = Words {
             now,
             words: vec![*lifecycle as u64, status.initialized.into(), status.all_restarting.into()],
         };
+        words.words.push(*sandbox as u64);
         words.upcoming(timers.0.into_iter().chain([*deadline]));
         words.worker(worker);
         for (index, (container, status)) in containers.iter().zip(&status.containers).enumerate() {
             let starting = [Work::Starting(index), Work::FailingPostStart(index)]
                 .contains(&worker.work)
-                || worker.to_start.contains(&index);
+                || container.to_start;
             words.container(container, status, !starting && is_at_rest(container), scenario);
         }
         Fingerprint(words.words)
@@ -81,16 +85,14 @@ impl Words {
         let PodWorker {
             work,
             update_at,
-            relisted_at,
+            // Nominally no sync waits for a relist.
+            synced_at: _,
             pending,
             changed,
             result: SyncResult { acted, failed, created_sandbox, deadline, retry_at },
-            ref to_kill,
-            ref to_start,
-            kills_pod,
-            restarts_all,
             may_restart_all_at,
-            stopped_sandbox,
+            // Nominal timing leaves those syncs out.
+            is_restless: _,
         } = *worker;
         self.words.push(match work {
             Work::Idle => 0,
@@ -98,15 +100,13 @@ impl Words {
             Work::PostStart => 3,
             Work::Terminating => 2,
             Work::KubeletStarting => 4,
-            Work::Starting(index) => 5 + 2 * index as u64,
-            Work::FailingPostStart(index) => 6 + 2 * index as u64,
+            Work::CreatingSandbox => 5,
+            Work::KillingPod => 6,
+            Work::Starting(index) => 7 + 2 * index as u64,
+            Work::FailingPostStart(index) => 8 + 2 * index as u64,
         });
-        for list in [to_kill, to_start] {
-            self.words.extend(list.iter().map(|&index| index as u64).chain([u64::MAX]));
-        }
-        self.flags([pending, changed, acted, failed, created_sandbox, kills_pod, restarts_all]);
-        self.flags([stopped_sandbox]);
-        self.upcoming([update_at, relisted_at, deadline, retry_at, may_restart_all_at]);
+        self.flags([pending, changed, acted, failed, created_sandbox]);
+        self.upcoming([update_at, deadline, retry_at, may_restart_all_at]);
     }
 
     fn container(
@@ -120,20 +120,32 @@ impl Words {
             run,
             state,
             restartable,
+            is_from_old_sandbox,
             previous,
+            known_exit,
             restarts: _,
             runs,
             published,
             stale,
             reason,
+            to_kill,
+            to_start,
             crash,
             pull,
             ref probers,
             pre_stop_ends: _,
             kill: _,
         } = c;
-        self.flags([run.is_some(), restartable, published, stale, reason.is_some()]);
+        self.flags([
+            run.is_some(),
+            restartable,
+            published,
+            stale,
+            reason.is_some(),
+            is_from_old_sandbox,
+        ]);
         self.flags([status.is_running(), status.has_succeeded(), status.started, status.ready]);
+        self.flags([to_kill, to_start]);
         self.words.extend([state as u64, runs.min(scenario.lead_in() + 1).into()]);
         self.words.extend(pull.entry.map(|entry| entry.delay.as_millis()));
         self.upcoming([pull.deadline()]);
@@ -149,10 +161,8 @@ impl Words {
             self.times([started, ends, from, until, recovers]);
             self.words.extend([u64::from(exit.code()), sound.into()]);
         }
-        self.times(
-            [status.newest_exit(), previous]
-                .map(|run| run.map_or(Instant::NEVER, |run| run.finished)),
-        );
+        let previous = previous.filter(|run| !run.exit.is_made_up()).map(|run| run.finished);
+        self.times([known_exit, previous].map(|at| at.unwrap_or(Instant::NEVER)));
         self.words.push(crash.entry.map_or(0, |entry| entry.delay.as_millis()));
         self.times(crash.entry.map(|entry| entry.last_update));
         probers.iter().for_each(|prober| self.prober(prober));
@@ -172,6 +182,7 @@ impl Words {
             // These never change, or are taken for a container at rest too.
             kind: _,
             failure_takes: _,
+            counts_ahead: _,
             result: _,
         } = *prober;
         let phase = (self.now - origin).as_millis() % probe.period.as_millis();

@@ -1,69 +1,44 @@
 //! Stopping containers (killContainer, killPod and SyncTerminatingPod).
 
-use super::container::{Kill, RuntimeState};
+use super::container::{Kill, KubeletContainer, RuntimeState};
 use super::timers::{Timer, Timers};
 use super::worker::Work;
-use super::{Context, Lifecycle, Pod};
+use super::{Context, Lifecycle, Pod, Sandbox};
 use crate::{Container, EventKind, Exit, Instant, KillReason, Phase, Role, Scenario, Span};
 
 /// A process gets this long after SIGTERM, whatever is left of its grace period.
 const MINIMUM_GRACE: Span = Span::from_secs(2);
 
 impl Pod {
-    /// Begins to stop one container, and returns when it has stopped.
-    #[inline(always)]
-    pub(super) fn kill_one(
-        &mut self,
-        now: Instant,
-        index: usize,
-        reason: KillReason,
-        cx: &mut Context<'_, '_>,
-    ) -> Instant {
-        self.kill_container(now, index, reason, now, now, cx)
-    }
-
     /// Begins to stop every container, and returns when all have stopped. They share one grace
     /// period. Sidecars get SIGTERM in reverse order, once the others are gone.
+    #[cold]
     pub(super) fn kill_pod(&mut self, now: Instant, cx: &mut Context<'_, '_>) -> Instant {
-        let begins = self.worker_is_free_at(now);
-        let mut stopped = begins;
+        let mut stopped = now;
         for sidecars in [false, true] {
             for (index, spec) in cx.scenario.containers.iter().enumerate().rev() {
                 if (spec.role == Role::Sidecar) != sidecars {
                     continue;
                 }
                 if self.containers[index].seems_running() {
-                    let turn = if sidecars { stopped } else { begins };
+                    let turn = if sidecars { stopped } else { now };
                     let reason = KillReason::StopPod;
-                    stopped =
-                        stopped.max(self.kill_container(now, index, reason, begins, turn, cx));
+                    stopped = stopped.max(self.kill_container(now, index, reason, turn, cx));
                 }
             }
         }
-        self.worker.to_kill.clear();
-        self.worker.to_start.clear();
+        self.containers.iter_mut().for_each(KubeletContainer::drop_actions);
         stopped
     }
 
-    /// A deletion waits for a `postStart` hook, and like any update for the relist after a sync.
-    fn worker_is_free_at(&self, now: Instant) -> Instant {
-        match self.worker.work {
-            Work::PostStart | Work::FailingPostStart(_) => {
-                self.status.node.relist(self.timers[Timer::Worker])
-            }
-            _ => now.max(self.worker.relisted_at),
-        }
-    }
-
-    /// Runs the `preStop` hook when the kill `begins`, waits for the container's `turn`, and then
-    /// sends SIGTERM.
+    /// Runs the `preStop` hook, waits for the container's `turn`, and then sends SIGTERM. Returns
+    /// when the container has stopped.
     #[inline(always)]
-    fn kill_container(
+    pub(super) fn kill_container(
         &mut self,
         now: Instant,
         index: usize,
         reason: KillReason,
-        begins: Instant,
         turn: Instant,
         cx: &mut Context<'_, '_>,
     ) -> Instant {
@@ -75,8 +50,8 @@ impl Pod {
 
         // The kubelet takes each wait off the grace period in whole seconds.
         let mut grace = grace_period(spec, reason, cx.scenario);
-        let mut sigterm = begins;
-        container.pre_stop_ends = begins + cx.sampler.draw(&spec.pre_stop, container.runs - 1);
+        let mut sigterm = now;
+        container.pre_stop_ends = now + cx.sampler.draw(&spec.pre_stop, container.runs - 1);
         for until in [container.pre_stop_ends, turn] {
             if until > sigterm {
                 let wait = (until - sigterm).min(grace);
@@ -93,7 +68,7 @@ impl Pod {
             KillReason::FailedProbe(probe) => Some(probe),
             // A sync also stops the pod when a probe fails the last container that is left.
             KillReason::StopPod if self.lifecycle == Lifecycle::Syncing => {
-                container.probers.failed().map(|prober| prober.kind)
+                container.probers.failed()
             }
             _ => None,
         });
@@ -110,6 +85,7 @@ impl Pod {
     }
 
     /// Stops a pod that is finished or deleted.
+    #[cold]
     pub(super) fn sync_terminating_pod(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         (self.timers[Timer::Probe], self.timers[Timer::Sync]) = (Instant::NEVER, Instant::NEVER);
         self.containers.iter_mut().for_each(|container| container.stale = true);
@@ -119,6 +95,7 @@ impl Pod {
         self.block(Work::Terminating, stopped);
     }
 
+    #[cold]
     pub(super) fn finish_terminating(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         self.see_exits();
         // Once at the end of SyncTerminatingPod, and once in SyncTerminatedPod.
@@ -129,7 +106,8 @@ impl Pod {
         let succeeded = regular.all(|c| c.run.is_some_and(|run| run.exit == Exit::SUCCESS));
         let failed = self.phase == Phase::Failed || !succeeded;
         self.phase = if failed { Phase::Failed } else { Phase::Succeeded };
-        (self.lifecycle, self.has_sandbox) = (Lifecycle::Terminated, false);
+        self.lifecycle = Lifecycle::Terminated;
+        self.sandbox = Sandbox::Stopped;
         self.containers.iter_mut().for_each(|container| container.stale = true);
         self.update_status(now, cx);
         self.timers = Timers::NONE;
@@ -139,7 +117,7 @@ impl Pod {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn grace_period(spec: &Container, reason: KillReason, scenario: &Scenario) -> Span {
     let own = match reason {
         KillReason::FailedProbe(kind) if scenario.version_rules.probe_grace => {

@@ -1,6 +1,6 @@
 //! One pod on one kubelet: a state machine with a few timers and no queue.
 //!
-//! The files follow the kubelet's own: `worker` is pod_workers.go and the relist, `sync` is SyncPod,
+//! The files follow the kubelet's own: `updates` is pod_workers.go and the relist, `sync` is SyncPod,
 //! `actions` is computePodActions, and `status` is generateAPIPodStatus.
 
 mod actions;
@@ -13,13 +13,15 @@ mod probes;
 mod status;
 mod sync;
 mod timers;
+mod updates;
 mod worker;
 
 use container::{KubeletContainer, RuntimeState};
 use timers::{Timer, Timers};
-use worker::PodWorker;
+use worker::{PodWorker, Work};
 
 use crate::context::Context;
+use crate::sampler::Sampler;
 use crate::{EventKind, Instant, Phase, PodId, PodStatus};
 
 /// What a pod takes over from the one that it replaces, so that RESTARTS and lists of times go on.
@@ -41,6 +43,15 @@ enum Lifecycle {
     Unreachable,
 }
 
+/// The pod's sandbox: its network and namespaces, in which its containers run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Sandbox {
+    Missing,
+    Ready,
+    /// It was stopped along with every container, and cannot be started again.
+    Stopped,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Pod {
     pub id: PodId,
@@ -58,8 +69,11 @@ pub(crate) struct Pod {
     unready_since: Instant,
     /// When it is past its `activeDeadlineSeconds`.
     deadline: Instant,
-    /// Whether the kubelet has tried to start any container.
-    has_sandbox: bool,
+    sandbox: Sandbox,
+    /// When it has stopped, once it is deleted.
+    stops_at: Instant,
+    /// Once it is deleted it makes its own draws, so that its end can be told in advance.
+    own_sampler: Option<Box<Sampler>>,
 }
 
 impl Pod {
@@ -71,7 +85,12 @@ impl Pod {
         cx: &mut Context<'_, '_>,
     ) -> Self {
         let containers = cx.scenario.containers.iter().enumerate().map(|(index, spec)| {
-            KubeletContainer::new(spec, now, replaced.runs.get(index).copied().unwrap_or(0))
+            KubeletContainer::new(
+                spec,
+                cx.scenario,
+                now,
+                replaced.runs.get(index).copied().unwrap_or(0),
+            )
         });
         let node = cx.sampler.node();
         // The kubelet counts from a start time in whole seconds, and looks once a second.
@@ -89,7 +108,9 @@ impl Pod {
             restarts: replaced.restarts,
             unready_since: now,
             deadline,
-            has_sandbox: false,
+            sandbox: Sandbox::Missing,
+            stops_at: Instant::NEVER,
+            own_sampler: None,
         };
         pod.timers[Timer::Sync] = now;
         cx.sink.emit(now, id, EventKind::Created);
@@ -115,7 +136,19 @@ impl Pod {
 
     /// Fires the timers that are due by `until`, but no more than `most`, and returns how many.
     pub(crate) fn run(&mut self, until: Instant, most: u64, cx: &mut Context<'_, '_>) -> u64 {
-        let until = until.min(Instant::LAST);
+        self.swap_samplers(cx);
+        let steps = self.fire_timers(until.min(Instant::LAST), most, cx);
+        self.swap_samplers(cx);
+        steps
+    }
+
+    fn swap_samplers(&mut self, cx: &mut Context<'_, '_>) {
+        if let Some(own) = &mut self.own_sampler {
+            std::mem::swap(&mut **own, &mut cx.sampler);
+        }
+    }
+
+    fn fire_timers(&mut self, until: Instant, most: u64, cx: &mut Context<'_, '_>) -> u64 {
         for steps in 0..most {
             let now = self.timers.earliest();
             if now > until || cx.sink.stopped {
@@ -139,7 +172,7 @@ impl Pod {
 
     /// Ends the first run that is due to end.
     fn exit(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
-        let stopping = self.lifecycle != Lifecycle::Syncing || self.worker.kills_pod;
+        let stopping = self.lifecycle != Lifecycle::Syncing || self.worker.work == Work::KillingPod;
         let Some(index) = self.containers.iter().position(|container| container.ends() <= now)
         else {
             return;

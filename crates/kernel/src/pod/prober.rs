@@ -4,7 +4,11 @@
 //! change something, and that of a healthy container sets none.
 
 use crate::run::Run;
-use crate::{Instant, Probe, ProbeKind, Span};
+use crate::sampler::NodeClocks;
+use crate::{Container, Instant, Probe, ProbeKind, Scenario, Span};
+
+/// Sets apart two things that tie in the model, and never do on a real clock.
+pub(super) const MOMENT: Span = Span::from_millis(1);
 
 /// What a worker has published about the current run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,8 +24,9 @@ pub(super) struct Target<'r> {
     pub run: &'r Run,
     pub running: bool,
     pub started: bool,
-    /// The run's start, cut to a whole second. The initial delay counts from it.
-    pub started_at: Instant,
+    /// Whether it has exited for good, so that a worker which looks at it ends.
+    pub is_over: bool,
+    pub node: &'r NodeClocks,
     /// Whether each failure must have its own tick. If not, those that only count are skipped.
     pub each_failure: bool,
 }
@@ -41,6 +46,8 @@ pub(super) struct Prober {
     pub probe: Probe,
     /// How long a failing probe takes.
     pub failure_takes: Span,
+    /// Whether failures can be counted before they happen. A restart rule can cut a run short.
+    pub counts_ahead: bool,
     /// Ticks fall at whole periods from here, whatever the container does.
     pub origin: Instant,
     /// The streaks outlive a run: its successor inherits them.
@@ -59,11 +66,19 @@ pub(super) struct Prober {
 }
 
 impl Prober {
-    pub(super) fn new(kind: ProbeKind, probe: Probe, hangs: bool, origin: Instant) -> Self {
+    pub(super) fn new(
+        kind: ProbeKind,
+        probe: Probe,
+        spec: &Container,
+        scenario: &Scenario,
+        origin: Instant,
+    ) -> Self {
+        let hangs = spec.probe_hangs && !probe.lacks_port;
         Self {
             kind,
             probe,
-            failure_takes: if hangs && !probe.lacks_port { probe.timeout } else { Span::ZERO },
+            failure_takes: if hangs { probe.timeout } else { Span::ZERO },
+            counts_ahead: scenario.containers.iter().all(|spec| spec.restart_rules.is_empty()),
             origin,
             failures: 0,
             successes: 0,
@@ -81,6 +96,10 @@ impl Prober {
         self.kind != ProbeKind::Readiness
     }
 
+    pub(super) fn has_filed_success(&self) -> bool {
+        self.knows_run && self.result == ProbeResult::Success
+    }
+
     /// Forgets the last run, when a sync publishes a new one.
     #[inline]
     pub(super) fn reset(&mut self) {
@@ -93,14 +112,25 @@ impl Prober {
         (self.knows_run, self.on_hold) = (self.kind == ProbeKind::Liveness, false);
     }
 
+    /// Like [`Self::reset`]. A sound run is not the one to pay for the failures before it.
+    #[inline]
+    pub(super) fn reset_for(&mut self, is_sound: bool) {
+        self.reset();
+        if is_sound {
+            self.failures = 0;
+        }
+    }
+
     pub(super) fn forget_streaks(&mut self) {
-        (self.failures, self.successes, self.due) = (0, 0, Instant::NEVER);
+        self.failures = 0;
+        self.successes = 0;
+        self.due = Instant::NEVER;
     }
 
     /// Becomes a new kubelet's worker.
     pub(super) fn restart(&mut self, first_tick: Instant, passes: bool) {
         self.forget_streaks();
-        self.result = if passes { ProbeResult::Success } else { ProbeResult::Failure };
+        self.result = if passes { ProbeResult::Success } else { ProbeResult::Unknown };
         (self.origin, self.knows_run, self.on_hold) = (first_tick, true, false);
     }
 
@@ -108,17 +138,27 @@ impl Prober {
     #[inline]
     pub(super) fn schedule(&mut self, now: Instant, target: &Target<'_>) {
         self.held_trigger = None;
-        self.schedule_from(self.tick_after(now), target);
+        if self.on_hold {
+            self.due = Instant::NEVER;
+        } else {
+            self.schedule_from(self.tick_after(now), target);
+        }
     }
 
     /// Makes the extra probe that a sync asks of a readiness worker.
     pub(super) fn trigger(&mut self, now: Instant, resets_ticker: bool, target: &Target<'_>) {
-        // A new kubelet's worker is still asleep.
-        if now < self.origin {
+        // A new kubelet's worker is still asleep, and finds the request after its first probe.
+        if now + MOMENT < self.origin {
+            self.held_trigger = Some(false);
             return;
         }
-        if self.is_under_way(now) && self.hangs_until_recovery(now, target.run) {
-            self.held_trigger = Some(resets_ticker);
+        if self.is_under_way(now) {
+            // Only `each_failure` shows the probes of a run that never recovers, so they move no tick.
+            let is_timed = self.hangs_until_recovery(now, target.run);
+            self.held_trigger = Some(resets_ticker && is_timed);
+            if resets_ticker && !is_timed {
+                self.origin = now;
+            }
             return;
         }
         if resets_ticker {
@@ -134,18 +174,29 @@ impl Prober {
                 (self.kind == ProbeKind::Startup) == target.started
                     || (self.probe.lacks_port && !target.each_failure)
             } else {
-                self.result == ProbeResult::Failure
+                self.result == ProbeResult::Failure && !target.is_over
             };
         if !self.knows_run || !(idle || target.running) {
             (self.begins, self.due) = (tick, tick);
         } else if idle {
             self.due = Instant::NEVER;
         } else {
-            let allowed = target.started_at + self.probe.initial_delay;
-            let tick = if tick < allowed { self.tick_from(allowed) } else { tick };
+            let tick = self.after_initial_delay(tick, target);
             let tick = if self.kills() { self.skip_failures(tick, target) } else { tick };
             self.begin_at(tick, target.run);
         }
+    }
+
+    /// The first tick from `tick` on that the initial delay allows. That counts from the run's
+    /// start, cut to a whole second.
+    #[inline]
+    fn after_initial_delay(&self, tick: Instant, target: &Target<'_>) -> Instant {
+        let started = target.run.started;
+        if tick - started >= self.probe.initial_delay {
+            return tick;
+        }
+        let allowed = started - target.node.truncation(started) + self.probe.initial_delay;
+        if tick < allowed { self.tick_from(allowed) } else { tick }
     }
 
     /// Takes the tick that is due, and says whether a probe failed.
@@ -176,6 +227,7 @@ impl Prober {
 
     fn succeed(&mut self, now: Instant, healthy_until: Instant, target: &Target<'_>) -> Update {
         let run = target.run;
+        self.held_trigger = None;
         self.failures = 0;
         self.successes = (self.successes + 1).min(self.probe.success_threshold);
         if self.successes < self.probe.success_threshold && self.result != ProbeResult::Success {
@@ -231,6 +283,17 @@ impl Prober {
         is_last
     }
 
+    /// Whether the tick that is due at `now` calls for a kill.
+    pub(super) fn is_about_to_kill(&self, now: Instant, run: &Run) -> bool {
+        self.due == now
+            && self.kills()
+            && self.knows_run
+            && !self.probe.lacks_port
+            && self.failures + 1 >= self.probe.failure_threshold
+            && self.begins < run.ends
+            && !run.health.at(self.begins).0
+    }
+
     /// Whether a probe has begun, and has no result yet.
     #[inline]
     pub(super) fn is_under_way(&self, now: Instant) -> bool {
@@ -254,6 +317,9 @@ impl Prober {
         let stride = self.probe.period.max(self.failure_takes);
         let mut skipped = (last_failure - tick).as_millis().div_ceil(stride.as_millis());
         if self.result != ProbeResult::Failure {
+            if !self.counts_ahead {
+                return tick;
+            }
             skipped = skipped.min((self.probe.failure_threshold - self.failures - 1).into());
             self.failures += skipped as u32;
         }

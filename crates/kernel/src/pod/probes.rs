@@ -1,11 +1,14 @@
 //! How the kubelet drives a pod's probe workers and reacts to them (prober_manager.go).
 
 use super::container::{KubeletContainer, RuntimeState};
-use super::prober::{ProbeResult, Target, Update};
+use super::prober::{MOMENT, ProbeResult, Prober, Target, Update};
 use super::timers::Timer;
 use super::{Context, Lifecycle, Pod};
 use crate::run::Run;
-use crate::{ContainerStatus, Detail, EventKind, Instant, PodStatus, ProbeKind, Scenario, Span};
+use crate::{
+    ContainerStatus, Detail, EventKind, Gate, Instant, PodStatus, ProbeKind, RestartPolicy,
+    Scenario, Span,
+};
 
 /// For so long into a run, periodic syncs are simulated even if their extra probes can only fail.
 /// Those add to the count of Unhealthy events, and move the ticker.
@@ -14,6 +17,9 @@ const FAILING_PROBES_SYNCED_FOR: Span = Span::from_secs(6 * 3600);
 impl Pod {
     /// Takes the tick of the first worker that is due.
     pub(super) fn probe(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        if self.containers.len() > 1 && !cx.sampler.is_nominal() {
+            self.break_tie_of_kills(now, cx);
+        }
         let due = self.containers.iter().enumerate().find_map(|(index, container)| {
             Some((index, container.probers.iter().find(|prober| prober.due <= now)?.kind))
         });
@@ -23,10 +29,35 @@ impl Pod {
         self.set_probe_timer();
     }
 
+    /// A pod's workers tick together, but report one by one. So if several containers fail for the
+    /// last time at one tick, the sync that the first report starts kills only that container.
+    #[inline(never)]
+    fn break_tie_of_kills(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        let mut tied = self.probers_about_to_kill(now).count();
+        if tied > 1 {
+            let first = cx.sampler.pick(tied);
+            for prober in self.probers_about_to_kill(now) {
+                tied -= 1;
+                if tied != first {
+                    prober.due = now + MOMENT;
+                }
+            }
+        }
+    }
+
+    fn probers_about_to_kill(&mut self, now: Instant) -> impl Iterator<Item = &mut Prober> {
+        let published = self.containers.iter_mut().filter(|container| container.published);
+        published.filter_map(move |KubeletContainer { run, probers, .. }| {
+            let run = run.as_ref()?;
+            probers.iter_mut().find(|prober| prober.is_about_to_kill(now, run))
+        })
+    }
+
     fn do_probe(&mut self, now: Instant, index: usize, probe: ProbeKind, cx: &mut Context<'_, '_>) {
         let container = &mut self.containers[index];
         let status = &self.status.containers[index];
         let each_failure = wants_each_failure(container, status, cx);
+        let is_over = is_over(container, &self.status, index, cx);
         let Some(prober) = container.probers.get_mut(probe) else { return };
         // Until a new run is published, probes are aimed at the old one, which is gone.
         let Some(run) =
@@ -35,11 +66,14 @@ impl Pod {
             prober.due = Instant::NEVER;
             return;
         };
-        let (update, failed) =
-            prober.do_probe(now, &target(run, &self.status, index, each_failure));
+        let (update, failed) = prober
+            .do_probe(now, &Target { is_over, ..target(run, &self.status, index, each_failure) });
+        if is_over && is_made_again(index, probe, cx.scenario) {
+            self.worker.is_restless = true;
+        }
         if update == Update::Initial && !cx.sampler.is_nominal() {
             // A probe takes a moment, so the sync that the first result calls for does not see it.
-            prober.due = prober.due.max(now + Span::from_millis(1));
+            prober.due = prober.due.max(now + MOMENT);
         }
         let success = prober.result == ProbeResult::Success;
         if failed {
@@ -98,19 +132,20 @@ impl Pod {
     pub(super) fn schedule_probes(&mut self, now: Instant, index: usize, cx: &mut Context<'_, '_>) {
         let each_failure =
             wants_each_failure(&self.containers[index], &self.status.containers[index], cx);
+        let is_over = is_over(&self.containers[index], &self.status, index, cx);
         let KubeletContainer { run: Some(run), probers, .. } = &mut self.containers[index] else {
             return;
         };
         if self.lifecycle != Lifecycle::Syncing {
             return;
         }
-        let target = target(run, &self.status, index, each_failure);
+        let target = Target { is_over, ..target(run, &self.status, index, each_failure) };
         for prober in probers.iter_mut() {
             // A probe that still hangs when its process is gone fails all the same.
-            if !target.running && prober.is_under_way(now) && prober.begins < run.ends {
+            if (!target.running || prober.begins < run.started) && prober.is_under_way(now) {
                 let failed = EventKind::ProbeFailed { container: index, probe: prober.kind };
                 cx.sink.emit(now, self.id, failed);
-                if prober.count_failure() {
+                if !target.running && prober.begins < run.ends && prober.count_failure() {
                     continue;
                 }
             }
@@ -120,7 +155,8 @@ impl Pod {
     }
 
     /// Each sync asks for an extra readiness probe of a container that is started but not ready.
-    pub(super) fn trigger_readiness(&mut self, now: Instant, cx: &Context<'_, '_>) {
+    #[inline(never)]
+    pub(super) fn trigger_readiness(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         let resets =
             cx.scenario.version_rules.manual_probe_resets_ticker && !cx.sampler.is_nominal();
         for (index, container) in self.containers.iter_mut().enumerate() {
@@ -128,14 +164,16 @@ impl Pod {
             let status = &self.status.containers[index];
             let unready = status.started && !status.ready;
             if let Some(prober) = probers.get_mut(ProbeKind::Readiness).filter(|_| unready) {
-                prober.trigger(now, resets, &target(run, &self.status, index, true));
+                // The ticks that follow from this one come just before or just after another probe's.
+                let at = if resets { now + cx.sampler.below(MOMENT * 2) } else { now };
+                prober.trigger(at, resets, &target(run, &self.status, index, true));
             }
         }
         self.set_probe_timer();
     }
 
     /// Whether a periodic sync's extra readiness probe matters.
-    #[inline]
+    #[inline(never)]
     pub(super) fn awaits_readiness(&self, now: Instant, scenario: &Scenario) -> bool {
         let matters = |index: usize, run: &Run| {
             let (healthy, until) = run.health.at(now);
@@ -144,12 +182,11 @@ impl Pod {
             (may_pass && (healthy || until < run.ends))
                 || (started && now - run.started < FAILING_PROBES_SYNCED_FOR)
         };
-        scenario.has_readiness_probe
-            && self.containers.iter().enumerate().any(|(index, container)| {
-                container.state == RuntimeState::Running
-                    && !container.probers.pass(ProbeKind::Readiness)
-                    && container.run.as_ref().is_some_and(|run| matters(index, run))
-            })
+        self.containers.iter().enumerate().any(|(index, container)| {
+            container.state == RuntimeState::Running
+                && !container.probers.pass(ProbeKind::Readiness)
+                && container.run.as_ref().is_some_and(|run| matters(index, run))
+        })
     }
 
     pub(super) fn set_probe_timer(&mut self) {
@@ -172,15 +209,46 @@ fn wants_each_failure(
     carried || cx.sink.detail >= Detail::Everything
 }
 
+/// Whether a container's workers end when they next look at it.
 #[inline]
-fn target<'r>(run: &'r Run, status: &PodStatus, index: usize, each_failure: bool) -> Target<'r> {
+fn is_over(
+    container: &KubeletContainer,
+    pod: &PodStatus,
+    index: usize,
+    cx: &Context<'_, '_>,
+) -> bool {
+    let scenario = cx.scenario;
+    let ends_workers = || match scenario.kubelet.gates.is_on(Gate::RestartRules, scenario.version) {
+        true => scenario.version_rules.probers_follow_restart_rules,
+        false => scenario.restart_policy == RestartPolicy::Never,
+    };
+    !container.restartable
+        && !pod.containers[index].is_running()
+        && !pod.all_restarting
+        && !cx.sampler.is_nominal()
+        && ends_workers()
+}
+
+/// Whether each sync makes a worker again that has ended. The new one files a result, which calls
+/// for another sync, and ends too. Up to 1.36 a sync stops at the first worker that is still there.
+fn is_made_again(index: usize, kind: ProbeKind, scenario: &Scenario) -> bool {
+    let regular = scenario.containers.iter().enumerate().skip(scenario.init_count());
+    let mut workers = regular.flat_map(|(index, spec)| {
+        let kinds = [ProbeKind::Startup, ProbeKind::Readiness, ProbeKind::Liveness].into_iter();
+        kinds.filter(|&kind| spec.probe(kind).is_some()).map(move |kind| (index, kind))
+    });
+    scenario.version_rules.adds_every_missing_prober || workers.next() == Some((index, kind))
+}
+
+#[inline]
+fn target<'r>(run: &'r Run, status: &'r PodStatus, index: usize, each_failure: bool) -> Target<'r> {
     let container = &status.containers[index];
-    let started_at = run.started - status.node.truncation(run.started);
     Target {
         run,
         running: container.is_running(),
         started: container.started,
-        started_at,
+        is_over: false,
+        node: &status.node,
         each_failure,
     }
 }

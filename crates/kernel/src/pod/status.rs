@@ -1,14 +1,21 @@
 //! The status that a sync publishes before it acts (generateAPIPodStatus in kubelet_pods.go).
 
 use super::container::KubeletContainer;
-use super::prober::Prober;
-use super::{Context, Lifecycle, Pod};
+use super::{Context, Lifecycle, Pod, Sandbox};
 use crate::{
     ContainerState, ContainerStatus, EventKind, Exit, Instant, Phase, ProbeKind, Role, Scenario,
     Termination, WaitReason,
 };
 
 impl Pod {
+    /// Whether a new status may differ from the last.
+    #[inline]
+    pub(super) fn status_is_stale(&self, now: Instant) -> bool {
+        self.containers.iter().any(|container| container.stale)
+            || now >= self.deadline
+            || self.status.has_sandbox != (self.sandbox == Sandbox::Ready)
+    }
+
     pub(super) fn update_status(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         let mut changed = self.status.containers.is_empty();
         if changed {
@@ -37,7 +44,7 @@ impl Pod {
         }
         let held_back = self.phase.is_terminal() && self.lifecycle != Lifecycle::Terminated;
         let phase = if held_back { self.status.phase } else { self.phase };
-        let has_sandbox = self.has_sandbox && !self.worker.stopped_sandbox;
+        let has_sandbox = self.sandbox == Sandbox::Ready;
         if !changed && (phase, has_sandbox) == (self.status.phase, self.status.has_sandbox) {
             return;
         }
@@ -68,10 +75,11 @@ impl Pod {
         let is_new = !std::mem::replace(&mut container.published, true);
         let sound = container.run.as_ref().is_some_and(|run| run.sound);
         if is_new {
-            container.probers.iter_mut().for_each(Prober::reset);
-            if sound {
-                container.probers.iter_mut().for_each(|prober| prober.failures = 0);
-            }
+            container.probers.iter_mut().for_each(|prober| prober.reset_for(sound));
+        }
+        if !container.seems_running() {
+            container.known_exit =
+                container.active_run().map(|run| run.ends).or(container.known_exit);
         }
         let (state, last) = self.container_state(now, index, scenario);
         let container = &mut self.containers[index];
@@ -127,7 +135,7 @@ impl Pod {
             (Some(run), Some(reason))
                 if container.restartable
                     && scenario.shows_waits
-                    && !self.status.terminating
+                    && !self.knows_of_deletion()
                     && (index >= scenario.init_count() || run.exit != Exit::SUCCESS) =>
             {
                 (reason, Some(run.termination()))
@@ -136,7 +144,7 @@ impl Pod {
                 // The kubelet keeps one dead container, so the relist after the one that saw this
                 // exit finds the run before it gone. From 1.36 the status keeps its last state.
                 let node = &self.status.node;
-                let removed = !node.is_prompt() && now >= node.relist(node.relist(run.ends));
+                let removed = !node.is_prompt() && node.has_relisted_twice(run.ends, now);
                 let shown = self.status.containers[index].last;
                 let last = match removed {
                     false => *previous,
@@ -147,15 +155,20 @@ impl Pod {
                 };
                 return (ContainerState::Terminated(run.termination()), last);
             }
-            (None, reason) => (reason.unwrap_or(first_wait_reason(scenario)), None),
+            (None, reason) => (reason.unwrap_or(first_wait_reason(scenario)), *previous),
         };
         // TerminatePod leaves no container waiting whose turn had come.
         let had_its_turn = last.is_some() || self.status.initialized;
         if self.lifecycle == Lifecycle::Terminated && had_its_turn {
-            let unknown = Termination { started: now, finished: now, exit: Exit::StatusUnknown };
+            let unknown = Termination::made_up(Exit::StatusUnknown, now);
             return (ContainerState::Terminated(unknown), last);
         }
         (ContainerState::Waiting(reason), last)
+    }
+
+    /// A sync that was called for before the deletion still has the pod as it was.
+    fn knows_of_deletion(&self) -> bool {
+        self.status.terminating && self.lifecycle != Lifecycle::Syncing
     }
 
     /// The commonest case of `get_phase`: the last container is a regular one, and is restarted.
@@ -163,9 +176,13 @@ impl Pod {
     fn stays_running(&self, scenario: &Scenario) -> bool {
         self.phase == Phase::Running
             && !scenario.has_restart_all_rule
-            && self.containers.last().is_some_and(|last| last.restartable)
+            && self
+                .containers
+                .last()
+                .is_some_and(|last| last.restartable && !last.is_from_old_sandbox)
     }
 
+    #[inline(never)]
     fn get_phase(&self, scenario: &Scenario) -> Phase {
         let (mut pending, mut alive, mut failed) = (false, false, false);
         for (container, spec) in self.containers.iter().zip(&scenario.containers) {

@@ -1,13 +1,18 @@
 //! A pod's sync (SyncPod in kubelet.go and kuberuntime_manager.go): publish the status, then kill,
 //! then start. Each kill, start and hook blocks the sync in turn.
 
-use super::container::RuntimeState;
-use super::prober::Prober;
+use std::mem::take;
+
+use super::actions::FirstAction;
+use super::container::KubeletContainer;
 use super::timers::Timer;
 use super::worker::{SyncResult, Work};
-use super::{Context, Lifecycle, Pod};
+use super::{Context, Lifecycle, Pod, Sandbox};
 use crate::backoff::RETRY_PERIOD;
-use crate::{CreateFailure, EventKind, Exit, Instant, KillReason, Scenario, Span, WaitReason};
+use crate::{
+    CreateFailure, Detail, EventKind, Exit, Instant, KillReason, RestartPolicy, Scenario, Span,
+    WaitReason,
+};
 
 impl Pod {
     /// Nothing from outside the pod happens before `until`.
@@ -15,7 +20,7 @@ impl Pod {
     pub(super) fn sync(&mut self, now: Instant, until: Instant, cx: &mut Context<'_, '_>) {
         self.worker.update_at = Instant::NEVER;
         match self.lifecycle {
-            Lifecycle::Syncing if self.only_repeats_refusal(now, cx) => {
+            Lifecycle::Syncing if !self.worker.changed && self.only_repeats_refusal(now, cx) => {
                 self.repeat_refusal(now, until, cx)
             }
             Lifecycle::Syncing => self.sync_pod(now, cx),
@@ -24,61 +29,82 @@ impl Pod {
         }
     }
 
+    #[inline(always)]
     fn sync_pod(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
-        (self.worker.changed, self.worker.result) = (false, SyncResult::NONE);
-        self.update_status(now, cx);
-        self.record_deadline(now, cx);
+        self.worker.changed = false;
+        self.worker.result = SyncResult::NONE;
+        if self.status_is_stale(now) {
+            self.update_status(now, cx);
+            self.record_deadline(now, cx);
+        }
         if self.phase.is_terminal() {
-            (self.lifecycle, self.worker.pending) = (Lifecycle::Terminating, true);
-            return self.complete_work(now, cx);
+            return self.begin_terminating(now, cx);
         }
         if cx.scenario.has_readiness_probe {
             self.trigger_readiness(now, cx);
         }
-        self.compute_pod_actions(cx.scenario);
-        if self.worker.kills_pod {
-            self.worker.result.acted = true;
-            let stopped = self.kill_pod(now, cx);
-            return self.block(Work::Killing, stopped);
+        match self.compute_pod_actions(cx.scenario) {
+            FirstAction::KillPod => {
+                self.worker.result.acted = true;
+                let stopped = self.kill_pod(now, cx);
+                self.block(Work::KillingPod, stopped);
+            }
+            FirstAction::CreateSandbox => {
+                cx.sink.emit(now, self.id, EventKind::SandboxChanged);
+                let created = now + cx.sampler.sandbox_lag(self.id.serial, cx.scenario);
+                self.block(Work::CreatingSandbox, created);
+            }
+            FirstAction::KillContainers => self.kill_next(now, cx),
+            FirstAction::StartContainers => self.start_next(now, cx),
         }
-        self.act(now, cx);
+    }
+
+    #[cold]
+    fn begin_terminating(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        self.lifecycle = Lifecycle::Terminating;
+        self.worker.pending = true;
+        self.complete_work(now, cx);
     }
 
     /// Carries on when what blocked the worker is done.
+    #[inline(always)]
     pub(super) fn resume(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         match self.worker.work {
             Work::Terminating => return self.finish_terminating(now, cx),
             Work::KubeletStarting => return self.adopt(now, cx),
+            Work::Killing => return self.kill_next(now, cx),
+            Work::KillingPod => self.sandbox = Sandbox::Stopped,
+            Work::CreatingSandbox => self.replace_sandbox(now, cx),
             Work::Starting(index) => {
                 if let Some((hook, ends)) = self.start_container(now, index, cx) {
                     return self.block(hook, ends);
                 }
             }
             Work::FailingPostStart(index) => {
-                self.fail_start(index, WaitReason::PostStartHookError, Instant::NEVER);
-                let stopped = self.kill_one(now, index, KillReason::FailedPostStartHook, cx);
+                self.fail_start(index, WaitReason::PostStartHookError, Instant::NEVER, cx);
+                let reason = KillReason::FailedPostStartHook;
+                let stopped = self.kill_container(now, index, reason, now, cx);
                 return self.block(Work::Killing, stopped);
             }
-            Work::Idle | Work::Killing | Work::PostStart => {
-                self.worker.stopped_sandbox |= std::mem::take(&mut self.worker.kills_pod);
-            }
+            Work::Idle | Work::PostStart => {}
         }
-        self.act(now, cx);
+        self.start_next(now, cx);
     }
 
-    /// Takes the sync's next action, or completes it.
+    /// Kills the next container that the sync has marked, or goes on to the starts.
     #[inline(always)]
-    fn act(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
-        if let Some(index) = self.worker.to_kill.pop() {
+    fn kill_next(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        let restarts_all = self.status.all_restarting;
+        if let Some(index) = self.containers.iter_mut().position(|c| take(&mut c.to_kill)) {
             self.worker.result.acted = true;
             let reason = match self.containers[index].probers.failed() {
-                Some(prober) if !self.worker.restarts_all => KillReason::FailedProbe(prober.kind),
+                Some(probe) if !restarts_all => KillReason::FailedProbe(probe),
                 _ => KillReason::RestartAllContainers,
             };
-            let stopped = self.kill_one(now, index, reason, cx);
+            let stopped = self.kill_container(now, index, reason, now, cx);
             return self.block(Work::Killing, stopped);
         }
-        if self.worker.restarts_all {
+        if restarts_all {
             // Only the relist's period slows such a loop, so nominally too it takes that long.
             let allowed = self.worker.may_restart_all_at;
             if now < allowed {
@@ -86,8 +112,14 @@ impl Pod {
             }
             self.remove_containers(now, cx);
         }
-        while let Some(index) = self.worker.to_start.pop() {
-            if self.may_start(now, index, cx) {
+        self.start_next(now, cx);
+    }
+
+    /// Starts the next container that the sync has marked and that may start, or completes the sync.
+    #[inline(always)]
+    fn start_next(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        for index in 0..self.containers.len() {
+            if take(&mut self.containers[index].to_start) && self.may_start(now, index, cx) {
                 self.worker.result.acted = true;
                 let started = self.start_time(now, index, cx);
                 return self.block(Work::Starting(index), started);
@@ -99,12 +131,11 @@ impl Pod {
     /// Checks a container's crash back-off, and that of its image.
     #[inline(always)]
     fn may_start(&mut self, now: Instant, index: usize, cx: &mut Context<'_, '_>) -> bool {
-        // The status dates from before any kill, so after one this is the previous run's exit.
-        let finished = self.status.containers[index].newest_exit().map(|run| run.finished);
-        let crash = &mut self.containers[index].crash;
+        let KubeletContainer { crash, known_exit, .. } = &mut self.containers[index];
+        let finished = *known_exit;
         if let Err(refusal) = crash.do_back_off(now, finished, cx.scenario, &self.status.node) {
             self.worker.result.deadline = self.worker.result.deadline.min(refusal.deadline);
-            self.fail_start(index, WaitReason::CrashLoopBackOff(refusal.delay), refusal.ends);
+            self.fail_start(index, WaitReason::CrashLoopBackOff(refusal.delay), refusal.ends, cx);
             cx.sink.emit(now, self.id, EventKind::Refused { container: index });
             return false;
         }
@@ -113,7 +144,7 @@ impl Pod {
             if now < deadline {
                 // A crash back-off has just moved on, so the next sync cannot repeat this one.
                 self.worker.changed |= finished.is_some();
-                self.fail_start(index, WaitReason::ImagePullBackOff, deadline);
+                self.fail_start(index, WaitReason::ImagePullBackOff, deadline, cx);
                 cx.sink.emit(now, self.id, EventKind::PullRefused { container: index });
                 return false;
             }
@@ -121,31 +152,60 @@ impl Pod {
         true
     }
 
-    #[inline]
-    fn fail_start(&mut self, index: usize, reason: WaitReason, retry_at: Instant) {
-        let container = &mut self.containers[index];
-        container.set_reason(Some(reason));
-        self.worker.changed |= container.stale;
+    #[inline(always)]
+    fn fail_start(
+        &mut self,
+        index: usize,
+        reason: WaitReason,
+        retry_at: Instant,
+        cx: &Context<'_, '_>,
+    ) {
         self.worker.result.fail(retry_at);
+        let container = &mut self.containers[index];
+        if container.reason.replace(reason) != Some(reason) && reads_wait_reasons(cx) {
+            container.stale = true;
+            self.worker.changed = true;
+        }
     }
 
     /// When a start that begins now is done.
     #[inline(always)]
     fn start_time(&mut self, now: Instant, index: usize, cx: &mut Context<'_, '_>) -> Instant {
-        self.worker.stopped_sandbox = false;
-        if std::mem::replace(&mut self.has_sandbox, true) {
+        if self.sandbox == Sandbox::Ready {
             let run = self.containers[index].runs.saturating_sub(1);
             return now + cx.sampler.lag(&cx.scenario.start_lag, run);
         }
+        self.first_start_time(now, cx)
+    }
+
+    /// The first start takes the creation of the sandbox with it.
+    #[cold]
+    fn first_start_time(&mut self, now: Instant, cx: &mut Context<'_, '_>) -> Instant {
         let (started, sandbox_seen) =
             cx.sampler.first_start(now, self.id.serial, cx.scenario, &self.status.node);
         self.worker.pending |= sandbox_seen;
+        self.note_sandbox(now, cx);
+        started
+    }
+
+    #[cold]
+    fn replace_sandbox(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        self.containers.iter_mut().for_each(|container| container.is_from_old_sandbox = true);
+        self.worker.result.acted = true;
+        self.await_relist(now);
+        self.note_sandbox(now, cx);
+        // The init containers are removed, so only this sync still knows how they had exited.
+        let inits = self.containers[..cx.scenario.init_count()].iter_mut();
+        inits.filter(|init| !init.to_start).for_each(|init| init.known_exit = None);
+    }
+
+    fn note_sandbox(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        self.sandbox = Sandbox::Ready;
         self.worker.result.created_sandbox = true;
         if cx.scenario.version_rules.reports_sandbox_at_once {
             self.status.has_sandbox = true;
             cx.sink.emit(now, self.id, EventKind::Status(&self.status));
         }
-        started
     }
 
     /// Starts a container or fails to, and returns the `postStart` hook to wait for, with its end.
@@ -160,17 +220,13 @@ impl Pod {
             self.fail_to_create(now, index, failure, cx);
             return None;
         }
+        // The workers that end for good are those of a container that was not to run again.
+        self.worker.is_restless &= self.containers[index].restartable;
         let container = &mut self.containers[index];
         let number = container.runs;
         let run = cx.scenario.processes[index].start(now, number, &cx.outage, &mut cx.sampler);
-        container.previous = container.run.replace(run).map(|run| run.termination());
-        container.restarts = container.restarts.saturating_add(container.previous.is_some().into());
-        container.runs += 1;
-        (container.state, container.reason) = (RuntimeState::Running, None);
-        (container.published, container.stale) = (false, true);
-
-        let (restart, waited) =
-            (container.restarts, container.previous.map(|run| now - run.finished));
+        let waited = container.begin(run);
+        let restart = container.restarts;
         cx.sink.emit(now, self.id, EventKind::Started { container: index, restart, waited });
         if restart > 0 {
             self.count_restarts(now, cx);
@@ -178,7 +234,7 @@ impl Pod {
         self.timers[Timer::Exit] = self.timers[Timer::Exit].min(run.ends);
         self.await_relist(now);
         if run.exit == Exit::StartError {
-            self.fail_start(index, WaitReason::RunContainerError, Instant::NEVER);
+            self.fail_start(index, WaitReason::RunContainerError, Instant::NEVER, cx);
             return None;
         }
         let hook_ends = now + cx.sampler.draw(&spec.post_start, number);
@@ -189,6 +245,7 @@ impl Pod {
         (hook_ends > now).then_some((Work::PostStart, hook_ends))
     }
 
+    #[cold]
     fn fail_to_create(
         &mut self,
         now: Instant,
@@ -201,12 +258,12 @@ impl Pod {
         let event = match failure {
             CreateFailure::Pull => {
                 let delay = self.containers[pull_holder(container, cx.scenario)].pull.failed(now);
-                self.fail_start(container, WaitReason::ErrImagePull, now);
+                self.fail_start(container, WaitReason::ErrImagePull, now, cx);
                 EventKind::PullFailed { container, delay }
             }
             CreateFailure::Config => {
                 let reason = WaitReason::CreateContainerConfigError;
-                self.fail_start(container, reason, now + RETRY_PERIOD);
+                self.fail_start(container, reason, now + RETRY_PERIOD, cx);
                 EventKind::ConfigFailed { container }
             }
         };
@@ -214,23 +271,26 @@ impl Pod {
     }
 
     /// RestartAllContainers: with no exited container left to look at, nothing backs off.
+    #[cold]
     fn remove_containers(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
-        for container in &mut self.containers {
-            if container.run.take().is_some() {
-                container.restarts = container.restarts.saturating_add(1);
-                (container.state, container.restartable) = (RuntimeState::Stopped, true);
-                (container.previous, container.stale) = (None, true);
-                container.reason = Some(WaitReason::RestartingAllContainers);
-                container.probers.iter_mut().for_each(Prober::forget_streaks);
-            }
-        }
+        self.containers.iter_mut().for_each(|container| container.remove(now));
         let worker = &mut self.worker;
-        (worker.restarts_all, worker.may_restart_all_at) = (false, now + Span::SECOND);
-        (worker.result.acted, worker.pending, worker.stopped_sandbox) = (true, true, false);
+        worker.may_restart_all_at = now + Span::SECOND;
+        worker.result.acted = true;
+        worker.pending = true;
+        worker.is_restless = false;
         self.timers[Timer::Relist] = Instant::NEVER;
         self.set_probe_timer();
         self.count_restarts(now, cx);
     }
+}
+
+/// Whether anything reads why a container waits: the observer, a Job's controller, or the
+/// Initialized condition. If not, a new reason needs no sync to publish it.
+fn reads_wait_reasons(cx: &Context<'_, '_>) -> bool {
+    cx.sink.detail >= Detail::Statuses
+        || cx.scenario.restart_policy != RestartPolicy::Always
+        || cx.scenario.init_count() > 0
 }
 
 /// The container that holds the pull back-off for this one's image: the first with that image.

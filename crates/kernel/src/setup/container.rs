@@ -26,6 +26,8 @@ pub enum Exit {
     StartError,
     /// The pod ended while the container was waiting, so the kubelet made an exit up for it.
     StatusUnknown,
+    /// RestartAllContainers removed the container, so the kubelet made an exit up for it.
+    RestartingAllContainers,
 }
 
 impl Exit {
@@ -37,7 +39,9 @@ impl Exit {
     pub fn code(self) -> u8 {
         match self {
             Self::Code(code) => code,
-            Self::OutOfMemory | Self::StatusUnknown => Self::SIGKILL.code(),
+            Self::OutOfMemory | Self::StatusUnknown | Self::RestartingAllContainers => {
+                Self::SIGKILL.code()
+            }
             Self::StartError => 128,
         }
     }
@@ -50,7 +54,14 @@ impl Exit {
             Self::OutOfMemory => "OOMKilled",
             Self::StartError => "StartError",
             Self::StatusUnknown => "ContainerStatusUnknown",
+            Self::RestartingAllContainers => "RestartingAllContainers",
         }
+    }
+
+    /// Whether no runtime reported it. The status then has no times for it.
+    #[inline]
+    pub fn is_made_up(self) -> bool {
+        matches!(self, Self::StatusUnknown | Self::RestartingAllContainers)
     }
 }
 
@@ -259,15 +270,20 @@ impl Container {
             RestartPolicy::OnFailure => failed,
             RestartPolicy::Never => false,
         };
-        let by_rule = self.restart_rules.iter().any(|rule| rule.matches(exit));
-        ((failed || self.role != Role::Init) && (by_policy || by_rule))
-            || self.restarts_all_after(exit)
+        match self.matching_rule(exit) {
+            Some(rule) if rule.restarts_all() => true,
+            rule => (by_policy || rule.is_some()) && (failed || self.role != Role::Init),
+        }
     }
 
     /// Whether the first of its rules to match `exit` is a RestartAllContainers.
     #[inline]
     pub(crate) fn restarts_all_after(&self, exit: Exit) -> bool {
-        let rule = self.restart_rules.iter().find(|rule| rule.matches(exit));
-        rule.is_some_and(RestartRule::restarts_all)
+        self.matching_rule(exit).is_some_and(RestartRule::restarts_all)
+    }
+
+    #[inline]
+    fn matching_rule(&self, exit: Exit) -> Option<&RestartRule> {
+        self.restart_rules.iter().find(|rule| rule.matches(exit.code()))
     }
 }

@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use crate::Exit;
-
 /// When a container is restarted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -50,8 +48,8 @@ impl RestartRule {
         codes
     }
 
-    pub(super) fn matches(&self, exit: Exit) -> bool {
-        let listed = self.codes().contains(&exit.code().into());
+    pub(super) fn matches(&self, exit_code: u8) -> bool {
+        let listed = self.codes().contains(&exit_code.into());
         listed == matches!(self, Self::In(_) | Self::RestartAllIn(_))
     }
 

@@ -49,7 +49,8 @@ impl PodStatus {
             if summary.includes(index, role) {
                 ready += u32::from(role != Role::Init && status.ready);
                 restarts = restarts.saturating_add(status.restarts);
-                last_exit = last_exit.max(status.last.map(|run| run.finished));
+                let last = status.last.filter(|run| !run.exit.is_made_up());
+                last_exit = last_exit.max(last.map(|run| run.finished));
             }
         }
         Row {

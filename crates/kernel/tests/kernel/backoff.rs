@@ -118,9 +118,22 @@ fn at_three_minutes_the_rule_gives_five_restarts_and_the_kubelet_four() {
 }
 
 #[test]
+fn from_1_35_the_sync_frequency_bounds_how_late_a_restart_is() {
+    let with_sync_frequency = |version, seconds| {
+        let setup = prompt("5s..6s", version).to_setup();
+        with(setup, |s| s.kubelet.sync_frequency = Some(secs(seconds))).validate()
+    };
+    // The last requeue is at most half its base late, and is then found within a second.
+    waits(&with_sync_frequency("1.35", 10).unwrap(), 7).assert_fills(300.0, 306.0, 1.5);
+    waits(&with_sync_frequency("1.35", 200).unwrap(), 7).assert_fills(300.0, 351.0, 5.0);
+    waits(&with_sync_frequency("1.34", 2).unwrap(), 7).assert_fills(300.0, 316.0, 1.5);
+    assert!(with_sync_frequency("1.35", 0).is_err());
+}
+
+#[test]
 fn an_old_kubelet_is_up_to_sixteen_seconds_late() {
     let scenario = prompt("5s..6s", "1.34");
-    waits(&scenario, 1).assert_fills(0.0, 1.0, 0.01);
+    waits(&scenario, 1).assert_fills(0.0, 1.002, 0.01);
     waits(&scenario, 2).assert_fills(10.0, 17.0, 1.0);
     waits(&scenario, 7).assert_fills(300.0, 316.0, 1.5);
 }

@@ -186,6 +186,30 @@ fn restart_all_containers_runs_the_init_containers_again_with_no_back_off() {
 }
 
 #[test]
+fn a_rule_brings_a_stopped_pod_back_in_a_new_sandbox() {
+    // Its own policy is Never, so the kill at 30 s stops the whole pod. Exit code 143 then matches.
+    let app = with(unresponsive().with_restart_policy(RestartPolicy::Never), |c| {
+        c.restart_rules = vec![RestartRule::In(vec![143])];
+    });
+    let containers = [Container::init("migrate").with_run(time("5s")), app];
+    let scenario = pod(containers.clone(), |_| {});
+    assert_eq!(nominal(&scenario, 59, |kind| kind == EventKind::SandboxChanged), [30]);
+    assert_eq!(nominal(&scenario, 59, start_of(0)), [0, 30]);
+    assert_eq!(nominal(&scenario, 59, start_of(1)), [5, 35]);
+    let once = pod(containers, |s| s.restart_policy = RestartPolicy::Never);
+    assert_eq!(nominal(&once, 999, restart), []);
+}
+
+#[test]
+fn a_deletion_waits_for_the_kill_and_the_restart_that_are_under_way() {
+    // The probe's kill lasts from 30 s to 60 s. The run after it gets a whole grace period too.
+    let stubborn = unresponsive().with_shutdown(Distribution::FOREVER);
+    let scenario = pod([stubborn], |s| s.deleted_at = Some(secs(40)));
+    assert_eq!(nominal(&scenario, 99, restart), [60]);
+    assert_eq!(nominal(&scenario, 99, created), [0, 90]);
+}
+
+#[test]
 fn sidecars_stop_after_the_app() {
     let slow_to_stop = |container: Container| container.with_shutdown(time("10s"));
     let containers = [Container::sidecar("side"), Container::new("app")].map(slow_to_stop);

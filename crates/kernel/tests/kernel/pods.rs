@@ -186,8 +186,8 @@ fn the_first_failure_shows_at_the_relist_that_notices_the_sandbox() {
     let scenario =
         pod([obstructed("app", CreateFailure::Pull)], |s| s.first_start = secs(2).into());
     for timing in trials(100) {
-        let (_, status) = statuses(&scenario, timing, 3).pop().unwrap();
-        assert_eq!(status.row(&scenario, at(3)).status, "ErrImagePull");
+        let (_, status) = statuses(&scenario, timing, 4).pop().unwrap();
+        assert_eq!(status.row(&scenario, at(4)).status, "ErrImagePull");
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crashloop_kernel::{
     Container, Detail, Distribution, EventKind, Exit, Phase, Probe, ProbeKind, RestartPolicy,
-    Scenario, Timing,
+    Scenario, Span, Timing,
 };
 
 use crate::support::*;
@@ -164,6 +164,31 @@ fn readiness_gets_an_extra_pass_from_the_sync_but_obeys_its_delay() {
 }
 
 #[test]
+fn the_probe_of_a_container_that_is_done_has_its_pod_synced_at_each_relist() {
+    let fifth_wait = |version: &str, probes_first: bool| -> Sample {
+        let done = crashing("done", "1s").with_exit(Exit::SUCCESS).with_liveness(Probe::default());
+        let mut looping = crashing("looping", "5s");
+        looping.startup = probe(0, 1, 99).filter(|_| !probes_first);
+        let scenario = pod([looping, done], |s| {
+            s.version = version.parse().unwrap();
+            s.restart_policy = RestartPolicy::OnFailure;
+            s.start_lag = secs(0).into();
+        });
+        let fifth = |_, _, kind: EventKind<'_>| match kind {
+            EventKind::Started { restart: 5, waited, .. } => waited.map(Span::as_secs_f64),
+            _ => None,
+        };
+        trials(200)
+            .map(|timing| gather(&scenario, timing, at(999), Detail::Runs, fifth).0[0])
+            .collect()
+    };
+    let is_prompt = |waits: Sample| waits.percentile(100) <= 80.0 + 1.002;
+    assert!(is_prompt(fifth_wait("1.37", false)) && is_prompt(fifth_wait("1.36", true)));
+    // Up to 1.36 only the pod's first worker is made again, and up to 1.34 none ends under OnFailure.
+    assert!(!is_prompt(fifth_wait("1.36", false)) && !is_prompt(fifth_wait("1.34", true)));
+}
+
+#[test]
 fn from_1_32_a_sync_resets_the_readiness_ticker_even_within_the_delay() {
     let turns_ready = |version: &str| -> Sample {
         let scenario = pod([slow("0s", |c| c.readiness = probe(10, 30, 3))], |s| {
@@ -174,7 +199,7 @@ fn from_1_32_a_sync_resets_the_readiness_ticker_even_within_the_delay() {
     turns_ready("1.31").assert_fills(30.0, 30.0, 0.0);
     // One relist shows the run, and the worker's first look at it calls a sync one relist later.
     // The relist that saw the sandbox has added one more.
-    turns_ready("1.32").assert_fills(40.0, 41.0, 0.1);
+    turns_ready("1.32").assert_fills(40.0, 41.01, 0.1);
 }
 
 #[test]

@@ -6,7 +6,9 @@ use crashloop_kernel::{
 };
 use serde::Serialize;
 
-use super::{Seconds, Subject, notices};
+use super::notices;
+use super::seconds::Seconds;
+use super::subject::Subject;
 use crate::duration;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -106,6 +108,7 @@ fn one(
 fn terminated(run: Termination, created: Instant) -> StateView {
     let message = match run.exit {
         Exit::StartError => Some(notices::START_ERROR),
+        Exit::RestartingAllContainers => Some(notices::REMOVED),
         Exit::StatusUnknown => {
             Some("The container could not be located when the pod was terminated")
         }
@@ -117,7 +120,7 @@ fn terminated(run: Termination, created: Instant) -> StateView {
         message: message.map(str::to_owned),
         exit_code: Some(run.exit.code()),
         started: message.is_none().then_some(Seconds(run.started - created)),
-        finished: (run.exit != Exit::StatusUnknown).then_some(Seconds(run.finished - created)),
+        finished: (!run.exit.is_made_up()).then_some(Seconds(run.finished - created)),
     }
 }
 
@@ -133,6 +136,7 @@ fn waiting_message(subject: &Subject, container: &Container, reason: WaitReason)
         WaitReason::ErrImagePull => Some(notices::PULL_ERROR.to_owned()),
         WaitReason::CreateContainerConfigError => Some(notices::CONFIG_ERROR.to_owned()),
         WaitReason::RunContainerError => Some(notices::START_ERROR.to_owned()),
+        WaitReason::RestartingAllContainers => Some(notices::REMOVED.to_owned()),
         WaitReason::PostStartHookError => Some(notices::HOOK_ERROR.to_owned()),
         _ => None,
     }

@@ -8,7 +8,8 @@ use serde::Serialize;
 
 use super::correlator::{Correlator, Notice, Record, Severity};
 use super::notices::{self, Step};
-use super::{Seconds, Subject};
+use super::seconds::Seconds;
+use super::subject::Subject;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(super) struct EventView {
@@ -121,9 +122,9 @@ impl<'s> Recorder<'s> {
             EventKind::ProbeFailed { container, probe, .. } => (container, Step::FailProbe(probe)),
             EventKind::Killing { container, reason, .. } => (container, Step::Kill(reason)),
             EventKind::PreStopFailed { container, .. } => (container, Step::FailPreStop),
-            EventKind::PastDeadline => {
-                let kubelet = &mut self.kubelets[self.kubelet_at(at)];
-                return kubelet.record(at - self.created, &notices::past_deadline());
+            EventKind::PastDeadline => return self.record_of_pod(at, &notices::past_deadline()),
+            EventKind::SandboxChanged => {
+                return self.record_of_pod(at, &notices::sandbox_changed());
             }
             _ => return,
         };
@@ -141,6 +142,11 @@ impl<'s> Recorder<'s> {
     fn kubelet_at(&self, at: Instant) -> usize {
         let restart = self.subject.scenario.kubelet_restarted_at;
         restart.is_some_and(|restart| at.elapsed() >= restart).into()
+    }
+
+    fn record_of_pod(&mut self, at: Instant, notice: &Notice) {
+        self.confirm_start();
+        self.kubelets[self.kubelet_at(at)].record(at - self.created, notice);
     }
 
     fn record(&mut self, at: Instant, container: usize, step: Step) {

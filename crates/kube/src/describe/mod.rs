@@ -5,16 +5,18 @@ mod correlator;
 mod events;
 mod notices;
 mod print;
+mod seconds;
+mod subject;
 
 use std::ops::ControlFlow;
 
-use crashloop_kernel::{
-    Detail, End, EventKind, Instant, PodStatus, Scenario, Span, Timing, Version,
-};
-use serde::{Serialize, Serializer};
+use crashloop_kernel::{Detail, End, EventKind, Instant, PodStatus, Scenario, Timing, Version};
+use serde::Serialize;
 
 use containers::ContainerView;
 use events::EventView;
+use seconds::Seconds;
+use subject::Subject;
 
 /// A pod's phase, conditions, containers and events at one moment.
 ///
@@ -44,29 +46,6 @@ struct ConditionView {
     kind: &'static str,
     status: bool,
     reason: Option<&'static str>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Seconds(Span);
-
-impl Serialize for Seconds {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_f64(self.0.as_secs_f64())
-    }
-}
-
-/// The pod that is described.
-struct Subject<'s> {
-    scenario: &'s Scenario,
-    name: &'s str,
-    namespace: &'s str,
-}
-
-impl Subject<'_> {
-    /// How the kubelet names a pod in a message.
-    fn reference(&self) -> String {
-        format!("{}_{}(<uid>)", self.name, self.namespace)
-    }
 }
 
 impl Description {

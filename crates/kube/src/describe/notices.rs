@@ -2,13 +2,14 @@
 
 use crashloop_kernel::{Container, CreateFailure, KillReason, ProbeKind, RestartPolicy, Role};
 
-use super::Subject;
 use super::correlator::{Notice, Severity};
+use super::subject::Subject;
 
 pub(super) const PULL_ERROR: &str = "<the registry's error>";
 pub(super) const CONFIG_ERROR: &str = "<what is missing or wrong>";
 pub(super) const START_ERROR: &str = "<the runtime's error>";
 pub(super) const HOOK_ERROR: &str = "<the hook's error>";
+pub(super) const REMOVED: &str = "The container is removed because RestartAllContainers in place";
 pub(super) const PAST_DEADLINE: &str =
     "Pod was active on the node longer than the specified deadline";
 
@@ -44,6 +45,11 @@ pub(super) fn of(subject: &Subject, index: usize, step: Step) -> Vec<Notice> {
 pub(super) fn past_deadline() -> Notice {
     let message = PAST_DEADLINE.into();
     Notice { severity: Severity::Normal, reason: "DeadlineExceeded", container: None, message }
+}
+
+pub(super) fn sandbox_changed() -> Notice {
+    let message = "Pod sandbox changed, it will be killed and re-created.".into();
+    Notice { severity: Severity::Normal, reason: "SandboxChanged", container: None, message }
 }
 
 pub(super) fn pull_back_off(container: &Container) -> String {

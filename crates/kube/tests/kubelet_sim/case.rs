@@ -149,6 +149,7 @@ impl Script {
             None => {}
             Some("pull") => container.obstruction = Some(CreateFailure::Pull),
             Some("config") => container.obstruction = Some(CreateFailure::Config),
+            Some("hook") => container.post_start_fails = true,
             Some("start") => (container.run, container.exit) = (fixed(0.0), Exit::StartError),
             Some(other) => panic!("no container fails by {other}"),
         }

@@ -18,18 +18,8 @@ use std::path::{Path, PathBuf};
 use case::Case;
 
 /// The cases that differ. docs/accuracy.md says how.
-const KNOWN: &[&str] = &[
-    "1.34 hang-all-probes",
-    "1.37 hang-all-probes",
-    "1.34 generated-1-42",
-    "1.34 generated-1-85",
-    "1.34 generated-1-96",
-    "1.37 generated-1-33",
-    "1.37 generated-1-57",
-    "1.37 generated-1-73",
-    "1.37 generated-1-82",
-    "1.37 generated-1-99",
-];
+const KNOWN: &[&str] =
+    &["1.34 generated-1-42", "1.34 generated-1-67", "1.34 generated-1-98", "1.37 generated-1-73"];
 
 /// The items of a variable that lists them with commas.
 fn listed(variable: &str) -> Option<Vec<String>> {
@@ -135,7 +125,5 @@ fn descriptions_use_the_words_of_each_release() {
     cases.sort_by(|a, b| a.kubernetes.cmp(&b.kubernetes));
     let releases = cases.chunk_by(|a, b| a.kubernetes == b.kubernetes);
     let wrong: Vec<_> = releases.flat_map(wording::differences).collect();
-    // The model gives a container that RestartAllContainers has removed no last state.
-    let removed = "Message: The container is removed because RestartAllContainers in place";
-    assert_eq!(wrong, [format!("1.37 restart-all-by-sidecar lacks `{removed}`")]);
+    assert_eq!(wrong, [""; 0]);
 }

@@ -96,7 +96,8 @@ impl Trace {
         trace.add_conditions(&conditions, &removals, end);
         trace.add_removals(&removals, end);
         if detail >= Detail::Statuses {
-            trace.add_events(describe(scenario, trial, end));
+            // A probe whose tick is at the very end has no result in a recording.
+            trace.add_events(describe(scenario, trial, end - Span::from_millis(1)));
         }
         if let Workload::Deployment(deployment) = &scenario.workload
             && let (Some(Rollout::DeadlineExceeded(at)), _) =

@@ -81,7 +81,13 @@ fn there_must_be_exactly_one() {
 
 #[test]
 fn unmodelled_settings_are_warned_of() {
-    let file = read("featureGates: {EventedPLEG: true, Other: true}\nsyncFrequency: 10s").unwrap();
+    let file = read("featureGates: {EventedPLEG: true, Other: true}").unwrap();
     let lines: Vec<_> = file.warnings.iter().map(|warning| warning.line).collect();
-    assert_eq!(lines, [Some(1), Some(2)]);
+    assert_eq!(lines, [Some(1)]);
+}
+
+#[test]
+fn the_sync_frequency_is_read() {
+    let file = read("syncFrequency: 10s").unwrap();
+    assert_eq!((file.config.sync_frequency, file.warnings), (Some(Span::from_secs(10)), vec![]));
 }

@@ -88,7 +88,7 @@ proptest! {
         let scenario = setup.validate()?;
         let (mut now, mut at_once) = (Instant::ZERO, 0);
         let (mut counts, mut running) = (HashMap::new(), HashMap::new());
-        let (mut finished, mut deleted) = (Vec::new(), Vec::new());
+        let mut finished = Vec::new();
         let report = scenario.simulate(timing, at(HORIZON), Detail::Everything, |event| {
             assert!((now..=at(HORIZON)).contains(&event.at), "{event:?} after {now}");
             at_once = if event.at == now { at_once + 1 } else { 0 };
@@ -106,7 +106,7 @@ proptest! {
                     assert!(!status.ready || status.containers.iter().all(|it| it.ready));
                 }
                 EventKind::Started { container, .. } => {
-                    assert!(!finished.contains(&pod) && !deleted.contains(&pod));
+                    assert!(!finished.contains(&pod));
                     assert_ne!(running.insert((pod, container), true), Some(true));
                 }
                 EventKind::Exited { container, .. } => {
@@ -117,7 +117,6 @@ proptest! {
                     assert!(running.iter().all(|(&(owner, _), &up)| owner != pod || !up));
                     finished.push(pod);
                 }
-                EventKind::Deleted { .. } => deleted.push(pod),
                 _ => {}
             }
             ControlFlow::Continue(())
