@@ -2,6 +2,8 @@
 
 use std::ops::ControlFlow;
 
+use crate::context::Context;
+use crate::controller::Extent;
 use crate::event::Sink;
 use crate::world::World;
 use crate::{Detail, Event, Instant, Scenario, Span, Timing};
@@ -40,7 +42,8 @@ impl Scenario {
             return None;
         }
         let mut ignore = |_: Event<'_>| ControlFlow::Continue(());
-        let mut world = World::new(self, Timing::Nominal, 1, Sink::new(Detail::Runs, &mut ignore));
+        let cx = Context::new(self, Timing::Nominal, Sink::new(Detail::Runs, &mut ignore));
+        let mut world = World::new(Extent::OnePod, cx);
 
         // Brent's algorithm, over the moments at which RESTARTS reaches a new height.
         let mut mark = None;

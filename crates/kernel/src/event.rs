@@ -3,7 +3,10 @@
 use std::ops::ControlFlow;
 
 use crate::run::Run;
-use crate::{Curve, Exit, Instant, KillReason, Phase, PodStatus, ProbeKind, Span};
+use crate::{
+    CronJobStatus, Curve, Exit, Instant, JobFailure, KillReason, Phase, PodStatus, ProbeKind, Span,
+    WorkloadStatus,
+};
 
 /// How much an observer wants to hear. More detail costs more, and changes no result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,35 +59,6 @@ pub struct Event<'a> {
     pub kind: EventKind<'a>,
 }
 
-/// Why a Job failed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum JobFailure {
-    /// It used up `backoffLimit`.
-    BackoffLimitExceeded,
-    /// It outlasted `activeDeadlineSeconds`.
-    DeadlineExceeded,
-    /// A FailJob rule of `podFailurePolicy` matched.
-    PodFailurePolicy,
-    /// Every index is over, and some failed.
-    FailedIndexes,
-    /// More than `maxFailedIndexes` indexes failed.
-    MaxFailedIndexesExceeded,
-}
-
-impl JobFailure {
-    /// The reason in the Job's condition.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::BackoffLimitExceeded => "BackoffLimitExceeded",
-            Self::DeadlineExceeded => "DeadlineExceeded",
-            Self::PodFailurePolicy => "PodFailurePolicy",
-            Self::FailedIndexes => "FailedIndexes",
-            Self::MaxFailedIndexesExceeded => "MaxFailedIndexesExceeded",
-        }
-    }
-}
-
 /// What happened. `container` is an index into the scenario's containers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -126,8 +100,20 @@ pub enum EventKind<'a> {
     Deleted { gone_at: Instant },
     /// The controller decided that the Job has failed: its FailureTarget condition.
     JobFailed(JobFailure),
-    /// The Job has all its completions.
+    /// The Job got its Complete condition. From 1.31 that is only once its pods have stopped.
     JobComplete,
+    /// The Job was deleted before it had finished, since its CronJob's next one is due.
+    JobReplaced,
+    /// The status of the workload, or of the pod's Job, changed. Only from
+    /// [`Scenario::simulate_all`](crate::Scenario::simulate_all), as are the next three.
+    Workload(&'a WorkloadStatus),
+    /// The CronJob's status changed.
+    CronJob(&'a CronJobStatus),
+    /// A time of the CronJob's schedule has come, whether or not it makes a Job.
+    Due,
+    /// The CronJob made the pod's Job, for this time of its schedule.
+    #[non_exhaustive]
+    JobCreated { scheduled: Instant },
     /// The pod's status changed. From [`Detail::Statuses`].
     Status(&'a PodStatus),
     /// A sync refused to restart a container. From [`Detail::Everything`], as are the rest.
@@ -145,9 +131,6 @@ pub enum EventKind<'a> {
     /// The Job got its Failed condition, which `kubectl wait` sees. From 1.31 that is only once its
     /// pods have stopped. From [`Detail::Runs`].
     JobFailedCondition(JobFailure),
-    /// The counts of pods in the Job's status changed. From [`Detail::Statuses`].
-    #[non_exhaustive]
-    JobCounts { active: u32, succeeded: u32, failed: u32 },
     /// The kubelet found the pod past its `activeDeadlineSeconds`. From [`Detail::Everything`].
     PastDeadline,
     /// The kubelet began to replace the pod's stopped sandbox. From [`Detail::Everything`].
@@ -184,7 +167,7 @@ impl EventKind<'_> {
     #[inline]
     pub fn detail(&self) -> Detail {
         match self {
-            Self::Status(_) | Self::JobCounts { .. } => Detail::Statuses,
+            Self::Status(_) => Detail::Statuses,
             Self::Refused { .. }
             | Self::PullRefused { .. }
             | Self::ProbeFailed { .. }
@@ -251,6 +234,10 @@ pub(crate) struct Sink<'o> {
     pub stopped: bool,
     /// The serial of the pod that is followed.
     pub followed: u32,
+    /// Whether all of the workload is simulated, so that what its controller reports is true.
+    pub hears_workload: bool,
+    /// Set by each change of a pod's status, even one that the observer does not want to hear of.
+    pub has_published: bool,
 }
 
 impl<'o> Sink<'o> {
@@ -258,14 +245,54 @@ impl<'o> Sink<'o> {
         detail: Detail,
         observer: &'o mut dyn FnMut(Event<'_>) -> ControlFlow<()>,
     ) -> Self {
-        Self { observer, detail, stopped: false, followed: 0 }
+        Self {
+            observer,
+            detail,
+            stopped: false,
+            followed: 0,
+            hears_workload: false,
+            has_published: false,
+        }
     }
 
     #[inline(always)]
     pub(crate) fn emit(&mut self, at: Instant, pod: PodId, kind: EventKind<'_>) {
+        if let EventKind::Status(_) = kind {
+            self.has_published = true;
+        }
         if kind.detail() <= self.detail && !self.stopped {
             let is_followed = pod.serial == self.followed;
             self.stopped = (self.observer)(Event { at, pod, is_followed, kind }).is_break();
+        }
+    }
+
+    /// Emits what a controller says of the whole workload.
+    pub(crate) fn report(&mut self, at: Instant, pod: PodId, kind: EventKind<'_>) {
+        if self.hears_workload {
+            self.emit(at, pod, kind);
+        }
+    }
+}
+
+/// The status that a controller last wrote, so that only changes are reported.
+#[derive(Debug, Default)]
+pub(crate) struct Published(Option<WorkloadStatus>);
+
+impl Published {
+    pub(crate) fn last(&self) -> WorkloadStatus {
+        self.0.unwrap_or_default()
+    }
+
+    #[inline]
+    pub(crate) fn update(
+        &mut self,
+        at: Instant,
+        pod: PodId,
+        status: WorkloadStatus,
+        sink: &mut Sink<'_>,
+    ) {
+        if sink.hears_workload && self.0 != Some(status) {
+            sink.emit(at, pod, EventKind::Workload(self.0.insert(status)));
         }
     }
 }

@@ -118,11 +118,12 @@ impl Scenario {
         times.chain([&self.start_lag]).map(Distribution::lead_in).max().unwrap_or(0)
     }
 
-    /// Whether nothing is due to end a loop: no fix, sound run, deadline, lost node or Job controller.
+    /// Whether nothing is due to end a loop: no fix, sound run, deadline, lost node or controller.
     pub fn is_open_ended(&self) -> bool {
         self.fixed_at.is_none()
             && self.node_lost_at.or(self.active_deadline).is_none()
             && self.job().is_none()
+            && !self.is_replaced_when_ended()
             && self.containers.iter().all(|container| container.failure_rate == 1.0)
     }
 
@@ -165,12 +166,51 @@ impl Scenario {
         UpdateLimits { surge, unavailable: unavailable.min(replicas).max(u32::from(surge == 0)) }
     }
 
-    pub(crate) fn replaces_at_once(&self) -> bool {
-        matches!(self.workload, Workload::Deployment(_) | Workload::ReplicaSet(_))
+    /// The template before an update: its pods are up at once, never fail, and stop as these do.
+    pub(crate) fn before_update(&self) -> Self {
+        let healthy = |container: &Container| {
+            let Container { name, image, role, pre_stop, shutdown, shutdown_exit, .. } =
+                container.clone();
+            let run = if role == Role::Init { Distribution::ZERO } else { Distribution::FOREVER };
+            let exit = Exit::SUCCESS;
+            Container {
+                image,
+                role,
+                run,
+                exit,
+                pre_stop,
+                shutdown,
+                shutdown_exit,
+                ..Container::new(name)
+            }
+        };
+        let setup = Setup {
+            grace: self.grace,
+            version: self.version,
+            kubelet: self.kubelet.clone(),
+            first_start: Distribution::ZERO,
+            start_lag: Distribution::ZERO,
+            ..Setup::new(self.containers.iter().map(healthy).collect())
+        };
+        Self::new(setup, self.curve)
     }
 
-    pub(crate) fn creates_pods_in_order(&self) -> bool {
-        matches!(&self.workload, Workload::StatefulSet(set) if !set.is_parallel)
+    pub(crate) fn with_workload(&self, workload: Workload) -> Self {
+        Self::new(self.to_setup().with_workload(workload), self.curve)
+    }
+
+    /// Whether only its kubelet ever acts on the pod: it is not disrupted, and no controller would
+    /// delete or replace it.
+    #[inline]
+    pub(crate) fn is_left_alone(&self) -> bool {
+        self.deleted_at.or(self.node_lost_at).or(self.kubelet_restarted_at).is_none()
+            && self.job().is_none()
+            && !self.is_replaced_when_ended()
+    }
+
+    /// Whether a container's own restart policy can end the pod, which its controller then replaces.
+    fn is_replaced_when_ended(&self) -> bool {
+        self.workload.keeps_pods_running() && self.allows_a_final_exit() && self.may_end()
     }
 
     pub(crate) fn job(&self) -> Option<&Job> {

@@ -2,9 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use crate::event::Sink;
-use crate::world::World;
-use crate::{Detail, End, Event, EventKind, Exit, Instant, PodId, Scenario, Timing, TrialSummary};
+use crate::{
+    Detail, End, Event, EventKind, Exit, Instant, PodId, Scenario, Start, Timing, TrialSummary,
+};
 
 /// Follows the first new pod, and each pod that replaces it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -130,22 +130,28 @@ impl Scenario {
         Trial { summary, tracker }
     }
 
-    /// Like [`Self::track`], with this many pods side by side, or with those of the scenario's Job.
-    pub(crate) fn track_replicas(
+    /// Like [`Scenario::simulate_all`], but `each` also gets a [`Tracker`] that has seen the event.
+    pub fn track_all(
         &self,
-        replicas: u32,
+        start: Start,
         timing: Timing,
         until: Instant,
         detail: Detail,
         mut each: impl FnMut(&Tracker, Event<'_>) -> ControlFlow<()>,
     ) -> Trial {
         let mut tracker = Tracker::default();
-        let mut observer = |event: Event<'_>| {
+        let summary = self.simulate_all(start, timing, until, detail, |event| {
+            // The first pod of a CronJob's next Job takes nothing over.
+            if event.is_followed
+                && event.kind == EventKind::Created
+                && event.pod.job != tracker.pod.job
+            {
+                tracker.restarts = 0;
+                tracker.ready_since = None;
+            }
             tracker.observe(event);
             each(&tracker, event)
-        };
-        let summary =
-            World::new(self, timing, replicas, Sink::new(detail, &mut observer)).run(until);
+        });
         Trial { summary, tracker }
     }
 }

@@ -43,8 +43,12 @@ pub(crate) struct VersionRules {
     pub adds_every_missing_prober: bool,
     pub job_batches_updates: bool,
     pub job_delays_sync: bool,
-    pub job_fails_once_stopped: bool,
+    pub job_counts_deleted_pods: bool,
+    pub job_ends_once_stopped: bool,
     pub job_delay_cap: Span,
+    pub replica_set_rechecks_on_time: bool,
+    pub stateful_set_rechecks_on_time: bool,
+    pub counts_terminating_replicas: bool,
     pub node_monitor_grace: Span,
 }
 
@@ -124,10 +128,17 @@ impl Version {
             job_batches_updates: since(24),
             // kubernetes/kubernetes#114516, #114768
             job_delays_sync: !since(27),
+            // The gate JobTrackingWithFinalizers is on; KEP-2307
+            job_counts_deleted_pods: since(25),
             // enactJobFinished in pkg/controller/job/job_controller.go; KEP-4368
-            job_fails_once_stopped: since(31),
+            job_ends_once_stopped: since(31),
             // pkg/controller/job/job_controller.go; kubernetes/kubernetes#118615
             job_delay_cap: Span::from_secs(if since(28) { 600 } else { 360 }),
+            // FindMinNextPodAvailabilityCheck in pkg/controller/controller_utils.go
+            replica_set_rechecks_on_time: since(34),
+            stateful_set_rechecks_on_time: since(35),
+            // The gate DeploymentReplicaSetTerminatingReplicas is on.
+            counts_terminating_replicas: since(35),
             // kubernetes/kubernetes#126287
             node_monitor_grace: Span::from_secs(if since(32) { 50 } else { 40 }),
         }

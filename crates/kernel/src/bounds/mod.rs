@@ -102,7 +102,7 @@ impl Scenario {
     }
 
     /// Why the pod or its Job can never fail, if that can be proved. For a Deployment with a
-    /// deadline nothing is claimed: [`Scenario::roll_out`] tells how its rollout ends.
+    /// deadline nothing is claimed: [`Scenario::wait_for`] tells how its rollout ends.
     pub fn why_never_fails(&self) -> Option<NeverReason> {
         let never_created = self.never_created();
         // While a container is missing the pod stays Pending, unless an init container fails it.
@@ -224,7 +224,7 @@ impl Scenario {
     }
 
     /// Whether some container's policy lets it stop for good, which can stop the sidecars.
-    fn allows_a_final_exit(&self) -> bool {
+    pub(crate) fn allows_a_final_exit(&self) -> bool {
         self.containers.iter().any(|c| c.policy(self.restart_policy) != RestartPolicy::Always)
     }
 

@@ -9,7 +9,7 @@ use super::worker::{PodWorker, Work};
 use super::{Context, Lifecycle, Pod};
 use crate::backoff::{CrashBackOff, PullBackOff};
 use crate::event::Sink;
-use crate::{Detail, Event, EventKind, Instant, PodStatus, ProbeKind, Role, Span};
+use crate::{Detail, Event, EventKind, Instant, ProbeKind, Role, Span};
 
 const API_SERVER_SYNC_PERIOD: Span = Span::SECOND;
 /// From 1.35, a new kubelet's workers file no first result for a container that is older than this.
@@ -60,12 +60,6 @@ impl Pod {
     /// When a deleted pod reaches a terminal phase.
     pub(crate) fn stops_at(&self) -> Instant {
         self.stops_at
-    }
-
-    /// The status of a deleted pod once it has stopped. No observer hears how it gets there.
-    pub(crate) fn last_status(mut self, cx: &Context<'_, '_>) -> PodStatus {
-        self.run_unheard(cx);
-        self.status
     }
 
     /// Runs a deleted pod to its end, and returns when that is.

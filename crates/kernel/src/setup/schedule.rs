@@ -73,6 +73,12 @@ impl Schedule {
         times.windows(2).map(|pair| pair[1] - pair[0]).chain(overnight).collect()
     }
 
+    /// After this long it repeats.
+    pub(crate) fn cycle(&self) -> Span {
+        let (DueTimes::Every(cycle) | DueTimes::OnDays { cycle, .. }) = self.due;
+        cycle
+    }
+
     /// The first due time later than `at`, or [`Span::FOREVER`]. Both count from a cycle's start.
     pub(crate) fn next_after(&self, at: Span) -> Span {
         let (days, times, cycle) = match &self.due {

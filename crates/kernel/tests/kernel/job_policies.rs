@@ -3,6 +3,7 @@
 use crashloop_kernel::{
     Container, Distribution, EventKind, Exit, Job, JobFailure, NeverReason, PodFailure,
     PodFailureAction, PodFailureRule, PodReplacementPolicy, RestartPolicy, Scenario, Setup,
+    SuccessRule,
 };
 
 use crate::support::*;
@@ -131,4 +132,43 @@ fn up_to_1_26_the_last_failure_is_seen_one_delay_late() {
     fails_at("1.22", 3).assert_fills(76.3, 80.0, 0.8);
     // Three runs, each with its start and two relists, and delays of 1, 10 and 20 s.
     assert!((54.0..56.5).contains(&fails_at("1.26", 2).mean()));
+}
+
+#[test]
+fn a_success_policy_completes_a_job_before_all_its_indexes_have() {
+    let completion = |indexes, count| {
+        let scenario = valid(job(crashing("app", "60s").with_exit(Exit::SUCCESS), |j| {
+            j.indexed = true;
+            j.completions = Some(4);
+            j.success_policy = vec![SuccessRule::new(indexes, count)];
+        }));
+        nominal(&scenario, 999, completes)
+    };
+    assert_eq!(completion(Some(vec![0..=0]), None), [60]);
+    assert_eq!(completion(Some(vec![0..=0, 2..=2]), None), [180]);
+    assert_eq!(completion(Some(vec![1..=3]), Some(1)), [120]);
+    assert_eq!(completion(None, Some(3)), [180]);
+}
+
+#[test]
+fn a_job_that_meets_its_success_policy_waits_for_its_other_pods_to_stop() {
+    let app = crashing("app", "60s,forever").with_exit(Exit::SUCCESS).with_shutdown(secs(7).into());
+    let setup = job(app, |j| {
+        j.indexed = true;
+        j.completions = Some(4);
+        j.parallelism = 2;
+        j.success_policy = vec![SuccessRule::new(None, Some(1))];
+    });
+    // The first pod is deleted, and the one that replaces it hangs. The other succeeds at 60 s.
+    assert_eq!(nominal(&valid(setup.with_deleted_at(secs(10))), 999, completes), [67]);
+}
+
+#[test]
+fn up_to_1_24_a_deleted_pod_is_replaced_and_not_counted_as_failed() {
+    let deleted_in = |version: &str| {
+        let setup = job(Container::new("app"), |j| j.backoff_limit = 0);
+        valid(setup.with_version(version.parse().unwrap()).with_deleted_at(secs(60)))
+    };
+    assert_eq!(nominal(&deleted_in("1.24"), 999, created), [0, 60]);
+    assert_eq!(nominal(&deleted_in("1.25"), 999, fails(JobFailure::BackoffLimitExceeded)), [60]);
 }

@@ -2,8 +2,8 @@
 
 use crashloop_kernel::RestartPolicy::{Never, OnFailure};
 use crashloop_kernel::{
-    Container, CreateFailure, Deployment, Detail, EventKind, Exit, Instant, Job, JobFailure,
-    RestartPolicy, Role, Rollout, Scenario, Setup, Timing,
+    Container, CreateFailure, Detail, EventKind, Exit, Job, JobFailure, RestartPolicy, Role,
+    Scenario, Setup, Timing,
 };
 
 use crate::support::*;
@@ -131,31 +131,4 @@ fn a_deleted_pod_counts_as_failed() {
     };
     assert_eq!(failure(&deleted(0)), over_limit(60));
     assert_eq!(nominal(&deleted(1), 999, created), [0, 70]);
-}
-
-fn rollout(app: Container, min_ready: u64, until: Instant) -> Option<Rollout> {
-    let deployment =
-        with(Deployment::default(), |d| (d.replicas, d.min_ready) = (3, secs(min_ready)));
-    lone(app).roll_out(&deployment, Timing::Nominal, until).0
-}
-
-#[test]
-fn a_rollout_that_is_never_ready_fails_at_its_deadline() {
-    let app = with(slow("never", |c| c.readiness = probe(0, 10, 3)), |c| c.run = secs(5).into());
-    assert_eq!(rollout(app.clone(), 0, at(600)), Some(Rollout::DeadlineExceeded(at(600))));
-    assert_eq!(rollout(app, 0, at(599)), None);
-}
-
-#[test]
-fn a_brief_ready_completes_a_rollout() {
-    assert_eq!(rollout(crashing("app", "5s"), 0, at(999)), Some(Rollout::Complete(at(0))));
-    assert_eq!(rollout(Container::new("app"), 30, Instant::NEVER), Some(Rollout::Complete(at(30))));
-}
-
-#[test]
-fn each_ready_spell_restarts_the_deadline() {
-    assert_eq!(rollout(crashing("app", "5s"), 30, at(86_400)), None);
-    // The last run to be seen Ready starts at 20 s.
-    let fading = crashing("app", "5s,5s,5s,0s");
-    assert_eq!(rollout(fading, 30, at(999)), Some(Rollout::DeadlineExceeded(at(620))));
 }

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test's helpers may fail it")]
 
 mod backoff;
+mod cron_jobs;
 mod failures;
 mod incidents;
 mod job_policies;
@@ -11,6 +12,8 @@ mod probes;
 mod proofs;
 mod properties;
 mod recordings;
+mod rollouts;
 mod settings;
 mod support;
 mod times;
+mod workload_status;

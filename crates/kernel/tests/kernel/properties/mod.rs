@@ -1,13 +1,13 @@
 //! What holds for every scenario. `PROPTEST_CASES=2500` looks harder.
 
+mod controllers;
 mod generate;
 
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 
 use crashloop_kernel::{
-    Curve, Deployment, Detail, Distribution, End, EventKind, Instant, Phase, PodId, Rollout,
-    Scenario, Span, Timing,
+    Curve, Detail, Distribution, End, EventKind, Instant, Phase, PodId, Scenario, Span, Timing,
 };
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -163,23 +163,6 @@ proptest! {
                 [heard, Detail::Everything].map(|detail| log(&scenario, timing, detail, heard));
             prop_assert_eq!(first_difference(&least, &most), None);
         }
-    }
-
-    #[test]
-    fn a_rollout_ends_the_same_whatever_the_horizon(
-        setup in generate::setup(),
-        timing in generate::timing(),
-        (replicas, min_ready, until) in (1..4_u32, 0..40_u64, 0..1000_u64),
-    ) {
-        let scenario = setup.validate()?;
-        let deployment = with(Deployment::default(), |deployment| {
-            (deployment.replicas, deployment.min_ready) = (replicas, secs(min_ready));
-        });
-        let by_then = |outcome: &Rollout| {
-            matches!(*outcome, Rollout::Complete(end) | Rollout::DeadlineExceeded(end) if end <= at(until))
-        };
-        let [early, late] = [until, 1000].map(|end| scenario.roll_out(&deployment, timing, at(end)).0);
-        prop_assert_eq!(early, late.filter(by_then));
     }
 
     #[test]

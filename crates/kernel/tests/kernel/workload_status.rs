@@ -1,11 +1,11 @@
 //! What controllers report. Times are nominal, and worked out from the controllers' source.
-#![cfg(test)]
 
 use std::ops::ControlFlow::Continue;
 
 use crashloop_kernel::{
-    Container, Deployment, Instant, Job, JobFailure, PodCount, Probe, Progressing, RestartPolicy,
-    Setup, Span, StatefulSet, Strategy, Timing, Workload, WorkloadStatus,
+    Container, Deployment, Detail, EventKind, Instant, Job, JobFailure, PodCount, Probe,
+    Progressing, RestartPolicy, Setup, Span, Start, StatefulSet, Strategy, Timing, Workload,
+    WorkloadStatus,
 };
 
 fn time(text: &str) -> Span {
@@ -22,10 +22,22 @@ fn unready(workload: Workload, run: &str) -> Setup {
 }
 
 fn status_at(setup: &Setup, replicas: u32, age: &str) -> WorkloadStatus {
-    let (scenario, until) = (setup.clone().validate().unwrap(), Instant::at(time(age)));
-    let (_, history) =
-        scenario.track_workload(replicas, Timing::Nominal, until, |_, _| Continue(()));
-    history.last().unwrap().1
+    let mut setup = setup.clone();
+    setup.workload.set_replicas(replicas);
+    let (until, mut last) = (Instant::at(time(age)), None);
+    setup.validate().unwrap().simulate_all(
+        Start::Install,
+        Timing::Nominal,
+        until,
+        Detail::Runs,
+        |event| {
+            if let EventKind::Workload(status) = event.kind {
+                last = Some(*status);
+            }
+            Continue(())
+        },
+    );
+    last.unwrap()
 }
 
 #[test]
@@ -63,7 +75,6 @@ fn a_quarter_of_the_replicas_may_be_unavailable() {
     setup.node_lost_at = Some(time("10m"));
     let mut is_available = |replicas, max_unavailable| {
         let mut deployment = Deployment::default();
-        deployment.replicas = replicas;
         if let (Strategy::RollingUpdate(update), Some(pods)) =
             (&mut deployment.strategy, max_unavailable)
         {
