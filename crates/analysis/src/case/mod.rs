@@ -14,7 +14,6 @@ use crate::remarks::Remarks;
 use crate::settings::Settings;
 pub use assumed::waits;
 pub use legend::Legend;
-pub use readings::Alternative;
 
 /// A scenario, with what the user calls it and should know about it. Most questions take one.
 ///
@@ -46,6 +45,20 @@ pub struct Case {
     alternatives: Vec<Alternative>,
 }
 
+/// A less likely way to read the same input.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Alternative {
+    /// What holds in it, as a clause: `web ignores SIGTERM`.
+    pub condition: String,
+    /// What the likelier reading takes for granted instead.
+    pub instead_of: String,
+    /// The flags that choose it.
+    pub flags: String,
+    /// The case, read in that way.
+    pub case: Case,
+}
+
 impl Case {
     const BASE: &str = "base";
 
@@ -68,9 +81,9 @@ impl Case {
         let chosen = settings.choose(&mut remarks)?;
         let (scenario, doubts) = settings.scenario(chosen.as_ref(), &mut remarks)?;
         let manifest = chosen.map(|chosen| chosen.manifest);
-        let name = settings.name.clone().filter(|name| manifest.is_none() && !name.is_empty());
+        let name = settings.name().filter(|name| manifest.is_none() && !name.is_empty());
         let case = Self::of(scenario, manifest, remarks);
-        Self { name: name.unwrap_or(case.name), ..case }.with_doubts(doubts)
+        Self { name: name.map_or(case.name, str::to_owned), ..case }.with_doubts(doubts)
     }
 
     fn of(scenario: Scenario, manifest: Option<Manifest>, remarks: Remarks) -> Self {

@@ -3,24 +3,10 @@
 use crashloop_kernel::Setup;
 use crashloop_kube::manifest::{Behaviour, Doubt};
 
-use super::Case;
+use super::{Alternative, Case};
 use crate::error::{Error, Result};
 use crate::output::{OtherReading, Report};
 use crate::settings::CommandLine;
-
-/// A less likely way to read the same input.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Alternative {
-    /// What holds in it, as a clause: `web ignores SIGTERM`.
-    pub condition: String,
-    /// What the likelier reading takes for granted instead.
-    pub instead_of: String,
-    /// The flags that choose it.
-    pub flags: String,
-    /// The case, read in that way.
-    pub case: Case,
-}
 
 impl Case {
     /// Every other reading of the input. A gate passes only if it would pass in these too.

@@ -11,8 +11,6 @@ pub use restarts::restarts_chart;
 pub use timeline::Timeline;
 pub use timeline::timeline_chart;
 
-const POD_AGE: &str = "Time since the pod was created";
-
 use crate::{Chart, Sampling};
 use crashloop_kernel::Span;
 

@@ -5,6 +5,9 @@ use crashloop_kernel::{Distribution, Scenario, Span};
 use crate::chart::{Chart, GREY, Moment, colour};
 use crate::{Goal, Sampling, when};
 
+/// The title of an axis on which these moments lie.
+pub(super) const POD_AGE: &str = "Time since the pod was created";
+
 /// The time of a mark needs few pods.
 const PODS: u32 = 200;
 

@@ -2,7 +2,7 @@
 
 use crashloop_kernel::{Scenario, Span};
 
-use super::POD_AGE;
+use super::moments::POD_AGE;
 use crate::chart::{Axis, GREY, Ink, Mark, Panel, colour, steps};
 use crate::{Chart, Limit, Sampling, TimeRow, by_time};
 

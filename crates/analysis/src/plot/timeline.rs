@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use crashloop_kernel::{Detail, Event, EventKind, Exit, Instant, Scenario, Span, Timing};
 
-use super::{POD_AGE, moments};
+use super::moments::{self, POD_AGE};
 use crate::chart::{AMBER, Axis, BLUE, Colour, GREEN, Ink, Mark, Moment, PALE, Panel, RED};
 use crate::limit::{MOST_ROWS, finished, row_count};
 use crate::{Chart, Limit};

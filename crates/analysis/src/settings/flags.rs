@@ -3,7 +3,7 @@
 use crashloop_kernel::Job;
 use crashloop_kube::manifest;
 
-use super::Settings;
+use super::fields::Fields;
 use super::values::{self, Parsed, parsed};
 
 /// A flag of a scenario.
@@ -25,7 +25,7 @@ pub struct Flag {
     pub(super) set: Set,
 }
 
-type Set = fn(&mut Settings, &str) -> Parsed<()>;
+type Set = fn(&mut Fields, &str) -> Parsed<()>;
 
 /// What follows a flag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +36,7 @@ pub enum Value {
     OptionalText(&'static str),
     /// Nothing, or `=false`.
     Switch,
-    /// A file, which [`Settings`] takes as a [`Source`](crate::Source).
+    /// A file, which [`Settings`](crate::Settings) takes as a [`Source`](crate::Source).
     File,
 }
 
@@ -94,14 +94,14 @@ impl Group {
 /// Sets a field to what `$parse` makes of a flag's text.
 macro_rules! set {
     ($($field:ident).+, $parse:expr) => {
-        |settings, text| $parse(text).map(|value| settings.$($field).+ = Some(value))
+        |fields, text| $parse(text).map(|value| fields.$($field).+ = Some(value))
     };
 }
 
 /// The same for a flag that may be repeated.
 macro_rules! add {
     ($($field:ident).+, $parse:expr) => {
-        |settings, text| $parse(text).map(|value| settings.$($field).+.push(value))
+        |fields, text| $parse(text).map(|value| fields.$($field).+.push(value))
     };
 }
 

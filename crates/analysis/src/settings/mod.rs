@@ -4,6 +4,7 @@ mod cluster;
 mod command_line;
 mod containers;
 mod doubts;
+mod fields;
 mod flags;
 mod given;
 mod implied;
@@ -15,22 +16,20 @@ mod workload;
 
 use std::fmt;
 
-use crashloop_kernel::{Distribution, RestartPolicy, Span};
+use crashloop_kernel::Distribution;
 use crashloop_kube::manifest::Manifest;
 
 use crate::error::{Error, Result};
 use crate::remarks::Remarks;
 use crate::source::Source;
 pub use cluster::Cluster;
-use cluster::ClusterSettings;
 pub use command_line::CommandLine;
-use containers::ContainerSettings;
+use fields::Fields;
 pub use flags::{FLAGS, Flag, Group, Value};
 use given::Given;
 use manifests::ManifestFiles;
-use timing::TimingSettings;
 use values::{Named, Parsed};
-use workload::{Topic, WorkloadSettings};
+use workload::Topic;
 
 /// A scenario as people describe it. Each setting has the name of the command's flag, and takes the
 /// same text. What is not set comes from the manifest, or else has its default.
@@ -54,13 +53,7 @@ pub struct Settings {
     given: Vec<Given>,
     manifests: Vec<ManifestFiles>,
     topic: Topic,
-    pub(crate) name: Option<String>,
-    restart_policy: Option<RestartPolicy>,
-    grace: Option<Span>,
-    workload: WorkloadSettings,
-    containers: ContainerSettings,
-    cluster: ClusterSettings,
-    timing: TimingSettings,
+    fields: Fields,
 }
 
 impl Settings {
@@ -156,7 +149,7 @@ impl Settings {
     /// # Errors
     /// If the kubelet's configuration cannot be read, or a kubelet would not start with it.
     pub fn cluster(&self) -> Result<Cluster> {
-        self.cluster.resolve()
+        self.fields.cluster.resolve()
     }
 
     /// Whether the setting of this name was given.
@@ -183,9 +176,14 @@ impl Settings {
         self.given.iter().fold(CommandLine::default(), |line, given| given.written(line))
     }
 
+    /// The `name` that was given.
+    pub(crate) fn name(&self) -> Option<&str> {
+        self.fields.name.as_deref()
+    }
+
     /// Each `run` that was given.
     pub fn runs(&self) -> &[Named<Distribution>] {
-        &self.containers.run
+        &self.fields.containers.run
     }
 
     /// For a file, which is read only later, and for text that has been parsed before.
@@ -198,9 +196,11 @@ impl Settings {
     fn add(&mut self, given: Given) -> Parsed<()> {
         match &given {
             Given::Manifests(files) => self.manifests.push(files.clone()),
-            Given::KubeletConfig(source) => self.cluster.kubelet_config = Some(source.clone()),
-            Given::MeasuredRuns(runs) => self.containers.runs_from.push(runs.clone()),
-            Given::Text { flag, text } => (flag.set)(self, text)?,
+            Given::KubeletConfig(source) => {
+                self.fields.cluster.kubelet_config = Some(source.clone())
+            }
+            Given::MeasuredRuns(runs) => self.fields.containers.runs_from.push(runs.clone()),
+            Given::Text { flag, text } => (flag.set)(&mut self.fields, text)?,
         }
         self.given.push(given);
         Ok(())

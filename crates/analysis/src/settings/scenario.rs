@@ -13,7 +13,7 @@ use crate::remarks::Remarks;
 impl Settings {
     /// The workload that the files and the name pick.
     pub(crate) fn choose(&self, remarks: &mut Remarks) -> Result<Option<Chosen>> {
-        manifests::choose(&self.manifests, self.name.as_deref(), remarks)
+        manifests::choose(&self.manifests, self.name(), remarks)
     }
 
     /// Applies everything to the chosen workload, or to a pod made up from the settings alone.
@@ -50,20 +50,20 @@ impl Settings {
     fn setup(&self, chosen: Option<&Chosen>, remarks: &mut Remarks) -> Result<(Setup, Vec<Told>)> {
         let mut setup = match chosen {
             Some(chosen) => chosen.manifest.setup.clone(),
-            None => Setup::new(self.containers.invent()),
+            None => Setup::new(self.fields.containers.invent()),
         };
         let cluster = self.cluster()?;
         remarks.append(&cluster.remarks);
         setup.version = cluster.version();
         setup.kubelet = cluster.kubelet();
         if chosen.is_none() {
-            self.workload.invent(&mut setup, self.topic)?;
+            self.fields.workload.invent(&mut setup, self.topic)?;
         }
-        self.workload.apply(&mut setup.workload)?;
-        setup.restart_policy = self.restart_policy.unwrap_or(setup.restart_policy);
-        setup.grace = self.grace.unwrap_or(setup.grace);
-        self.timing.apply(&mut setup)?;
-        let mut told = self.containers.apply(&mut setup.containers, remarks)?;
+        self.fields.workload.apply(&mut setup.workload)?;
+        setup.restart_policy = self.fields.restart_policy.unwrap_or(setup.restart_policy);
+        setup.grace = self.fields.grace.unwrap_or(setup.grace);
+        self.fields.timing.apply(&mut setup)?;
+        let mut told = self.fields.containers.apply(&mut setup.containers, remarks)?;
         if chosen.is_none() && self.topic == Topic::Rollout {
             implied::await_readiness(&mut setup.containers, &told);
         }
@@ -110,10 +110,10 @@ impl Settings {
     fn blame(&self, error: ScenarioError, chosen: Option<&Chosen>) -> Error {
         let flag = match &error {
             ScenarioError::Policy { .. } => {
-                self.restart_policy.map(|_| "restart-policy".to_owned())
+                self.fields.restart_policy.map(|_| "restart-policy".to_owned())
             }
             ScenarioError::Probe { kind, .. } => {
-                let probes = self.containers.probes();
+                let probes = self.fields.containers.probes();
                 let edited = probes.iter().any(|(of, edits)| of == kind && !edits.is_empty());
                 edited.then(|| kind.to_string())
             }

@@ -2,7 +2,7 @@
 
 use serde_saphyr::granit_parser::{ErrorKind as Fault, ScanError};
 
-use super::tree;
+use super::limits;
 use crate::{ErrorKind, ReadError};
 
 /// How far above a parser's complaint its cause is looked for.
@@ -12,7 +12,7 @@ pub(super) fn yaml(text: &str, lines_before: usize, error: &ScanError) -> ReadEr
     let last = text.trim_end().lines().count().max(1);
     let line = error.marker().line().clamp(1, last);
     if matches!(error.kind(), Fault::RecursionLimitExceeded) {
-        return tree::too_deep(u32::try_from(lines_before + line).unwrap_or(u32::MAX));
+        return limits::too_deep(u32::try_from(lines_before + line).unwrap_or(u32::MAX));
     }
     template(text, lines_before, Some(lines_before + line)).unwrap_or_else(|| {
         let source = text.lines().nth(line - 1).unwrap_or_default();

@@ -5,6 +5,7 @@
 
 mod diagnose;
 mod fields;
+mod limits;
 mod node;
 mod spelling;
 mod tidy;
@@ -27,7 +28,7 @@ const MOST_BROKEN: usize = 1000;
 /// If the text is neither YAML nor JSON, is an unrendered template, or exceeds a limit.
 pub fn documents(text: &str) -> Result<Vec<Node>, ReadError> {
     crate::text::check_size(text.len())?;
-    tree::check_breadth(text)?;
+    limits::check_breadth(text)?;
     let text = tidy::tidy(text);
     let mut forest = Forest::default();
     match split_json(&text) {
