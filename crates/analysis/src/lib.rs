@@ -68,7 +68,8 @@ pub use settings::{Cluster, CommandLine, Settings};
 pub use source::Source;
 pub use spread::Spread;
 pub use startup_probe::{
-    PhaseEffect, StartupProbeSuggestion, phase_effects, suggest_startup_probes,
+    PhaseEffect, StartupProbeSuggestion, killed_starts, phase_effects, startup_probe_for,
+    suggest_startup_probes,
 };
 pub use table::{
     Extent, RestartRow, Rows, TimeRow, Timetable, TimetableAnswer, by_restart, by_time,

@@ -34,6 +34,9 @@ impl StartupProbeAdvice {
         let check = check
             .unwrap_or("# the same httpGet, tcpSocket, grpc or exec as the probe that kills it");
         let mut lines = vec!["startupProbe:".to_owned(), format!("  {check}")];
+        if probe.initial_delay > Span::ZERO {
+            lines.push(format!("  initialDelaySeconds: {}", probe.initial_delay.as_secs()));
+        }
         lines.push(format!("  periodSeconds: {}", probe.period.as_secs()));
         if probe.timeout > Span::SECOND {
             lines.push(format!("  timeoutSeconds: {}", probe.timeout.as_secs()));
