@@ -2,61 +2,52 @@
 
 use std::collections::BTreeSet;
 
-use crashloop_kernel::{Span, Workload};
+use crashloop_analysis::output::words;
+use crashloop_analysis::{Error, Remarks, Result};
+use crashloop_kernel::Role;
 use crashloop_kube::manifest::{Annotation, Manifest};
 
+use crate::needs::{Need, Needs, SETTINGS, Setting};
 use crate::release::Entry;
 use crate::rules::Rule;
-use crashloop_analysis::Remarks;
-use crashloop_analysis::output::words;
-use crashloop_analysis::{Error, Result};
 
 const PREFIX: &str = "crashloop/";
-const IGNORE: &str = "ignore";
 
-/// A time that can be declared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Time {
-    Start,
-    Outage,
-    Run,
-}
-
-impl Time {
-    fn named(name: &str) -> Option<Self> {
-        [Self::Start, Self::Outage, Self::Run].into_iter().find(|time| time.name() == name)
-    }
-
-    /// Its flag, and its annotation after the prefix.
-    fn name(self) -> &'static str {
-        match self {
-            Self::Start => "start-time",
-            Self::Outage => "outage",
-            Self::Run => "run-time",
-        }
-    }
-
-    fn suits(self, manifest: &Manifest) -> bool {
-        self == Self::Start || manifest.setup.workload.job().is_some()
-    }
-}
-
-/// One `[NAME=]TIME`.
+/// One `[NAME=]VALUE`.
 #[derive(Clone, Debug)]
 struct Declaration {
-    time: Time,
+    setting: &'static Setting,
     name: Option<String>,
-    value: Span,
+    need: Need,
 }
 
 impl Declaration {
-    fn read(time: Time, text: &str) -> Result<Self, String> {
+    fn read(setting: &'static Setting, text: &str) -> Result<Self, String> {
         let (name, value) = text.rsplit_once('=').map_or((None, text), |(n, v)| (Some(n), v));
-        let value: Span = value.trim().parse().map_err(|error| format!("{error}"))?;
-        if value > Span::LONGEST {
-            return Err("give a time that ends, like 90s or 5m".to_owned());
+        let need = (setting.read)(value.trim())?;
+        Ok(Self { setting, name: name.map(|name| name.trim().to_owned()), need })
+    }
+}
+
+/// The rules that are switched off and on.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Selection {
+    ignored: Vec<Rule>,
+    enabled: Vec<Rule>,
+}
+
+impl Selection {
+    fn list(&mut self, setting: &str) -> Option<&mut Vec<Rule>> {
+        match setting {
+            "ignore" => Some(&mut self.ignored),
+            "enable" => Some(&mut self.enabled),
+            _ => None,
         }
-        Ok(Self { time, name: name.map(|name| name.trim().to_owned()), value })
+    }
+
+    pub(crate) fn has(&self, rule: Rule) -> bool {
+        let is_on = rule.definition().is_on_by_default || self.enabled.contains(&rule);
+        is_on && !self.ignored.contains(&rule)
     }
 }
 
@@ -64,51 +55,50 @@ impl Declaration {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Flags {
     declarations: Vec<Declaration>,
-    ignored: Vec<Rule>,
+    pub selection: Selection,
 }
 
 /// All that is declared for one workload.
 #[derive(Clone, Debug)]
 pub(crate) struct Declared {
-    /// For each container.
-    pub start_times: Vec<Option<Span>>,
-    pub outage: Option<Span>,
-    pub run_time: Option<Span>,
-    pub ignored: Vec<Rule>,
+    pub needs: Needs,
+    pub selection: Selection,
 }
 
 impl Declared {
-    pub(crate) fn has_a_time(&self) -> bool {
-        self.start_times.iter().chain([&self.outage, &self.run_time]).any(Option::is_some)
-    }
-
-    fn set(&mut self, declaration: &Declaration, container: Option<usize>) {
-        let value = Some(declaration.value);
-        match (declaration.time, container) {
-            (Time::Start, Some(index)) => self.start_times[index] = value,
-            (Time::Start, None) => self.start_times.fill(value),
-            (Time::Outage, _) => self.outage = value,
-            (Time::Run, _) => self.run_time = value,
+    fn set(&mut self, manifest: &Manifest, need: Need, container: Option<usize>) {
+        let needs = &mut self.needs;
+        match (need, container) {
+            (Need::Start(time), Some(index)) => needs.start_times[index] = Some(time),
+            (Need::Start(time), None) => {
+                let all = needs.start_times.iter_mut().zip(&manifest.setup.containers);
+                all.filter(|(_, it)| it.role != Role::Init).for_each(|(own, _)| *own = Some(time));
+            }
+            (Need::Outage(time), _) => needs.outage = Some(time),
+            (Need::Run(time), _) => needs.run_time = Some(time),
+            (Need::Failure(time), _) => needs.fail_time = Some(time),
+            (Need::Timeout(time), _) => needs.timeout = Some(time),
+            (Need::Nodes(count), _) => needs.nodes = Some(count),
         }
     }
 
     /// A container's own value outranks its workload's, and otherwise the later one counts.
-    fn set_all(&mut self, mut all: Vec<(&Declaration, Option<usize>)>) {
+    fn set_all(&mut self, manifest: &Manifest, mut all: Vec<(Need, Option<usize>)>) {
         all.sort_by_key(|(_, container)| container.is_some());
-        all.into_iter().for_each(|(declaration, container)| self.set(declaration, container));
+        all.into_iter().for_each(|(need, container)| self.set(manifest, need, container));
     }
 
     fn annotate(&mut self, manifest: &Manifest, name: &str, value: &str) -> Result<(), String> {
-        if name == IGNORE {
-            self.ignored.extend(Rule::list(value)?);
+        if let Some(list) = self.selection.list(name) {
+            list.extend(Rule::list(value)?);
             return Ok(());
         }
-        let Some(time) = Time::named(name) else {
-            let known =
-                "crashloop/start-time, crashloop/outage, crashloop/run-time or crashloop/ignore";
-            return Err(format!("there is no such annotation; use {known}"));
+        let Some(setting) = Setting::named(name) else {
+            let known = SETTINGS.iter().map(|setting| setting.name).chain(["ignore", "enable"]);
+            let known: Vec<_> = known.map(|name| format!("{PREFIX}{name}")).collect();
+            return Err(format!("there is no such annotation; use one of {}", known.join(", ")));
         };
-        let parts = value.split(',').map(|part| Declaration::read(time, part));
+        let parts = value.split(',').map(|part| Declaration::read(setting, part));
         let parts = parts.collect::<Result<Vec<_>, _>>()?;
         if parts.iter().filter(|part| part.name.is_none()).count() > 1 {
             return Err("give one time, like 90s or 1.5m, or CONTAINER=TIME for each".to_owned());
@@ -121,19 +111,21 @@ impl Declared {
                     format!("there is no container {name:?}; the pod has {}", words::some_of(names))
                 })
             };
-            all.push((part, part.name.as_deref().map(find).transpose()?));
+            all.push((part.need, part.name.as_deref().map(find).transpose()?));
         }
-        self.set_all(all);
+        if (setting.suits)(manifest) {
+            self.set_all(manifest, all);
+        }
         Ok(())
     }
 }
 
 impl Flags {
     pub(crate) fn set(&mut self, name: &str, text: &str) -> Result<(), String> {
-        match Time::named(name) {
-            Some(time) => self.declarations.push(Declaration::read(time, text)?),
-            None if name == IGNORE => self.ignored.extend(Rule::list(text)?),
-            None => return Err("check has no such setting".to_owned()),
+        match (Setting::of_flag(name), self.selection.list(name)) {
+            (Some(setting), _) => self.declarations.push(Declaration::read(setting, text)?),
+            (None, Some(list)) => list.extend(Rule::list(text)?),
+            (None, None) => return Err("check has no such setting".to_owned()),
         }
         Ok(())
     }
@@ -149,15 +141,17 @@ impl Flags {
         for entry in entries {
             let manifest = entry.manifest;
             let start_times = vec![None; manifest.setup.containers.len()];
-            let ignored = self.ignored.clone();
-            let mut declared = Declared { start_times, outage: None, run_time: None, ignored };
+            let needs = Needs { start_times, ..Needs::default() };
+            let mut declared = Declared { needs, selection: self.selection.clone() };
             let mut named = Vec::new();
-            for (index, declaration) in self.declarations.iter().enumerate() {
-                match declaration.name.as_deref().map(|name| target(entry, name)) {
-                    None if declaration.time.suits(manifest) => declared.set(declaration, None),
+            for (index, &Declaration { setting, ref name, need }) in
+                self.declarations.iter().enumerate()
+            {
+                match name.as_deref().map(|name| target(entry, name)) {
+                    None if setting.is_implied_for(manifest) => declared.set(manifest, need, None),
                     None => {}
-                    Some(Some(container)) if declaration.time.suits(manifest) => {
-                        named.push((declaration, container));
+                    Some(Some(container)) if (setting.suits)(manifest) => {
+                        named.push((need, container))
                     }
                     Some(_) => continue,
                 }
@@ -165,18 +159,18 @@ impl Flags {
             }
             for Annotation { key, value, line, .. } in &manifest.annotations {
                 let Some(name) = key.strip_prefix(PREFIX) else { continue };
-                let place = format!("{}: line {line}: {key}", entry.file);
+                let place = format!("{}: line {line}: {key}", entry.file.name());
                 declared
                     .annotate(manifest, name, value)
                     .map_err(|why| Error::input(&place, why))?;
-                if Time::named(name).is_some_and(|time| !time.suits(manifest)) {
-                    remarks.warn(format!(
-                        "{place} is for Jobs, and does nothing on a {}.",
-                        manifest.kind
-                    ));
+                if let Some(setting) = Setting::named(name).filter(|it| !(it.suits)(manifest)) {
+                    let Manifest { kind, .. } = manifest;
+                    let suitable = setting.suitable;
+                    remarks
+                        .warn(format!("{place} is for {suitable}s, and does nothing on a {kind}."));
                 }
             }
-            declared.set_all(named);
+            declared.set_all(manifest, named);
             all.push(declared);
         }
         unused.first().map_or(Ok(all), |&index| Err(unmatched(&self.declarations[index], entries)))
@@ -209,11 +203,11 @@ fn container_index(manifest: &Manifest, name: &str) -> Option<usize> {
 }
 
 fn unmatched(declaration: &Declaration, entries: &[Entry<'_>]) -> Error {
-    let Declaration { time, name, .. } = declaration;
+    let Declaration { setting, name, .. } = declaration;
     let name = name.as_deref().unwrap_or_default();
-    let suitable = || entries.iter().filter(|entry| time.suits(entry.manifest));
+    let suitable = || entries.iter().filter(|entry| (setting.suits)(entry.manifest));
     let workload = name.rsplit_once('/').map_or(name, |(workload, _)| workload);
-    let what = if *time == Time::Start { "workload" } else { "Job" };
+    let what = setting.suitable;
     let problem = match suitable().find(|entry| target(entry, workload) == Some(None)) {
         Some(entry) => {
             let names = entry.manifest.setup.containers.iter().map(|one| one.name.clone());
@@ -229,5 +223,5 @@ fn unmatched(declaration: &Declaration, entries: &[Entry<'_>]) -> Error {
             format!("there is no {what} {name:?} that can be checked; the input has {all}")
         }
     };
-    Error::input(format!("--{}", time.name()), problem)
+    Error::flag(setting.name, problem)
 }

@@ -1,8 +1,8 @@
 //! Reviewing the timing of a whole release, as `crashloop check` does.
 //!
 //! ```
-//! use crashloop_check::{Check, Release, Rule};
 //! use crashloop_analysis::{Question, Sampling, Source};
+//! use crashloop_check::{Check, Release, Rule};
 //!
 //! let pod = "
 //! kind: Pod
@@ -11,27 +11,40 @@
 //!   containers:
 //!   - {name: app, image: 'web:1', livenessProbe: {tcpSocket: {port: 80}}}
 //! ";
-//! let release = Release::from(&Source::new("pod.yaml", pod)?);
-//! let report = Check::new().with("start-time", "45s")?.ask(&release, &Sampling::default())?;
+//! let source = Source::new("pod.yaml", pod)?;
+//! let check = Check::new().with("start-time", "45s")?;
+//! let report = check.ask(&Release::from(&source), &Sampling::default())?;
 //!
 //! let review = report.answer();
 //! assert_eq!(review.workloads[0].containers[0].tolerated_start, Some("20s".parse()?));
 //! assert_eq!((review.findings[0].rule, review.findings[0].line), (Rule::SlowStartKilled, 6));
-//! assert!(review.findings[0].fix.contains("failureThreshold: 6"));
+//! assert!(review.apply(&source)?.contains("startupProbe: {tcpSocket: {port: 80}, failureThreshold: 6}"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod ci;
+mod cures;
 mod declared;
-pub mod limits;
-mod page;
+mod demonstration;
+mod difference;
+mod file;
+mod gap;
+mod judge;
+mod limits;
+mod needs;
+mod output;
+mod patches;
 mod question;
 mod release;
 mod review;
+mod reviewer;
+mod rule;
 mod rules;
+mod slow_start;
 mod subject;
 
+pub use limits::probes::Window;
 pub use question::Check;
 pub use release::Release;
-pub use review::{ContainerTiming, Finding, Review, Skipped, WorkloadTiming};
-pub use rules::{Rule, Severity};
+pub use review::{Change, ContainerTiming, Finding, Review, Skipped, WorkloadTiming};
+pub use rule::Severity;
+pub use rules::Rule;

@@ -1,42 +1,32 @@
 //! The manifests of a release, from any number of files.
 
 use std::collections::HashSet;
-use std::path::{Component, Path, PathBuf};
 
-use crashloop_kube::manifest::{self, Manifest};
-
-use crate::review::Skipped;
 use crashloop_analysis::Source;
+use crashloop_kube::ErrorKind;
+use crashloop_kube::manifest::{Effect, Manifest, Setting, Skipped};
 
-const PATCH: &str = "a Kustomize patch; check the output of `kustomize build`";
+use crate::file::File;
+use crate::gap::{Gap, Weight};
+use crate::patches::{ADVICE, Patches};
 
-/// The manifests to review. A file that cannot be read is kept as skipped, and stops nothing.
+/// The manifests to review. A file that cannot be read is kept as a finding, and stops nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Release {
     files: Vec<File>,
-    /// What its Kustomizations name as patches.
-    patches: HashSet<PathBuf>,
-}
-
-#[derive(Clone, Debug, Default)]
-struct File {
-    name: String,
-    workloads: Vec<Manifest>,
-    /// Each with its line.
-    skipped: Vec<(usize, String)>,
-    /// The line of each document, with the template that Helm names above it.
-    templates: Vec<(usize, Option<String>)>,
+    /// Why a file cannot be read, by its index.
+    unreadable: Vec<(usize, String)>,
 }
 
 /// A workload with its place.
 #[derive(Clone, Copy)]
 pub(crate) struct Entry<'r> {
     pub manifest: &'r Manifest,
-    pub file: &'r str,
-    pub template: Option<&'r str>,
+    pub file: &'r File,
+    pub is_patched: bool,
 }
 
-impl Entry<'_> {
+impl<'r> Entry<'r> {
     pub(crate) fn line(&self) -> usize {
         self.manifest.line.unwrap_or(1)
     }
@@ -45,10 +35,10 @@ impl Entry<'_> {
         self.manifest.namespace.as_deref().unwrap_or("default")
     }
 
-    pub(crate) fn skipped(&self, reason: impl std::fmt::Display) -> Skipped {
+    pub(crate) fn gap(&self, weight: Weight, reason: impl std::fmt::Display) -> Gap<'r> {
         let Manifest { kind, name, .. } = self.manifest;
-        let reason = format!("{kind} {name:?}: {reason}");
-        Skipped { file: self.file.to_owned(), line: self.line(), reason }
+        let gap = Gap::new(self.file, self.line(), weight, format!("{kind} {name:?}: {reason}"));
+        Gap { kind: Some(kind.clone()), name: Some(name.clone()), is_in_an_object: true, ..gap }
     }
 }
 
@@ -63,67 +53,86 @@ impl From<&Source> for Release {
 impl Release {
     /// Adds a file that is meant to hold manifests.
     pub fn add(&mut self, source: &Source) {
-        self.read(source, false);
+        self.files.push(File::read(source, false));
     }
 
     /// Adds a file that was found in a folder. Other data, such as a chart's values, is passed over.
     pub fn add_found(&mut self, source: &Source) {
-        self.read(source, true);
+        self.files.push(File::read(source, true));
     }
 
-    /// Lists a file as skipped.
+    /// Adds a file that cannot be read as text.
     pub fn add_unreadable(&mut self, name: impl Into<String>, reason: impl Into<String>) {
-        let skipped = vec![(1, reason.into())];
-        self.files.push(File { name: name.into(), skipped, ..File::default() });
+        self.unreadable.push((self.files.len(), reason.into()));
+        self.files.push(File::unreadable(name.into()));
     }
 
-    fn read(&mut self, source: &Source, may_be_other_data: bool) {
-        let contents = manifest::read_all(source.text());
-        let folder = Path::new(source.name()).parent().unwrap_or(Path::new(""));
-        self.patches.extend(contents.patch_files.iter().map(|path| normal(&folder.join(path))));
-        let skipped = contents.skipped.into_iter();
-        let skipped = skipped.filter(|one| !(one.is_other_data && may_be_other_data)).map(|one| {
-            let hint = if one.is_patch { format!(". It may be {PATCH}") } else { String::new() };
-            (one.error.line.unwrap_or(1), one.error.message + &hint)
-        });
-        self.files.push(File {
-            name: source.name().to_owned(),
-            workloads: contents.workloads,
-            skipped: skipped.collect(),
-            templates: helm_templates(source.text()),
-        });
-    }
-
-    /// The workloads to check, and what is skipped.
-    pub(crate) fn sort(&self) -> (Vec<Entry<'_>>, Vec<Skipped>) {
-        let (mut entries, mut skipped) = (Vec::new(), Vec::new());
-        for file in &self.files {
-            let skip = |line, reason| Skipped { file: file.name.clone(), line, reason };
-            if self.patches.contains(&normal(Path::new(&file.name))) {
-                skipped.push(skip(1, format!("this is {PATCH}")));
-                continue;
-            }
-            let first = skipped.len();
-            skipped.extend(file.skipped.iter().map(|(line, reason)| skip(*line, reason.clone())));
-            for manifest in &file.workloads {
-                let above =
-                    file.templates.partition_point(|&(line, _)| Some(line) <= manifest.line);
-                let template = file.templates[..above].last().and_then(|(_, name)| name.as_deref());
-                let entry = Entry { manifest, file: &file.name, template };
-                if manifest.is_patch {
-                    skipped.push(
-                        entry.skipped(format!(
-                            "a container has no image, so this looks like {PATCH}"
-                        )),
-                    );
-                } else {
-                    entries.push(entry);
+    /// The workloads to check, and what cannot be checked.
+    pub(crate) fn sort(&self) -> (Vec<Entry<'_>>, Vec<Gap<'_>>) {
+        let mut patches = Patches::of(&self.files);
+        let mut entries = Vec::new();
+        let mut gaps = std::mem::take(&mut patches.gaps);
+        let unreadable = self.unreadable.iter();
+        gaps.extend(unreadable.map(|(at, why)| Gap::new(&self.files[*at], 1, Weight::Fatal, why)));
+        for file in self.files.iter().filter(|file| !patches.files.contains(&file.path())) {
+            gaps.extend(file.contents.skipped.iter().filter_map(|skipped| gap(file, skipped)));
+            let opaque = file.contents.opaque.iter();
+            gaps.extend(opaque.map(|it| Gap::new(file, it.line, Weight::Named, &it.reason)));
+            for manifest in &file.contents.workloads {
+                let entry = Entry { manifest, file, is_patched: patches.change(manifest) };
+                // A refused `preStop` hook has a rule, which also gives the cure.
+                let refusals = manifest.refusals().filter(|(about, _)| *about != Setting::PreStop);
+                if let Some(flaw) = manifest.repeats().chain(refusals.map(|(_, why)| why)).next() {
+                    let gap = entry.gap(Weight::Fatal, &flaw.message);
+                    gaps.push(Gap { line: flaw.line.unwrap_or(gap.line), ..gap });
+                    continue;
+                }
+                match file.contents.partial.get(&entry.line()).filter(|_| manifest.is_patch) {
+                    Some(&effect) => gaps.push(entry.gap(
+                        weight_of(file, effect),
+                        format!("a container has no image, so this looks like a Kustomize patch. {ADVICE}"),
+                    )),
+                    None => entries.push(entry),
                 }
             }
-            skipped[first..].sort_by_key(|skipped| skipped.line);
         }
-        (without_copies(entries), skipped)
+        (without_copies(entries), gaps)
     }
+}
+
+/// Of an object that looks like a patch, though no Kustomization names it.
+fn weight_of(file: &File, effect: Effect) -> Weight {
+    match effect {
+        // What has been rendered holds no patches, so this is a workload that is not whole.
+        _ if file.is_piped() => Weight::Fatal,
+        Effect::Nothing => Weight::Named,
+        Effect::Rollout(_) => Weight::WithTimeout,
+        Effect::Timing(_) | Effect::Unknown => Weight::Fatal,
+    }
+}
+
+fn gap<'r>(file: &'r File, skipped: &Skipped) -> Option<Gap<'r>> {
+    let Skipped { kind, name, error, effect_as_patch, is_other_data, .. } = skipped;
+    let mut reason = error.message.clone();
+    let weight = match (error.kind, *effect_as_patch) {
+        _ if *is_other_data && file.was_found => return None,
+        (_, Some(effect)) => {
+            reason += &format!(". It may be a Kustomize patch. {ADVICE}");
+            weight_of(file, effect)
+        }
+        // A chart's folder holds templates, and any folder may hold YAML for other tools.
+        (ErrorKind::Template, _) if file.was_found => Weight::Named,
+        _ if file.was_found && !may_hold_objects(file.text()) => Weight::Named,
+        _ if *is_other_data => Weight::Named,
+        _ => Weight::Fatal,
+    };
+    let gap = Gap::new(file, error.line.unwrap_or(1), weight, reason);
+    let is_in_an_object = error.kind == ErrorKind::Invalid;
+    Some(Gap { kind: kind.clone(), name: name.clone(), is_in_an_object, ..gap })
+}
+
+fn may_hold_objects(text: &str) -> bool {
+    ["apiVersion", "kind:", "\"kind\"", "containers:"].iter().any(|key| text.contains(key))
 }
 
 /// Leaves out what another of the workloads made, as a dump has a Deployment's ReplicaSets and pods.
@@ -138,25 +147,4 @@ fn without_copies(mut entries: Vec<Entry<'_>>) -> Vec<Entry<'_>> {
         !manifest.owner.as_ref().is_some_and(is_here)
     });
     entries
-}
-
-fn helm_templates(text: &str) -> Vec<(usize, Option<String>)> {
-    let marks = (1..).zip(text.lines()).filter_map(|(number, line)| {
-        let template = line.strip_prefix("# Source: ").map(|name| name.trim().to_owned());
-        (template.is_some() || line.starts_with("---")).then_some((number, template))
-    });
-    marks.collect()
-}
-
-/// A path without its `.` and `..` steps.
-fn normal(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for step in path.components() {
-        match step {
-            Component::CurDir => {}
-            Component::ParentDir if normal.file_name().is_some() => _ = normal.pop(),
-            step => normal.push(step),
-        }
-    }
-    normal
 }

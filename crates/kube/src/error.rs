@@ -10,6 +10,8 @@ pub enum ErrorKind {
     Encoding,
     /// The text is not well-formed YAML, JSON or CSV.
     Syntax,
+    /// The text is a Helm template that has not been rendered.
+    Template,
     /// A value or a field is one that Kubernetes or the format does not allow.
     Invalid,
     /// The text does not hold what was looked for.

@@ -12,7 +12,7 @@ const GAP: &str = "   ";
 /// No column is squeezed below this.
 const NARROWEST: usize = 10;
 
-/// The blocks with an empty line between them, and with tables no wider than `columns`.
+/// The blocks with an empty line between them, and with tables and sentences no wider than `columns`.
 pub(super) fn write(blocks: &[Block], columns: Option<usize>) -> String {
     let mut page = Page { text: String::new(), columns };
     let mut follows_heading = true;
@@ -36,10 +36,10 @@ impl Page {
         let deeper = format!("{margin}{INDENT}");
         match block {
             Block::Heading(text) => self.line(margin, text),
-            Block::Sentences(lines) => lines.iter().for_each(|line| self.line(margin, line)),
+            Block::Sentences(lines) => lines.iter().for_each(|line| self.prose(margin, "", line)),
             Block::List { lead, items } => {
                 self.lead(margin, lead);
-                items.iter().for_each(|item| self.line(margin, &format!("- {item}")));
+                items.iter().for_each(|item| self.prose(margin, "- ", item));
             }
             Block::Table(table) => self.table(margin, table),
             Block::Code { lead, text } => {
@@ -58,8 +58,26 @@ impl Page {
 
     fn lead(&mut self, margin: &str, lead: &str) {
         if !lead.is_empty() {
-            self.line(margin, lead);
+            self.prose(margin, "", lead);
         }
+    }
+
+    /// Breaks lines only between words, so that a path stays whole.
+    fn prose(&mut self, margin: &str, bullet: &str, text: &str) {
+        let room = self.columns.unwrap_or(usize::MAX).saturating_sub(margin.len() + bullet.len());
+        let mut start = format!("{margin}{bullet}");
+        let mut line = String::new();
+        let mut used = 0;
+        for word in plain(text).split_inclusive(' ') {
+            if used > 0 && used + word.trim_end().width() > room {
+                self.line(&start, std::mem::take(&mut line).trim_end());
+                start = " ".repeat(start.len());
+                used = 0;
+            }
+            line += word;
+            used += word.width();
+        }
+        self.line(&start, &line);
     }
 
     fn line(&mut self, margin: &str, line: &str) {

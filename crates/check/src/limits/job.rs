@@ -1,50 +1,48 @@
 //! How long an outage a Job survives, and the limits with which it survives a given one.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
-use std::ops::ControlFlow::{Break, Continue};
+use std::rc::Rc;
 
-use crashloop_kernel::{
-    Detail, Distribution, EventKind, Instant, Job, JobFailure, Role, Setup, Span, Timing, Version,
-    Workload,
-};
+use crashloop_kernel::{Distribution, Job, JobFailure, Role, Setup, Span, Timing, Version};
 
-use super::attempts::{Attempt, Attempts, attempts, failing};
+use super::attempts::{Attempts, attempts, ending, failing};
 use super::lateness::Lateness;
-use super::{MOST, trials};
-use crashloop_analysis::bisect::lowest;
+use super::ranges::{Seen, TRUNCATION, soonest_last_attempt, windows};
+use super::trials::{MOST, Simulated, lowest, trials};
 
 /// A Job is followed for this many attempts, which at the usual caps take three days or more.
 const ATTEMPTS: u32 = 1000;
 /// Or for up to this many, to see the end of a longer outage.
 const MOST_ATTEMPTS: u32 = 20_000;
-/// The API stores times in whole seconds, so a wait or a deadline can end this much too soon.
-const TRUNCATION: Span = Span::SECOND;
 /// A suggested deadline is a multiple of this.
 const DEADLINE_STEP: Span = Span::from_secs(10);
 /// How many pods try out a change.
 const PODS: u32 = 20;
 
 /// What a Job must get through.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct JobNeeds {
-    /// For this long from its creation, every run fails at once.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Ordeal {
+    /// For this long from its creation, every run fails.
     pub outage: Span,
+    /// How long a run takes to fail.
+    pub fail_time: Span,
     /// How long a sound run takes.
     pub run: Span,
-    /// The init container that waits out an outage, so that no run fails.
-    pub waiting_init: Option<usize>,
+    /// The container that waits out an outage, so that no run fails.
+    pub waiter: Option<usize>,
+    /// When something other than its own deadline ends the Job, or stops waiting for it.
+    pub cut_off: Option<Span>,
 }
 
 /// How far a Job's retries reach.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Retries {
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Retries {
     /// The longest outage after which it is sure to make an attempt that can finish. There is none
     /// if it can fail with no outage at all. If it was not seen to give up, it may survive longer.
     pub survives: Option<Span>,
-    /// When and why it fails, with nothing late, if every run fails at once. There is none if it
-    /// was still retrying after 1,000 attempts or more.
+    /// When and why it fails, with nothing late, if every run fails. There is none if it was still
+    /// retrying after 1,000 attempts or more.
     pub gives_up: Option<(Span, JobFailure)>,
     gives_up_by: Span,
     /// It is known that the Job can fail in an outage longer than this.
@@ -53,162 +51,225 @@ pub struct Retries {
 
 impl Retries {
     /// Whether the Job can fail in an outage of this length.
-    pub fn may_fail_in(&self, outage: Span) -> bool {
+    pub(crate) fn may_fail_in(&self, outage: Span) -> bool {
         self.survives.is_none() || outage > self.at_risk_after
     }
 }
 
+/// What makes the kubelet late: the containers' roles, the version, and the curve's ends.
+type Circumstances = (Vec<Role>, Version, Span, Span);
+
 /// Works out the retries of Jobs. It keeps what it has measured, so use one for many.
 #[derive(Debug, Default)]
-pub struct Jobs {
-    lateness: HashMap<(Vec<Role>, Version, Span, Span), Option<Lateness>>,
+pub(crate) struct Jobs {
+    lateness: RefCell<HashMap<Circumstances, Rc<Lateness>>>,
 }
 
 impl Jobs {
-    /// The retries of a Job. There are none if `setup` is not a valid Job.
-    pub fn retries(&mut self, setup: &Setup, needs: &JobNeeds) -> Option<Retries> {
-        let scenario = failing(setup).validate().ok()?;
-        let Some(job) = scenario.workload.job() else { return None };
-        let roles = scenario.containers.iter().map(|container| container.role).collect();
-        let key = (roles, scenario.version, scenario.curve().first, scenario.curve().cap);
-        let measured = self.lateness.entry(key);
-        let lateness =
-            measured.or_insert_with_key(|key| Lateness::measure(&key.0, setup)).as_ref()?;
-
-        let Attempts { all, failure } = attempts(&scenario, Timing::Nominal, |count, last| {
-            let most = if last.at > needs.outage + TRUNCATION { ATTEMPTS } else { MOST_ATTEMPTS };
-            count >= most as usize
-        });
-        let to_finish = needs.run + lateness.notice + TRUNCATION;
-        let [last_start, last_start_in_pod] = [job.active_deadline, setup.active_deadline]
-            .map(|deadline| deadline.map_or(Span::FOREVER, |at| at - to_finish));
-        // Under OnFailure, the restart that reaches the limit is stopped as it starts.
-        let fails_at = failure.map_or(Span::FOREVER, |(at, _)| at);
-        let before_failure = &all[..all.partition_point(|attempt| attempt.at < fails_at)];
-        let useful = ranges(before_failure, lateness, last_start_in_pod);
-        let survives = match useful.first().filter(|&&(_, latest)| latest <= last_start) {
-            None => None,
-            Some(&(_, latest)) if needs.waiting_init.is_some() => {
-                Some(job.active_deadline.map_or(Span::FOREVER, |_| last_start - latest))
+    pub(crate) fn retries(&self, setup: &Setup, ordeal: &Ordeal) -> Simulated<Retries> {
+        let scenario = failing(setup, ordeal.fail_time).validate()?;
+        let lateness = self.lateness(setup)?;
+        let [last_start, last_start_in_pod] = last_starts(setup, ordeal, &lateness)?;
+        let of_container = |container| {
+            let Attempts { all, failure } =
+                attempts(&scenario, container, Timing::Nominal, |count, last| {
+                    let is_past = last.at > ordeal.outage + TRUNCATION;
+                    count >= if is_past { ATTEMPTS } else { MOST_ATTEMPTS } as usize
+                });
+            let seen = Seen::of(&scenario, container, ordeal.fail_time);
+            let useful = windows(&all, &lateness, &seen, last_start_in_pod);
+            let survives = match useful.first().filter(|first| first.high <= last_start) {
+                None => None,
+                Some(first) if ordeal.waiter.is_some() => {
+                    Some(before(last_start.min(last_start_in_pod), first.high))
+                }
+                Some(_) => soonest_last_attempt(&useful, last_start),
+            };
+            let survives = survives.map(whole_seconds);
+            let is_known = failure.is_some() || ordeal.waiter.is_some();
+            let fails_at = failure.map_or(Span::FOREVER, |(at, _)| at);
+            let soonest = whole_seconds(fails_at.min(seen.soonest_failure.unwrap_or(fails_at)));
+            // The attempt that reaches the limit is not among the others, and can be late too.
+            let steps = all.iter().chain(all.last().filter(|last| last.restart > 0));
+            Retries {
+                survives,
+                at_risk_after: survives.filter(|_| is_known).unwrap_or(last_start),
+                gives_up: failure.map(|(_, reason)| (soonest, reason)),
+                gives_up_by: steps.fold(fails_at + lateness.notice, |by, it| by + lateness.of(it)),
             }
-            Some(_) => soonest_last_attempt(&useful, last_start),
         };
-        let whole =
-            |span: Span| if span < Span::FOREVER { Span::from_secs(span.as_secs()) } else { span };
-        let survives = survives.map(whole);
-        let is_known = failure.is_some() || needs.waiting_init.is_some();
-        Some(Retries {
-            survives,
-            at_risk_after: survives.filter(|_| is_known).unwrap_or(last_start),
-            gives_up: failure.map(|(at, reason)| (whole(at), reason)),
-            gives_up_by: all
-                .iter()
-                .fold(fails_at + lateness.notice, |by, one| by + lateness.of(one)),
+        // Only a hook sets the regular containers apart, and then the first and the last the most.
+        let last = scenario.containers.len() - 1;
+        let first = scenario.containers.iter().position(|it| it.role == Role::App);
+        let first = first.filter(|&first| first < last && has_hooks(setup)).map(of_container);
+        let last = of_container(last);
+        Ok(first.filter(|first| first.survives < last.survives).unwrap_or(last))
+    }
+
+    fn lateness(&self, setup: &Setup) -> Simulated<Rc<Lateness>> {
+        let curve = setup.kubelet.curve(setup.version)?;
+        let roles = setup.containers.iter().map(|container| container.role).collect();
+        let key = (roles, setup.version, curve.first, curve.cap);
+        if let Some(known) = self.lateness.borrow().get(&key) {
+            return Ok(known.clone());
+        }
+        let measured = Rc::new(Lateness::measure(&key.0, setup)?);
+        self.lateness.borrow_mut().insert(key, measured.clone());
+        Ok(measured)
+    }
+
+    fn survives(&self, setup: &Setup, ordeal: &Ordeal, outage: Span) -> Simulated<bool> {
+        Ok(self.retries(setup, ordeal)?.survives.is_some_and(|survives| survives >= outage))
+    }
+
+    /// `setup` with the lowest limits, none below its own, that get it through `ordeal`.
+    pub(crate) fn raise_limits(&self, setup: &Setup, ordeal: &Ordeal) -> Simulated<Option<Setup>> {
+        let Some(job) = setup.workload.job() else { return Ok(None) };
+        let mut raised = edited(setup, |job| job.active_deadline = None);
+        if let Some(own) = raised.active_deadline {
+            let outage = if ordeal.waiter.is_some() { ordeal.outage } else { Span::ZERO };
+            let with = |deadline| raised.clone().with_active_deadline(deadline);
+            let deadline = lowest_deadline(own, |it| self.survives(&with(it), ordeal, outage))?;
+            let Some(deadline) = deadline else { return Ok(None) };
+            raised = with(deadline);
+        }
+        let own = job.backoff_limit_per_index.unwrap_or(job.backoff_limit);
+        let with = |limit| with_retry_limit(&raised, limit);
+        let suffices = |limit| self.survives(&with(limit), ordeal, ordeal.outage);
+        let Some(limit) = lowest(own, own.max(MOST_ATTEMPTS), suffices)? else { return Ok(None) };
+        raised = with(limit);
+        if let Some(own) = job.active_deadline {
+            let Some(deadline) = self.deadline_for(&raised, ordeal, own)? else { return Ok(None) };
+            raised = edited(&raised, |job| job.active_deadline = Some(deadline));
+        }
+        Ok(always_completes(&raised, ordeal)?.then_some(raised))
+    }
+
+    /// The lowest deadline, from `least` on, within which the Job is sure to get through `ordeal`.
+    pub(crate) fn deadline_for(
+        &self,
+        setup: &Setup,
+        ordeal: &Ordeal,
+        least: Span,
+    ) -> Simulated<Option<Span>> {
+        lowest_deadline(least, |deadline| {
+            let limited = edited(setup, |job| job.active_deadline = Some(deadline));
+            self.survives(&limited, ordeal, ordeal.outage)
         })
     }
 
-    /// `setup` with the lowest limits, none below its own, that meet `needs`.
-    pub fn raise_limits(&mut self, setup: &Setup, needs: &JobNeeds) -> Option<Setup> {
-        let mut raised = setup.clone();
-        let deadline = job_of(&mut raised)?.active_deadline.take();
-        let mut survives = |setup: &Setup, outage| {
-            let survives = self.retries(setup, needs).and_then(|retries| retries.survives);
-            survives.is_some_and(|survives| survives >= outage)
-        };
-        if let Some(own) = raised.active_deadline {
-            let with = |deadline| raised.clone().with_active_deadline(deadline);
-            raised = with(lowest_deadline(own, |deadline| survives(&with(deadline), Span::ZERO))?);
-        }
-        let own = *retry_limit(job_of(&mut raised)?);
-        let with = |limit| edited(&raised, |job| *retry_limit(job) = limit);
-        let most = own.max(MOST_ATTEMPTS);
-        raised = with(lowest(own, most, |limit| survives(&with(limit), needs.outage))?);
-        if let Some(own) = deadline {
-            let with = |deadline| edited(&raised, |job| job.active_deadline = Some(deadline));
-            raised =
-                with(lowest_deadline(own, |deadline| survives(&with(deadline), needs.outage))?);
-        }
-        always_completes(&raised, needs).then_some(raised)
+    /// By when the Job would be sure to have got through `ordeal` if it had no limits. There is
+    /// none if that is within `limit`.
+    pub(crate) fn overrun(
+        &self,
+        setup: &Setup,
+        ordeal: &Ordeal,
+        limit: Span,
+    ) -> Simulated<Option<Span>> {
+        let mut unlimited = with_retry_limit(setup, Job::NO_LIMIT);
+        unlimited.active_deadline = None;
+        let needed = self.deadline_for(&unlimited, &Ordeal { cut_off: None, ..*ordeal }, limit)?;
+        Ok(needed.filter(|&needed| needed > limit))
     }
 
     /// `setup` with the highest limit on retries at which it is sure to give up within `interval`,
-    /// if that still meets `needs`.
-    pub fn lower_limit(
-        &mut self,
+    /// if that still gets it through `ordeal`.
+    pub(crate) fn lower_limit(
+        &self,
         setup: &Setup,
-        needs: &JobNeeds,
+        ordeal: &Ordeal,
         interval: Span,
-    ) -> Option<Setup> {
-        let with = |limit| edited(setup, |job| *retry_limit(job) = limit);
-        let too_high = lowest(0, ATTEMPTS, |limit| {
-            self.retries(&with(limit), needs).is_none_or(|retries| retries.gives_up_by >= interval)
-        })?;
-        let lowered = with(too_high.checked_sub(1)?);
-        (!self.retries(&lowered, needs)?.may_fail_in(needs.outage)).then_some(lowered)
+    ) -> Simulated<Option<Setup>> {
+        let retries = |limit| self.retries(&with_retry_limit(setup, limit), ordeal);
+        let too_high = lowest(0, ATTEMPTS, |limit| Ok(retries(limit)?.gives_up_by >= interval))?;
+        let Some(limit) = too_high.and_then(|limit| limit.checked_sub(1)) else { return Ok(None) };
+        let is_enough = !retries(limit)?.may_fail_in(ordeal.outage);
+        Ok(is_enough.then(|| with_retry_limit(setup, limit)))
     }
 }
 
-/// The earliest and latest time of each attempt that is sure to start by this age of its pod.
-fn ranges(attempts: &[Attempt], lateness: &Lateness, last_start: Span) -> Vec<(Span, Span)> {
-    let (mut late, mut late_in_pod) = (Span::ZERO, Span::ZERO);
-    let range = |attempt: &Attempt| {
-        let Attempt { at, pod_created, restart } = *attempt;
-        late = late + lateness.of(attempt);
-        late_in_pod = lateness.of(attempt) + if restart > 0 { late_in_pod } else { Span::ZERO };
-        let early = if pod_created > Span::ZERO { TRUNCATION } else { Span::ZERO };
-        (at - pod_created + late_in_pod <= last_start).then_some((at - early, at + late))
-    };
-    attempts.iter().filter_map(range).collect()
+/// The last moment at which an attempt can start and still finish: by the Job's age, and its pod's.
+fn last_starts(setup: &Setup, ordeal: &Ordeal, lateness: &Lateness) -> Simulated<[Span; 2]> {
+    let job = setup.workload.job();
+    let deadline = job.and_then(|job| job.active_deadline).into_iter().chain(ordeal.cut_off).min();
+    if deadline.or(setup.active_deadline).is_none() {
+        return Ok([Span::FOREVER; 2]);
+    }
+    // Hooks, init containers and the stop of a sidecar all add to a run.
+    let mut one_pod = in_outage(setup, &Ordeal { outage: Span::ZERO, ..*ordeal });
+    one_pod = edited(&one_pod, |job| *job = Job::default());
+    one_pod.active_deadline = None;
+    let sound = ending(&one_pod.validate()?, Timing::Nominal);
+    let whole_pod = sound.completed.unwrap_or(Span::FOREVER) + lateness.notice;
+    let to_finish = whole_pod - sound.last_start + TRUNCATION;
+    let waves = job.map_or(1, |job| job.successes_needed().div_ceil(job.width().max(1)));
+    let later_waves = (whole_pod + lateness.new_pod) * waves.saturating_sub(1).into();
+    let deadlines = [(deadline, to_finish + later_waves), (setup.active_deadline, to_finish)];
+    Ok(deadlines.map(|(deadline, needed)| deadline.map_or(Span::FOREVER, |at| at - needed)))
 }
 
-/// The soonest that the last attempt by `last_start` can come, given the range of each attempt.
-fn soonest_last_attempt(attempts: &[(Span, Span)], last_start: Span) -> Option<Span> {
-    let in_time = &attempts[..attempts.partition_point(|&(earliest, _)| earliest <= last_start)];
-    // For the next attempt to come too late, this one must be within the longest wait of the end.
-    let next_is_late = in_time.windows(2).filter(|pair| pair[1].1 > last_start);
-    let cut_short = next_is_late.map(|pair| pair[0].0.max(last_start - (pair[1].1 - pair[0].1)));
-    cut_short.chain(in_time.last().map(|&(earliest, _)| earliest)).min()
+fn before(moment: Span, by: Span) -> Span {
+    if moment < Span::FOREVER { moment - by } else { moment }
 }
 
-fn lowest_deadline(own: Span, mut suffices: impl FnMut(Span) -> bool) -> Option<Span> {
+fn whole_seconds(span: Span) -> Span {
+    if span < Span::FOREVER { Span::from_secs(span.as_secs()) } else { span }
+}
+
+fn has_hooks(setup: &Setup) -> bool {
+    setup.containers.iter().any(|container| container.post_start.longest() > Span::ZERO)
+}
+
+fn lowest_deadline(
+    own: Span,
+    mut suffices: impl FnMut(Span) -> Simulated<bool>,
+) -> Simulated<Option<Span>> {
     let deadline = |steps: u32| own.max(DEADLINE_STEP * steps.into());
-    let least = u32::try_from(own.count(DEADLINE_STEP)).ok()?;
-    lowest(least, MOST / 10, |steps| suffices(deadline(steps))).map(deadline)
+    let least = u32::try_from(own.count(DEADLINE_STEP)).unwrap_or(u32::MAX);
+    Ok(lowest(least, MOST / 10, |steps| suffices(deadline(steps)))?.map(deadline))
 }
 
-fn always_completes(setup: &Setup, needs: &JobNeeds) -> bool {
-    let mut outage = failing(setup).with_fixed_at(Distribution::Fixed(needs.outage));
-    for (index, container) in outage.containers.iter_mut().enumerate() {
-        if container.role == Role::App {
-            container.run_when_fixed = Some(Distribution::Fixed(needs.run));
-        } else if needs.waiting_init == Some(index) {
+/// The Job's first pods, in the outage and after it.
+fn in_outage(setup: &Setup, ordeal: &Ordeal) -> Setup {
+    let fixed_at = Distribution::Fixed(ordeal.outage);
+    let mut setup = failing(setup, ordeal.fail_time).with_fixed_at(fixed_at);
+    let is_waiter_regular = ordeal.waiter.is_some_and(|it| setup.containers[it].role == Role::App);
+    for (index, container) in setup.containers.iter_mut().enumerate() {
+        let is_regular = container.role == Role::App;
+        if is_regular {
+            container.run_when_fixed = Some(Distribution::Fixed(ordeal.run));
+        }
+        if ordeal.waiter == Some(index) || (is_regular && is_waiter_regular) {
             container.run = Distribution::FOREVER;
         }
     }
-    let width = job_of(&mut outage).map_or(1, |job| job.width());
-    let Ok(scenario) = outage.validate() else { return false };
-    trials(PODS.div_ceil(width) as usize).all(|timing| {
-        let mut is_complete = false;
-        scenario.simulate(timing, Instant::at(Span::LONGEST), Detail::Runs, |event| {
-            is_complete = event.kind == EventKind::JobComplete;
-            let is_over = is_complete || matches!(event.kind, EventKind::JobFailed(_));
-            if is_over { Break(()) } else { Continue(()) }
-        });
-        is_complete
-    })
+    setup
 }
 
-fn job_of(setup: &mut Setup) -> Option<&mut Job> {
-    setup.workload.job_mut()
+/// Whether the Job got through `ordeal` in every trial.
+pub(crate) fn always_completes(setup: &Setup, ordeal: &Ordeal) -> Simulated<bool> {
+    let mut setup_in_outage = in_outage(setup, ordeal);
+    if let Some((first_pods, job)) = setup_in_outage.workload.job_mut().zip(setup.workload.job()) {
+        first_pods.completions = job
+            .completions
+            .map(|_| job.successes_needed().max(first_pods.width()).min(MOST_ATTEMPTS));
+    }
+    let pods = setup_in_outage.workload.job().and_then(|job| job.completions.or(Some(job.width())));
+    let scenario = setup_in_outage.validate()?;
+    let cut_off = ordeal.cut_off.unwrap_or(Span::FOREVER);
+    Ok(trials(PODS.div_ceil(pods.unwrap_or(1).max(1)))
+        .all(|timing| ending(&scenario, timing).completed.is_some_and(|at| at <= cut_off)))
 }
 
 fn edited(setup: &Setup, edit: impl FnOnce(&mut Job)) -> Setup {
     let mut setup = setup.clone();
-    job_of(&mut setup).map(edit);
+    setup.workload.job_mut().map(edit);
     setup
 }
 
-/// `backoffLimitPerIndex` if the Job has it, and else `backoffLimit`.
-fn retry_limit(job: &mut Job) -> &mut u32 {
-    job.backoff_limit_per_index.as_mut().unwrap_or(&mut job.backoff_limit)
+/// Sets `backoffLimitPerIndex` if the Job has it, and else `backoffLimit`.
+fn with_retry_limit(setup: &Setup, limit: u32) -> Setup {
+    edited(setup, |job| {
+        *job.backoff_limit_per_index.as_mut().unwrap_or(&mut job.backoff_limit) = limit;
+    })
 }

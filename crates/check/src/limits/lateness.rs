@@ -1,25 +1,22 @@
 //! How much later than nominal each step of a Job can come.
 
-use std::ops::ControlFlow::{Break, Continue};
-
 use crashloop_kernel::{
-    Container, Detail, Distribution, EventKind, Instant, Job, RestartPolicy, Role, Setup, Span,
-    Timing, Workload,
+    Container, Distribution, Job, RestartPolicy, Role, Setup, Span, Timing, Workload,
 };
 
-use super::attempts::{Attempt, Attempts, attempts, failing};
-use super::trials;
+use super::attempts::{Attempt, Attempts, Ending, attempts, ending, failing};
+use super::trials::{Simulated, trials};
 
 /// By this restart every curve is at its cap, and later ones are no different.
 const RESTARTS: usize = 12;
 /// The trials of a pod, shared among its containers.
-const TRIALS: usize = 400;
+const TRIALS: u32 = 400;
 
 /// The worst of each step, taken alone. A real Job is hardly ever that late at all of them.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Lateness {
     /// Of the first attempt in a pod.
-    new_pod: Span,
+    pub new_pod: Span,
     /// Of each restart, from the first.
     restarts: Vec<Span>,
     /// From the end of a run until the controller has acted on it.
@@ -28,7 +25,7 @@ pub(super) struct Lateness {
 
 impl Lateness {
     /// Measures it for a pod with containers in these roles, on the cluster of `setup`.
-    pub(super) fn measure(roles: &[Role], setup: &Setup) -> Option<Self> {
+    pub(super) fn measure(roles: &[Role], setup: &Setup) -> Simulated<Self> {
         let container = |(index, &role): (usize, &Role)| {
             let mut container = Container::new(index.to_string());
             container.role = role;
@@ -38,11 +35,11 @@ impl Lateness {
             .with_version(setup.version)
             .with_kubelet(setup.kubelet.clone())
             .with_workload(Workload::Job(Job::default().with_backoff_limit(Job::NO_LIMIT)));
-        let under = |policy| failing(&plain).with_restart_policy(policy);
-        let count = (TRIALS / roles.len()).max(4);
+        let under = |policy| failing(&plain, Span::ZERO).with_restart_policy(policy);
+        let count = (TRIALS / roles.len() as u32).max(4);
         let new_pods = overruns(under(RestartPolicy::Never), 2, count)?;
-        Some(Self {
-            new_pod: new_pods.into_iter().max()?,
+        Ok(Self {
+            new_pod: new_pods.into_iter().max().unwrap_or_default(),
             restarts: overruns(under(RestartPolicy::OnFailure), 1 + RESTARTS, count)?.split_off(1),
             notice: notice(under(RestartPolicy::Never), count)?,
         })
@@ -59,10 +56,12 @@ impl Lateness {
 }
 
 /// The most by which the wait for each of the first attempts exceeds the nominal one.
-fn overruns(setup: Setup, first: usize, count: usize) -> Option<Vec<Span>> {
-    let scenario = setup.validate().ok()?;
+fn overruns(setup: Setup, first: usize, count: u32) -> Simulated<Vec<Span>> {
+    let scenario = setup.validate()?;
+    let last_container = scenario.containers.len() - 1;
     let waits = |timing| {
-        let Attempts { all, .. } = attempts(&scenario, timing, |count, _| count == first);
+        let Attempts { all, .. } =
+            attempts(&scenario, last_container, timing, |count, _| count == first);
         let mut last = Span::ZERO;
         all.into_iter().map(move |attempt| attempt.at - std::mem::replace(&mut last, attempt.at))
     };
@@ -73,22 +72,14 @@ fn overruns(setup: Setup, first: usize, count: usize) -> Option<Vec<Span>> {
             *worst = (wait - nominal).max(*worst);
         }
     }
-    Some(worst)
+    Ok(worst)
 }
 
-fn notice(setup: Setup, count: usize) -> Option<Span> {
-    let scenario = setup.with_fixed_at(Distribution::ZERO).validate().ok()?;
+fn notice(setup: Setup, count: u32) -> Simulated<Span> {
+    let scenario = setup.with_fixed_at(Distribution::ZERO).validate()?;
     let after_last_start = |timing| {
-        let (mut started, mut took) = (Instant::ZERO, None);
-        scenario.simulate(timing, Instant::at(Span::LONGEST), Detail::Runs, |event| {
-            match event.kind {
-                EventKind::Started { .. } => started = event.at,
-                EventKind::JobComplete => took = Some(event.at - started),
-                _ => {}
-            }
-            if took.is_some() { Break(()) } else { Continue(()) }
-        });
-        took
+        let Ending { last_start, completed } = ending(&scenario, timing);
+        Some(completed? - last_start)
     };
-    trials(count).filter_map(after_last_start).max()
+    Ok(trials(count).filter_map(after_last_start).max().unwrap_or_default())
 }

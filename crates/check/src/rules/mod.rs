@@ -1,95 +1,71 @@
-//! What a review looks for.
-
-pub(crate) mod containers;
-pub(crate) mod jobs;
+//! What a review looks for. A rule is one file here, and one line in the list.
 
 use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-/// How bad a finding is. The worst sorts first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Severity {
-    /// It breaks something that was declared, or the manifest contradicts itself.
-    Error,
-    /// It is probably not what was meant.
-    Warning,
+use crate::rule::{Definition, Severity};
+
+macro_rules! rules {
+    ($($rule:ident in $file:ident,)*) => {
+        $(mod $file;)*
+
+        /// A kind of finding. [`Rule::summary`] describes each.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        #[allow(missing_docs, reason = "`summary` describes each")]
+        pub enum Rule {
+            $($rule,)*
+        }
+
+        impl Rule {
+            /// Every rule.
+            pub const ALL: &[Self] = &[$(Self::$rule,)*];
+
+            pub(crate) fn definition(self) -> &'static Definition {
+                match self {
+                    $(Self::$rule => &$file::RULE,)*
+                }
+            }
+        }
+    };
 }
 
-impl fmt::Display for Severity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-        })
-    }
-}
-
-/// A kind of finding. The worst sorts first, and [`Rule::summary`] describes each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "`summary` describes each")]
-pub enum Rule {
-    SlowStartKilled,
-    JobGivesUp,
-    PreStopOutlastsGrace,
-    StartupOutlastsRollout,
-    KilledBeforeReady,
-    ProbeTimeoutOverPeriod,
-    RetriesOutlastSchedule,
+// A workload's faults are cured in this order, so a rule comes before those that its cure can raise.
+rules! {
+    NotChecked in not_checked,
+    ProbeCannotRun in probe_cannot_run,
+    PostStartFails in post_start_fails,
+    SlowStartKilled in slow_start_killed,
+    RestartKilled in restart_killed,
+    KilledBeforeReady in killed_before_ready,
+    ProbeTimeoutOverPeriod in probe_timeout_over_period,
+    StartOutlastsDeadline in start_outlasts_deadline,
+    StartupOutlastsRollout in startup_outlasts_rollout,
+    PreStopOutlastsGrace in pre_stop_outlasts_grace,
+    JobNeverFinishes in job_never_finishes,
+    JobGivesUp in job_gives_up,
+    RunsOverlap in runs_overlap,
+    RetriesOutlastSchedule in retries_outlast_schedule,
+    HangBlocksSchedule in hang_blocks_schedule,
+    RolloutDropsAllPods in rollout_drops_all_pods,
+    OutlastsTimeout in outlasts_timeout,
 }
 
 impl Rule {
-    /// Every rule.
-    pub const ALL: &[Self] = &[
-        Self::SlowStartKilled,
-        Self::JobGivesUp,
-        Self::PreStopOutlastsGrace,
-        Self::StartupOutlastsRollout,
-        Self::KilledBeforeReady,
-        Self::ProbeTimeoutOverPeriod,
-        Self::RetriesOutlastSchedule,
-    ];
-
-    /// Its name in `--ignore` and in the output.
+    /// Its name in `--ignore`, in `--enable` and in the output.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::SlowStartKilled => "slow-start-killed",
-            Self::JobGivesUp => "job-gives-up",
-            Self::PreStopOutlastsGrace => "pre-stop-outlasts-grace",
-            Self::StartupOutlastsRollout => "startup-outlasts-rollout",
-            Self::KilledBeforeReady => "killed-before-ready",
-            Self::ProbeTimeoutOverPeriod => "probe-timeout-over-period",
-            Self::RetriesOutlastSchedule => "retries-outlast-schedule",
-        }
+        self.definition().name
     }
 
     /// What it finds, as a sentence.
     pub fn summary(self) -> &'static str {
-        match self {
-            Self::SlowStartKilled => "A probe can kill the container within its start time.",
-            Self::JobGivesUp => "The Job can fail before the outage ends and one run finishes.",
-            Self::PreStopOutlastsGrace => "The preStop hook takes the whole grace period.",
-            Self::StartupOutlastsRollout => {
-                "The probes allow a start that the progress deadline does not."
-            }
-            Self::KilledBeforeReady => {
-                "The liveness probe can kill before the readiness probe acts."
-            }
-            Self::ProbeTimeoutOverPeriod => {
-                "A hang is found much later than the probe's period suggests."
-            }
-            Self::RetriesOutlastSchedule => {
-                "A failing Job is still retrying when the next one is due."
-            }
-        }
+        self.definition().summary
     }
 
     /// How bad its findings are.
     pub fn severity(self) -> Severity {
-        if self <= Self::PreStopOutlastsGrace { Severity::Error } else { Severity::Warning }
+        self.definition().severity
     }
 
     /// Reads names that are separated by commas.

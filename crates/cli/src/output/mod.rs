@@ -9,7 +9,7 @@ pub(crate) use crashloop_report::{Format, plain};
 use serde::Serialize;
 
 use crate::error::Result;
-pub(crate) use terminal::{print, print_remarks, remark, show_progress};
+pub(crate) use terminal::{columns, print, print_remarks, remark, show_progress};
 
 const FORMATS: [(&str, Format); 4] = [
     ("text", Format::Text),

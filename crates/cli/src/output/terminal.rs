@@ -15,7 +15,7 @@ const PATIENCE: Duration = Duration::from_millis(400);
 static PROGRESS: OnceLock<ProgressBar> = OnceLock::new();
 
 /// The width of standard output, if that is a terminal.
-pub(super) fn columns() -> Option<usize> {
+pub(crate) fn columns() -> Option<usize> {
     terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into())
 }
 

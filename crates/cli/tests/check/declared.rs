@@ -39,6 +39,9 @@ fn what_is_declared_never_passes_in_silence() {
         ("", "--start-time web/ap=1m", &["--start-time", "container", "app, side"]),
         ("", "--outage web=1m", &["--outage", "no Job", "none"]),
         ("", "--run-time soon", &["--run-time", "\"soon\"", "90s"]),
+        ("", "--nodes web=3", &["--nodes", "no DaemonSet", "none"]),
+        ("", "--nodes 0", &["--nodes", "whole number", "from 1"]),
+        ("", "--enable slow", &["--enable", "no rule", "hang-blocks-schedule"]),
         ("", "--ignore slow", &["--ignore", "no rule", "slow-start-killed"]),
         ("crashloop/start-time: soon", "", &["line 1", "crashloop/start-time", "\"soon\""]),
         ("crashloop/start-time: '1,5m'", "", &["line 1", "one time", "1.5m"]),
@@ -55,11 +58,13 @@ fn what_is_declared_never_passes_in_silence() {
 
 #[test]
 fn the_exit_status_follows_fail_on() {
-    let warned = deployment(&probe("liveness", [0, 10, 60, 3]));
+    let warned =
+        deployment(&(probe("liveness", [0, 10, 1, 3]) + &probe("readiness", [0, 10, 1, 6])));
     let statuses = ["", "--fail-on warning", "--start-time 1m", "--start-time 1m --fail-on never"]
         .map(|flags| piped(&warned, &format!("check - {flags}")).status);
     assert_eq!(statuses, [0, 1, 1, 0]);
     piped("kind: Service", "check - --fail-on never").is_refused(&["no workload"]);
     piped("a: {{ .Values.a }}", "check -").is_refused(&["no workload", "line 1", "helm template"]);
+    assert_eq!(run("check -f release/orders.yaml --start-time 45s").status, 1);
     run("check release missing.yaml").is_refused(&["missing.yaml"]);
 }

@@ -1,14 +1,13 @@
 //! Outages from public threads: each is found, and gone after the thread's fix and after ours.
 
-use crate::{deployment, is_found_and_cured, job, probe, rules, workload};
+use crate::{NONE, deployment, is_found_and_cured, job, probe, rules, workload};
 
 #[track_caller]
 fn slow_start(kind: &str, before: &str, start: &str, threads_fix: Option<String>) {
     let flags = format!("--start-time {start}");
-    let make = |fix: &str| workload(kind, "", "", &format!("{before}{fix}"));
-    is_found_and_cured("slow-start-killed", &flags, make);
+    is_found_and_cured("slow-start-killed", &flags, &workload(kind, "", "", before));
     if let Some(after) = threads_fix {
-        assert_eq!(rules(&workload(kind, "", "", &after), &flags), [""; 0]);
+        assert_eq!(rules(&workload(kind, "", "", &after), &flags), NONE);
     }
 }
 
@@ -31,7 +30,7 @@ fn neutron_agent() {
 #[test]
 fn hindsight() {
     let liveness = probe("liveness", [30, 10, 1, 3]);
-    assert_eq!(rules(&deployment(&liveness), "--start-time 49s"), [""; 0]);
+    assert_eq!(rules(&deployment(&liveness), "--start-time 49s"), NONE);
     let after = liveness.clone() + &probe("startup", [0, 5, 1, 60]);
     slow_start("Deployment", &liveness, "61s", Some(after));
 }
@@ -46,46 +45,46 @@ fn prometheus() {
 #[test]
 fn galaxy() {
     let make = |fix: &str| workload("Deployment", fix, "", &probe("startup", [0, 15, 1, 85]));
-    is_found_and_cured("startup-outlasts-rollout", "", make);
-    assert_eq!(rules(&make("progressDeadlineSeconds: 1800"), ""), [""; 0]);
+    is_found_and_cured("startup-outlasts-rollout", "", &make(""));
+    assert_eq!(rules(&make("progressDeadlineSeconds: 1800"), ""), NONE);
 }
 
 /// https://github.com/sentry-kubernetes/charts/issues/712
 #[test]
 fn sentry() {
-    let make = |fix: &str| job(&format!("activeDeadlineSeconds: 100, {fix}"));
-    let finding = is_found_and_cured("job-gives-up", "--run-time 150s", make);
+    let before = job("activeDeadlineSeconds: 100");
+    let finding = is_found_and_cured("job-never-finishes", "--run-time 150s", &before);
     assert_eq!(finding["fix"], "activeDeadlineSeconds: 160\n");
-    assert_eq!(rules(&make("activeDeadlineSeconds: 300"), "--run-time 150s"), [""; 0]);
+    assert_eq!(rules(&job("activeDeadlineSeconds: 300"), "--run-time 150s"), NONE);
 }
 
 /// https://github.com/hatchet-dev/hatchet-charts/pull/29: Postgres is taken to need 2 minutes.
 #[test]
 fn hatchet() {
-    let make = |fix: &str| job(&format!("backoffLimit: 1, activeDeadlineSeconds: 300, {fix}"));
-    let finding = is_found_and_cured("job-gives-up", "--outage 2m", make);
+    let before = job("backoffLimit: 1, activeDeadlineSeconds: 300");
+    let finding = is_found_and_cured("job-gives-up", "--outage 2m", &before);
     assert_eq!(finding["fix"], "backoffLimit: 4\n");
     let waits = "restartPolicy: Never, initContainers: [{name: wait, image: 'pg:1', \
                  command: [sh, -c, 'until pg_isready; do sleep 2; done']}]";
     let after = workload("Job", "backoffLimit: 1, activeDeadlineSeconds: 900", waits, "");
-    assert_eq!(rules(&after, "--outage 2m"), [""; 0]);
+    assert_eq!(rules(&after, "--outage 2m"), NONE);
     assert_eq!(rules(&after, "--outage 15m"), ["job-gives-up"]);
 }
 
 /// https://github.com/helm/charts/pull/17164: Cassandra is taken to need 3 minutes.
 #[test]
 fn jaeger() {
-    let make = |fix: &str| job(&format!("activeDeadlineSeconds: 120, {fix}"));
-    is_found_and_cured("job-gives-up", "--outage 3m", make);
+    let before = job("activeDeadlineSeconds: 120");
+    is_found_and_cured("job-gives-up", "--outage 3m", &before);
 }
 
 /// https://github.com/different-ai/openwork/issues/4753: the pull of 10m10s is declared as part of
 /// the run, since it uses up the deadline in the same way.
 #[test]
 fn openwork() {
-    let make = |fix: &str| job(&format!("activeDeadlineSeconds: 600, {fix}"));
-    is_found_and_cured("job-gives-up", "--run-time 11m22s", make);
-    assert_eq!(rules(&make(""), "--run-time 72s"), [""; 0]);
+    let before = job("activeDeadlineSeconds: 600");
+    is_found_and_cured("job-never-finishes", "--run-time 11m22s", &before);
+    assert_eq!(rules(&before, "--run-time 72s"), NONE);
 }
 
 /// https://github.com/zalando-incubator/kubernetes-on-aws/pull/7658
@@ -93,6 +92,6 @@ fn openwork() {
 fn skippers_redis() {
     let hook = "lifecycle: {preStop: {exec: {command: [sleep, '30']}}}";
     let make = |fix: &str| workload("StatefulSet", "", fix, hook);
-    is_found_and_cured("pre-stop-outlasts-grace", "", make);
-    assert_eq!(rules(&make("terminationGracePeriodSeconds: 45"), ""), [""; 0]);
+    is_found_and_cured("pre-stop-outlasts-grace", "", &make(""));
+    assert_eq!(rules(&make("terminationGracePeriodSeconds: 45"), ""), NONE);
 }

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::Value;
 
 use crate::run::{piped, root, run};
-use crate::{deployment, each, probe, review};
+use crate::{NONE, deployment, each, probe, review};
 
 #[test]
 fn a_folder_is_read_in_order_and_what_cannot_be_checked_is_listed() {
@@ -19,6 +19,7 @@ fn a_folder_is_read_in_order_and_what_cannot_be_checked_is_listed() {
         ("notes.txt", named("text")),
         ("chart/values.yaml", "replicaCount: 1".into()),
         ("chart/web.yaml", "kind: Deployment\nspec:\n  {{- toYaml .Values.spec }}\n".into()),
+        ("chart/tsconfig.json", "{\"a\": 1 // for another tool\n}".into()),
         ("damaged.yaml", vec![0, 1, 2]),
         ("prod/kustomization.yaml", "patches: [{path: ../prod/sleep.yaml}]".into()),
         ("prod/replicas.yaml", "kind: Deployment\nspec: {replicas: 2}".into()),
@@ -33,15 +34,71 @@ fn a_folder_is_read_in_order_and_what_cannot_be_checked_is_listed() {
     for (link, target) in [("a/loop", ".."), ("c", "a"), ("self", "self")] {
         std::os::unix::fs::symlink(target, folder.path().join(link)).unwrap();
     }
-    let review = run(&format!("check {0:?} {0:?} -o json", folder.path())).json();
+    let review = run(&format!("check {0:?} {0:?} -o json --fail-on never", folder.path())).json();
     assert_eq!(each(&review["workloads"], "name"), ["z", "b"]);
-    let reasons = each(&review["skipped"], "reason");
-    let expected = ["Helm template", "not text", "Kustomize patch", "Kustomize patch", "no image"];
-    assert_eq!(reasons.len(), expected.len(), "{reasons:?}");
-    assert!(
-        reasons.iter().zip(expected).all(|(reason, words)| reason.contains(words)),
-        "{reasons:?}"
+    let names = |list: &str| -> Vec<String> {
+        let name = |path: &String| path.rsplit(['/', '\\']).next().unwrap().to_owned();
+        each(&review[list], "file").iter().map(name).collect()
+    };
+    let fatal = ["damaged.yaml", "kustomization.yaml", "unlisted.yaml"];
+    assert_eq!(names("findings"), fatal);
+    assert_eq!(each(&review["findings"], "rule"), ["not-checked"; 3]);
+    let all = ["tsconfig.json", "web.yaml", fatal[0], fatal[1], "replicas.yaml", fatal[2]];
+    assert_eq!(names("skipped"), all);
+}
+
+/// The rules that are broken by a Deployment `web` under a Kustomization, beside a file `p.yaml`.
+fn kustomized(kustomization: &str, patch: &str, flags: &str) -> Vec<String> {
+    let folder = tempfile::tempdir().unwrap();
+    let kustomization = format!("resources: [web.yaml]\n{kustomization}");
+    let files =
+        [("web.yaml", &*deployment("")), ("kustomization.yaml", &kustomization), ("p.yaml", patch)];
+    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    let review = run(&format!("check {:?} -o json --fail-on never {flags}", folder.path())).json();
+    each(&review["findings"], "rule")
+}
+
+#[test]
+fn only_a_patch_that_changes_timing_is_an_error() {
+    let probed = deployment(&probe("liveness", [0, 10, 1, 3]));
+    let operation = |path: &str| format!("[{{op: replace, path: {path}, value: 1}}]");
+    let period = operation("/spec/template/spec/containers/0/livenessProbe/periodSeconds");
+    let by_target = |kind: &str| format!("patches: [{{path: p.yaml, target: {{kind: {kind}}}}}]");
+    let replaces =
+        "replacements: [{targets: [{select: {kind: Job}, fieldPaths: [spec.backoffLimit]}]}]";
+    for (kustomization, patch) in [
+        ("patchesStrategicMerge: [p.yaml]".to_owned(), &*probed),
+        (format!("patchesStrategicMerge: [{probed:?}]"), ""),
+        ("patchesJson6902: [{path: p.yaml, target: {kind: Deployment}}]".to_owned(), &period),
+        (by_target("Deployment|StatefulSet"), &period),
+        ("patches: [{path: elsewhere.patch}]".to_owned(), ""),
+        ("commonAnnotations: {crashloop/start-time: 1m}".to_owned(), ""),
+        (replaces.to_owned(), ""),
+    ] {
+        assert_eq!(kustomized(&kustomization, patch, ""), ["not-checked"], "{kustomization}");
+    }
+    let resources = deployment("resources: {limits: {cpu: 1}}, env: [{name: schedule, value: a}]");
+    assert_eq!(kustomized("patches: [{path: p.yaml}]", &resources, ""), NONE);
+    assert_eq!(
+        kustomized(&by_target("Deployment"), &operation("/metadata/labels/schedule"), ""),
+        NONE
     );
+    assert_eq!(kustomized(&by_target("Backup"), &operation("/spec/schedule"), ""), NONE);
+    let scaled = "replicas: [{name: web, count: 50}]";
+    assert_eq!(kustomized(scaled, "", ""), NONE);
+    assert_eq!(kustomized(scaled, "", "--timeout 5m"), ["not-checked"]);
+}
+
+#[test]
+fn a_folder_of_charts_passes_only_if_that_is_allowed() {
+    let folder = tempfile::tempdir().unwrap();
+    let template = "kind: Deployment\nspec:\n  replicas: {{ .Values.replicas }}\n";
+    fs::write(folder.path().join("web.yaml"), template).unwrap();
+    run(&format!("check {:?}", folder.path())).is_refused(&["no workload", "helm template"]);
+    let text = run(&format!("check --allow-empty {:?}", folder.path())).answer();
+    assert!(text.starts_with("Found no workload to check.") && text.contains("Helm template"));
+    // In a pipe it was meant to be checked.
+    assert_eq!(piped(format!("{template}---\n{}", deployment("")), "check -").status, 1);
 }
 
 #[test]

@@ -2,17 +2,24 @@
 #![cfg(test)]
 
 mod boundaries;
+mod changes;
 mod declared;
+mod faults;
 mod formats;
 mod incidents;
 mod input;
+mod properties;
 mod rules;
 #[allow(dead_code, reason = "the other commands' tests use the rest")]
 #[path = "../commands/run.rs"]
 mod run;
 mod shipped;
 
+use crashloop_analysis::{CommandLine, Question, Sampling, Source};
+use crashloop_report::check::{Check, Release};
 use serde_json::Value;
+
+const NONE: [&str; 0] = [];
 
 /// A probe on one line, with its delay, period, timeout and threshold.
 fn probe(kind: &str, [delay, period, timeout, threshold]: [u32; 4]) -> String {
@@ -59,19 +66,42 @@ fn rules(manifests: &str, flags: &str) -> Vec<String> {
     each(&review(manifests, flags)["findings"], "rule")
 }
 
-/// Asserts one finding of `rule`, and none once its fix is pasted where `make` puts its argument.
+/// The manifests after the library has applied the review's changes.
+fn changed(manifests: &str, flags: &str) -> crashloop_analysis::Result<String> {
+    let flags = CommandLine::split(flags)?;
+    let check =
+        flags.iter().try_fold(Check::new(), |check, (name, text)| check.with(name, text))?;
+    let source = Source::new("release.yaml", manifests)?;
+    check.ask(&Release::from(&source), &Sampling::default())?.answer().apply(&source)
+}
+
+/// Asserts one finding of `rule`, and none once its workload's change is applied.
 #[track_caller]
-fn is_found_and_cured(rule: &str, flags: &str, make: impl Fn(&str) -> String) -> Value {
-    let findings = review(&make(""), flags)["findings"].take();
+fn is_found_and_cured(rule: &str, flags: &str, manifest: &str) -> Value {
+    let findings = review(manifest, flags)["findings"].take();
     assert_eq!(each(&findings, "rule"), [rule]);
-    let fix = findings[0]["fix"].as_str().unwrap();
-    let lines: Vec<_> = fix.lines().map(|line| line.split('#').next().unwrap().trim()).collect();
-    let pasted = match &lines[..] {
-        [probe, fields @ ..] if probe.ends_with(':') => {
-            format!("{probe} {{{}}}", fields.join(", "))
-        }
-        fields => fields.join(", "),
-    };
-    assert_eq!(rules(&make(&pasted), flags), [""; 0], "{fix}");
+    let changed = changed(manifest, flags).unwrap();
+    assert_eq!(rules(&changed, flags), NONE, "{changed}");
     findings[0].clone()
+}
+
+/// What a finding's own command prints.
+fn shown(finding: &Value, manifest: &str, more: &str) -> String {
+    let command = finding["command"].as_str().unwrap().strip_prefix("crashloop ").unwrap();
+    run::piped(manifest, &format!("{command} {more}")).answer()
+}
+
+fn shown_as_json(finding: &Value, manifest: &str) -> Value {
+    serde_json::from_str(&shown(finding, manifest, "--trials 300 -o json")).unwrap()
+}
+
+/// The share of trials in which a finding's `when` comes.
+fn share(finding: &Value, manifest: &str) -> f64 {
+    let answer = shown_as_json(finding, manifest);
+    answer["probability"].as_f64().unwrap_or_else(|| panic!("{answer}"))
+}
+
+/// A manifest of `data/faults`.
+fn fault(name: &str) -> String {
+    std::fs::read_to_string(run::root().join(format!("data/faults/{name}.yaml"))).unwrap()
 }

@@ -1,67 +1,43 @@
-//! Each rule: where it begins, its fix, and the command that shows it.
+//! The rules on probes, hooks and Jobs: where each begins, its fix, and the command that shows it.
 
-use serde_json::Value;
-
-use crate::run::{piped, run};
-use crate::{cron_job, deployment, is_found_and_cured, job, probe, review, rules, workload};
-
-const NONE: [&str; 0] = [];
-
-/// What the finding's own command prints.
-fn shown(finding: &Value, manifest: &str, more: &str) -> String {
-    let command = finding["command"].as_str().unwrap().strip_prefix("crashloop ").unwrap();
-    piped(manifest, &format!("{command} {more}")).answer()
-}
-
-fn share(finding: &Value, manifest: &str) -> f64 {
-    let answer: Value =
-        serde_json::from_str(&shown(finding, manifest, "--trials 300 -o json")).unwrap();
-    answer["probability"].as_f64().unwrap_or_else(|| panic!("{answer}"))
-}
+use crate::run::run;
+use crate::{
+    NONE, deployment, is_found_and_cured, job, probe, review, rules, share, shown, workload,
+};
 
 #[test]
-fn a_clean_release_prints_one_short_table() {
+fn a_clean_release_prints_only_its_figures() {
     let output = run("check release");
-    assert_eq!((output.status, output.stdout.lines().count(), &*output.stderr), (0, 6, ""));
+    assert_eq!((output.status, output.stdout.lines().count(), &*output.stderr), (0, 8, ""));
 }
 
 #[test]
 fn a_start_is_judged_at_the_worst_phase() {
-    let make = |fix: &str| deployment(&(probe("liveness", [0, 10, 1, 3]) + fix));
-    assert_eq!(rules(&make(""), "--start-time 20s"), NONE);
-    let finding = is_found_and_cured("slow-start-killed", "--start-time 25s", make);
+    let web = deployment(&probe("liveness", [0, 10, 1, 3]));
+    assert_eq!(rules(&web, "--start-time 20s"), NONE);
+    let finding = is_found_and_cured("slow-start-killed", "--start-time 25s", &web);
     assert!(finding["fix"].as_str().unwrap().ends_with("failureThreshold: 4\n"));
-    assert!((0.3..0.6).contains(&share(&finding, &make(""))));
-
-    let slow = review(&make(""), "--start-time 20m");
-    assert!(slow["findings"][0]["fix"].as_str().unwrap().contains("progressDeadlineSeconds: 1260"));
-}
-
-#[test]
-fn a_probe_that_cannot_run_kills_nothing() {
-    let manifest = deployment("livenessProbe: {tcpSocket: {port: http}}");
-    let review = review(&manifest, "--start-time 1h");
-    assert!(review["findings"][0].is_null() && review["warnings"][0].to_string().contains("lacks"));
+    assert!((0.3..0.6).contains(&share(&finding, &web)));
 }
 
 #[test]
 fn a_jobs_fix_raises_each_limit_that_is_too_low() {
-    let make = |fix: &str| job(&format!("backoffLimit: 2, activeDeadlineSeconds: 60, {fix}"));
-    let finding = is_found_and_cured("job-gives-up", "--outage 2m --run-time 30s", make);
+    let short = job("backoffLimit: 2, activeDeadlineSeconds: 60");
+    let finding = is_found_and_cured("job-gives-up", "--outage 2m --run-time 30s", &short);
     assert!(
         finding["fix"].as_str().unwrap().starts_with("backoffLimit: 4\nactiveDeadlineSeconds: 2")
     );
-    assert_eq!(share(&finding, &make("")), 1.0);
+    assert_eq!(share(&finding, &short), 1.0);
 
     let indexed =
-        "completionMode: Indexed, completions: 9, parallelism: 2, backoffLimitPerIndex: 1";
-    let finding =
-        is_found_and_cured("job-gives-up", "--outage 1m", |fix| job(&format!("{indexed}, {fix}")));
+        job("completionMode: Indexed, completions: 9, parallelism: 2, backoffLimitPerIndex: 1");
+    let finding = is_found_and_cured("job-gives-up", "--outage 1m", &indexed);
     assert_eq!(finding["fix"], "backoffLimitPerIndex: 3\n");
 
     let short_pods = workload("Job", "", "restartPolicy: Never, activeDeadlineSeconds: 50", "");
-    let fix = &review(&short_pods, "--run-time 1m")["findings"][0]["fix"];
-    assert_eq!(fix, "template:\n  spec:\n    activeDeadlineSeconds: 70\n");
+    let finding = is_found_and_cured("job-never-finishes", "--run-time 1m", &short_pods);
+    assert_eq!(finding["fix"], "activeDeadlineSeconds: 70\n");
+    assert_eq!(finding["fix_in"], "the pod's spec");
 }
 
 #[test]
@@ -95,64 +71,36 @@ fn a_hook_must_leave_some_of_the_grace_period() {
         rules(&workload("DaemonSet", "", "terminationGracePeriodSeconds: 0", &hook("drain")), ""),
         NONE
     );
-    let make = |fix: &str| workload("Deployment", "", fix, &hook("sleep 40; nginx -s quit"));
-    let finding = is_found_and_cured("pre-stop-outlasts-grace", "", make);
-    assert!(shown(&finding, &make(""), "").contains("Terminating"));
+    let web = deployment(&hook("sleep 40; nginx -s quit"));
+    let finding = is_found_and_cured("pre-stop-outlasts-grace", "", &web);
+    assert_eq!(finding["fix"], "terminationGracePeriodSeconds: 45\n");
+    assert!(shown(&finding, &web, "").contains("Terminating"));
 }
 
 #[test]
 fn a_long_start_matters_to_a_rollout_only_if_it_holds_the_pod_back() {
     assert_eq!(rules(&deployment(&probe("startup", [0, 10, 1, 60])), ""), NONE);
     assert_eq!(rules(&deployment(&probe("liveness", [900, 10, 1, 3])), ""), NONE);
-    let make = |fix: &str| workload("Deployment", fix, "", &probe("startup", [0, 10, 1, 70]));
-    let finding = is_found_and_cured("startup-outlasts-rollout", "", make);
+    let web = deployment(&probe("startup", [0, 10, 1, 70]));
+    let finding = is_found_and_cured("startup-outlasts-rollout", "", &web);
     assert_eq!(finding["fix"], "progressDeadlineSeconds: 720\n");
-    assert_eq!(share(&finding, &make("")), 1.0);
+    assert_eq!(share(&finding, &web), 1.0);
 
     let endless = probe("startup", [0, 1, 1, 2147483647]) + &probe("readiness", [0, 10, 1, 3]);
-    is_found_and_cured("startup-outlasts-rollout", "", |fix| {
-        workload("Deployment", fix, "", &endless)
-    });
+    is_found_and_cured("startup-outlasts-rollout", "", &deployment(&endless));
 }
 
 #[test]
 fn liveness_must_not_act_before_readiness() {
-    let with = |readiness: String| {
-        move |fix: &str| deployment(&(probe("liveness", [0, 10, 1, 3]) + &readiness + fix))
-    };
+    let with = |readiness: &str| deployment(&(probe("liveness", [0, 10, 1, 3]) + readiness));
     for harmless in [[0, 10, 1, 3], [20, 10, 5, 3], [0, 5, 1, 2], [0, 30, 1, 1]] {
-        assert_eq!(rules(&with(probe("readiness", harmless))(""), ""), NONE, "{harmless:?}");
+        assert_eq!(rules(&with(&probe("readiness", harmless)), ""), NONE, "{harmless:?}");
     }
     let patient = probe("readiness", [0, 10, 1, 6]);
-    assert_eq!(rules(&with(patient.replace("80", "81"))(""), ""), NONE);
-    let finding = is_found_and_cured("killed-before-ready", "", with(patient.clone()));
-    assert!(shown(&finding, &with(patient)(""), "").contains(" 1 ("));
+    assert_eq!(rules(&with(&patient.replace("80", "81")), ""), NONE);
+    let finding = is_found_and_cured("killed-before-ready", "", &with(&patient));
+    assert!(shown(&finding, &with(&patient), "").contains(" 1 ("));
 
-    let late = with(probe("readiness", [60, 10, 1, 3]));
-    assert_eq!(share(&is_found_and_cured("killed-before-ready", "", &late), &late("")), 1.0);
-}
-
-#[test]
-fn a_timeout_is_a_fault_only_well_over_the_period() {
-    assert_eq!(rules(&deployment(&probe("liveness", [0, 10, 12, 3])), ""), NONE);
-    let make = |fix: &str| deployment(&(probe("liveness", [0, 10, 60, 3]) + fix));
-    let finding = is_found_and_cured("probe-timeout-over-period", "", make);
-    assert_eq!(share(&finding, &make("")), 1.0);
-}
-
-#[test]
-fn retries_must_end_before_the_next_job() {
-    assert_eq!(rules(&cron_job("schedule: '*/15 * * * *'", ""), ""), NONE);
-    assert_eq!(rules(&cron_job("schedule: '* * * * *', suspend: true", ""), ""), NONE);
-    let often = "schedule: '*/5 * * * *'";
-    let finding = is_found_and_cured("retries-outlast-schedule", "", |fix| cron_job(often, fix));
-    assert_eq!(
-        (&finding["fix"], share(&finding, &cron_job(often, ""))),
-        (&"backoffLimit: 4\n".into(), 1.0)
-    );
-
-    // A lower limit would not survive this outage.
-    let make = |fix: &str| cron_job(&format!("{often}, {fix}"), "");
-    let finding = is_found_and_cured("retries-outlast-schedule", "--outage 8m", make);
-    assert_eq!(finding["fix"], "concurrencyPolicy: Forbid\n");
+    let late = with(&probe("readiness", [60, 10, 1, 3]));
+    assert_eq!(share(&is_found_and_cured("killed-before-ready", "", &late), &late), 1.0);
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::run::root;
-use crate::{each, probe, review, workload};
+use crate::{NONE, each, probe, review, rules, workload};
 
 type Row = HashMap<String, String>;
 
@@ -23,7 +23,7 @@ fn with(row: &Row, column: &str, text: &str) -> String {
 }
 
 #[test]
-fn shipped_probes_get_no_error_and_the_figures_of_plain_arithmetic() {
+fn shipped_probes_get_no_finding_and_the_figures_of_plain_arithmetic() {
     let rows = rows("probes.csv");
     let manifest = |row: &Row| {
         let probes = ["startup", "liveness"].map(|kind| Some(probe(kind, settings(row, kind)?)));
@@ -36,8 +36,11 @@ fn shipped_probes_get_no_error_and_the_figures_of_plain_arithmetic() {
             &(probes.into_iter().flatten().collect::<String>() + &hook),
         )
     };
-    let review = review(&rows.iter().map(manifest).collect::<Vec<_>>().join("\n---\n"), "");
-    assert_eq!(each(&review["findings"], "rule"), ["probe-timeout-over-period"; 6]);
+    let manifests = rows.iter().map(manifest).collect::<Vec<_>>().join("\n---\n");
+    let review = review(&manifests, "");
+    assert_eq!(each(&review["findings"], "rule"), NONE);
+    let enabled = rules(&manifests, "--enable probe-timeout-over-period");
+    assert_eq!(enabled, ["probe-timeout-over-period"; 6]);
 
     assert_eq!(review["workloads"].as_array().unwrap().len(), 62);
     for (row, workload) in rows.iter().zip(review["workloads"].as_array().unwrap()) {
@@ -62,7 +65,7 @@ fn shipped_jobs_get_no_finding() {
     };
     let review =
         review(&rows("jobs.csv").iter().map(manifest).collect::<Vec<_>>().join("\n---\n"), "");
-    assert_eq!(each(&review["findings"], "rule"), [""; 0]);
+    assert_eq!(each(&review["findings"], "rule"), NONE);
     // Sums of 10 s, 20 s, 40 s and so on, less a second where the Job controller counts the wait.
     let survives = ["149", "149", "150", "150", "69", "9", "629", "9"];
     assert_eq!(each(&review["workloads"], "survives_outage_seconds"), survives);

@@ -48,8 +48,10 @@ fn add(
     }
     let (command, args) = (node.words("command")?, node.words("args")?);
     let waits = waits_for_ever(&[&command[..], &args].concat());
+    let ports = node.get("ports").map(Node::items).unwrap_or_default().iter();
+    let ports = ports.filter_map(|port| port.get("containerPort")?.as_i64()).collect();
     let mut source =
-        ContainerSource { line: node.line(), probes: Vec::new(), pre_stop: None, waits };
+        ContainerSource { line: node.line(), probes: Vec::new(), ports, pre_stop: None, waits };
     for &kind in ProbeKind::ALL {
         let (probe, written) = probe::read(node, kind, warnings)?.unzip();
         *container.probe_mut(kind) = probe;

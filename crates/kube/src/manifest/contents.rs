@@ -1,5 +1,9 @@
 //! Going through a file's objects, and keeping the workloads apart from what cannot be read.
 
+use std::collections::BTreeMap;
+
+use super::kustomization::{self, Effect, Patch};
+use super::opaque::Opaque;
 use super::{KINDS, Manifest, custom, within, workload};
 use crate::error::Quoted;
 use crate::yaml::{self, Node};
@@ -13,8 +17,14 @@ pub struct Contents {
     pub workloads: Vec<Manifest>,
     /// The objects and documents that cannot, in order.
     pub skipped: Vec<Skipped>,
-    /// The files that a Kustomization here names as patches, by their paths from this file.
-    pub patch_files: Vec<String>,
+    /// The objects that may make pods, but do not hold their template.
+    pub opaque: Vec<Opaque>,
+    /// The patches of a Kustomization here.
+    pub patches: Vec<Patch>,
+    /// The paths and addresses from which that takes its objects, each with its line.
+    pub bases: Vec<(usize, String)>,
+    /// What each workload that [looks like a patch](Manifest::is_patch) would change, by its line.
+    pub partial: BTreeMap<usize, Effect>,
 }
 
 /// An object, a document or a whole file that cannot be read.
@@ -27,15 +37,15 @@ pub struct Skipped {
     pub name: Option<String>,
     /// The reason and its line. A file with no Kubernetes object has [`ErrorKind::Missing`].
     pub error: ReadError,
-    /// Whether it looks like a Kustomize patch, as [`Manifest::is_patch`] does.
-    pub is_patch: bool,
+    /// What it would change, if it [looks like a Kustomize patch](Manifest::is_patch).
+    pub effect_as_patch: Option<Effect>,
     /// Whether it is a file of sound data that is no Kubernetes object, as a chart's values are.
     pub is_other_data: bool,
 }
 
 impl From<ReadError> for Skipped {
     fn from(error: ReadError) -> Self {
-        Self { kind: None, name: None, error, is_patch: false, is_other_data: false }
+        Self { kind: None, name: None, error, effect_as_patch: None, is_other_data: false }
     }
 }
 
@@ -44,10 +54,11 @@ impl Contents {
         let objects = yaml::objects(documents);
         let mut contents = Self::default();
         for &(kind, object) in &objects {
-            contents.patch_files.extend(patch_files(kind, object).map(str::to_owned));
+            contents.patches.extend(kustomization::patches(kind, object));
+            contents.bases.extend(kustomization::bases(kind, object));
             match (built_in_kind(kind, object), kind) {
                 (Ok(Some(kind)), _) => contents.add(kind, object, None, workload::read),
-                (Ok(None), Some(kind)) if with_custom => contents.add_custom(kind, object),
+                (Ok(None), _) if with_custom => contents.add_custom(kind, object),
                 (Ok(None), _) => {}
                 (Err(error), _) => contents.skipped.push(error.into()),
             }
@@ -64,8 +75,11 @@ impl Contents {
         contents
     }
 
-    fn add_custom(&mut self, kind: &str, object: &Node) {
+    fn add_custom(&mut self, kind: Option<&str>, object: &Node) {
         let templates = custom::templates(object);
+        let Some(kind) = kind.filter(|_| !templates.is_empty()) else {
+            return self.opaque.extend(Opaque::of(kind, object));
+        };
         for template in &templates {
             let label =
                 Some(&*template.label).filter(|label| templates.len() > 1 && !label.is_empty());
@@ -92,8 +106,13 @@ impl Contents {
         }
         let outcome = read(object, &mut manifest);
         manifest.is_patch = manifest.is_built_in && looks_like_a_patch(object);
+        let effect_as_patch = manifest.is_patch.then(|| Effect::of(object));
         match outcome {
             Ok(()) => {
+                if let Some(effect) = effect_as_patch {
+                    let known = self.partial.entry(object.line()).or_insert(effect);
+                    *known = effect.max(*known);
+                }
                 manifest.warnings = manifest.tagged.by_line();
                 self.workloads.push(manifest);
             }
@@ -102,7 +121,7 @@ impl Contents {
                     &format!("{} {}", kind.escape_debug(), Quoted(&manifest.name)),
                     error,
                 ),
-                is_patch: manifest.is_patch,
+                effect_as_patch,
                 is_other_data: false,
                 kind: Some(manifest.kind),
                 name: Some(manifest.name),
@@ -141,13 +160,4 @@ fn looks_like_a_patch(object: &Node) -> bool {
     let containers = holder.at(&["spec", "containers"]).map(Node::items).unwrap_or_default();
     let is_partial = containers.is_empty() || containers.iter().any(|c| c.get("image").is_none());
     is_partial && object.at(&["spec", "selector"]).is_none()
-}
-
-/// A Kustomization need not have a `kind`.
-fn patch_files<'n>(kind: Option<&str>, object: &'n Node) -> impl Iterator<Item = &'n str> {
-    let is_kustomization = matches!(kind, None | Some("Kustomization" | "Component"));
-    let lists = ["patches", "patchesStrategicMerge"]
-        .map(|key| object.get(key).filter(|_| is_kustomization));
-    let patches = lists.into_iter().flatten().flat_map(Node::items);
-    patches.filter_map(|patch| patch.as_str().or(patch.text("path")))
 }

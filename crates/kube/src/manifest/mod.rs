@@ -3,10 +3,14 @@
 mod container;
 mod contents;
 mod custom;
+mod depth;
 mod doubt;
+mod edit;
 mod hook;
 mod job;
+mod kustomization;
 mod layout;
+mod opaque;
 mod pod;
 mod probe;
 mod schedule;
@@ -24,7 +28,11 @@ use std::collections::BTreeMap;
 use crashloop_kernel::{Job, RestartRule, Setup};
 
 pub use contents::{Contents, Skipped};
+pub use depth::Depth;
 pub use doubt::{Behaviour, Doubt};
+pub use edit::{Edit, Place, edit};
+pub use kustomization::{Effect, Patch};
+pub use opaque::Opaque;
 pub use schedule::{ScheduleError, schedule};
 pub use source::{Annotation, ContainerSource, HookSource, ProbeSource};
 pub use warnings::Setting;

@@ -2,6 +2,7 @@
 
 use crashloop_kernel::{Container, Probe, ProbeKind, ScenarioError, Setup, Span};
 
+use super::depth::Depth;
 use super::warnings::Warnings;
 use super::{ProbeSource, layout, missing, required};
 use crate::ReadError;
@@ -25,6 +26,8 @@ pub(super) fn read(
         let source = ProbeSource {
             kind,
             line: entry.line(),
+            handler: handler.key.to_string(),
+            depth: Depth::of(handler)?,
             check: format!("{}: {}", handler.key, handler.value.flow()),
             can_run: target.is_some(),
             target: target.unwrap_or_default(),

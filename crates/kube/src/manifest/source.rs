@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crashloop_kernel::ProbeKind;
 
+use super::depth::Depth;
 use crate::yaml::Node;
 
 /// One annotation.
@@ -26,6 +27,8 @@ pub struct ContainerSource {
     pub line: usize,
     /// Its probes.
     pub probes: Vec<ProbeSource>,
+    /// The numbers of its ports.
+    pub ports: Vec<i64>,
     /// Its `preStop` hook.
     pub pre_stop: Option<HookSource>,
     /// Whether it waits in a loop with no way out, as `until pg_isready; do ...` does.
@@ -47,6 +50,10 @@ pub struct ProbeSource {
     pub kind: ProbeKind,
     /// The line of its key.
     pub line: usize,
+    /// The key of its check, such as `httpGet`.
+    pub handler: String,
+    /// How much that asks of the app.
+    pub depth: Depth,
     /// Its check as one line of YAML, such as `httpGet: {path: /healthz, port: http}`.
     pub check: String,
     /// False if it names a port that the container lacks: it then neither passes nor fails.

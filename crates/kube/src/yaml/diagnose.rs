@@ -77,7 +77,7 @@ pub(super) fn template(text: &str, lines_before: usize, line: Option<usize>) -> 
 pub(super) fn unrendered(line: usize) -> ReadError {
     let message =
         "this is an unrendered Helm template; render it with `helm template` and pass the output";
-    ReadError::new(ErrorKind::Syntax, Some(line), message)
+    ReadError::new(ErrorKind::Template, Some(line), message)
 }
 
 fn has_action(source: &str) -> bool {

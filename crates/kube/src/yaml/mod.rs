@@ -6,13 +6,18 @@
 mod diagnose;
 mod fields;
 mod limits;
+mod merge;
 mod node;
+mod outline;
 mod spelling;
 mod tidy;
 mod tree;
 
+pub(crate) use merge::{Patch, Step};
 pub use node::{Entry, Node};
 pub(crate) use spelling::{is_near, meant};
+
+use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
@@ -45,7 +50,9 @@ pub fn documents(text: &str) -> Result<Vec<Node>, ReadError> {
         }
         // JSON with `#` comments or `---` between its values is still YAML.
         Some(Err(json)) => forest.grow(&text, 0).map_err(|yaml| match yaml.kind {
-            ErrorKind::Syntax if yaml.line <= Some(json.line() + 1) => diagnose::json(&text, &json),
+            _ if is_malformed(&yaml) && yaml.line <= Some(json.line() + 1) => {
+                diagnose::json(&text, &json)
+            }
             _ => yaml,
         })?,
         None => forest.grow(&text, 0)?,
@@ -60,14 +67,14 @@ pub(crate) fn sound_documents(text: &str) -> (Vec<Node>, Vec<ReadError>) {
         Err(error) => error,
     };
     let text = tidy::tidy(text);
-    if whole.kind != ErrorKind::Syntax || split_yaml(&text).nth(1).is_none() {
+    if !is_malformed(&whole) || split_yaml(&text).nth(1).is_none() {
         return (Vec::new(), vec![whole]);
     }
     let (mut forest, mut errors, mut lines_before) = (Forest::default(), Vec::new(), 0);
     for document in split_yaml(&text) {
         match forest.grow(document, lines_before) {
             Ok(()) => {}
-            Err(error) if error.kind == ErrorKind::Syntax && errors.len() < MOST_BROKEN => {
+            Err(error) if is_malformed(&error) && errors.len() < MOST_BROKEN => {
                 errors.push(error);
             }
             Err(error) => return (Vec::new(), vec![error]),
@@ -75,6 +82,37 @@ pub(crate) fn sound_documents(text: &str) -> (Vec<Node>, Vec<ReadError>) {
         lines_before += document.matches('\n').count();
     }
     if errors.is_empty() { (Vec::new(), vec![whole]) } else { (forest.into_documents(), errors) }
+}
+
+fn is_malformed(error: &ReadError) -> bool {
+    matches!(error.kind, ErrorKind::Syntax | ErrorKind::Template)
+}
+
+/// `text` with the patches that `patches_of` gives for each sound document and its lines.
+pub(crate) fn merge_into<'y>(
+    text: &str,
+    mut patches_of: impl for<'n> FnMut(&'n Node, Range<usize>) -> Vec<Patch<'n, 'y>>,
+) -> Result<String, ReadError> {
+    let text = tidy::tidy(text);
+    let pieces = split_json(&text).and_then(Result::ok);
+    let pieces = pieces.unwrap_or_else(|| split_yaml(&text).collect());
+    let mut merged = String::new();
+    let mut first_line = 1;
+    for &piece in &pieces {
+        let last_line = first_line + piece.matches('\n').count();
+        let mut forest = Forest::default();
+        let sound = forest.grow(piece, first_line - 1).ok().map(|()| forest.into_documents());
+        let document = sound.iter().flatten().next();
+        let patches = document.map(|it| patches_of(it, first_line..last_line + 1));
+        let read = |(path, yaml)| Ok((path, documents(yaml)?));
+        let patches: Vec<_> = patches.into_iter().flatten().map(read).collect::<Result<_, _>>()?;
+        match document.filter(|_| !patches.is_empty()) {
+            Some(document) => merged += &merge::merge(piece, document, &patches)?,
+            None => merged += piece,
+        }
+        first_line = last_line;
+    }
+    Ok(merged + &text[pieces.iter().map(|piece| piece.len()).sum()..])
 }
 
 /// Cuts before each `---` line, as kubectl does.

@@ -64,7 +64,8 @@ fn faults_name_their_line_and_fix() {
         ("a: \"{{ $labels.pod }}\"\n b: 1\n", 2, "not valid YAML"),
     ] {
         let error = documents(text).unwrap_err();
-        assert_eq!((error.kind, error.line), (ErrorKind::Syntax, Some(line)), "{error}");
+        let kind = if words == "Helm" { ErrorKind::Template } else { ErrorKind::Syntax };
+        assert_eq!((error.kind, error.line), (kind, Some(line)), "{error}");
         assert!(error.message.contains(words), "{error}");
     }
 }

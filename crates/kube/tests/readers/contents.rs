@@ -23,7 +23,7 @@ fn a_broken_neighbour_costs_only_itself() {
     let [syntax, patch, template] = &contents.skipped[..] else { panic!("{contents:?}") };
     assert_eq!((syntax.error.kind, syntax.error.line), (ErrorKind::Syntax, Some(3)));
     assert_eq!((patch.name.as_deref(), patch.error.line), (Some("patch"), Some(5)));
-    assert!(template.error.line == Some(7) && template.error.message.contains("Helm"));
+    assert!(template.error.line == Some(7) && template.error.kind == ErrorKind::Template);
 }
 
 #[test]
@@ -64,5 +64,7 @@ fn patches_are_told_from_whole_manifests() {
     assert!(is_patch(&controller("Deployment", "")));
     assert!(!is_patch(&controller("Deployment", "selector: {}")) && !is_patch(&pod("", "")));
     let kustomization = "patchesStrategicMerge: [a.yaml]\npatches: [{path: b.yaml}, {patch: x}]";
-    assert_eq!(read_all(kustomization).patch_files, ["b.yaml", "a.yaml"]);
+    let files: Vec<_> =
+        read_all(kustomization).patches.into_iter().flat_map(|it| it.file).collect();
+    assert_eq!(files, ["b.yaml", "a.yaml"]);
 }
