@@ -10,7 +10,7 @@ use crate::recordings::{Recording, differing, trials};
 use crate::statistics::Sample;
 
 /// The cases that differ. docs/accuracy.md says how.
-const KNOWN: [&str; 0] = [];
+const KNOWN: &[&str] = &[];
 /// The Ready pods are compared in this many equal parts of the time watched.
 const WINDOWS: u32 = 10;
 

@@ -34,8 +34,6 @@ struct Slot {
     pod: Option<PodId>,
     /// Whether the controller still counts on the pod.
     is_active: bool,
-    /// What a change must differ in to call for a sync: phase, restarts and deletion.
-    seen: Option<(Phase, u64, bool)>,
     /// The lowest pending index is always created first, so one that has failed keeps its slot.
     index: Option<u32>,
     retry: Option<Retry>,
@@ -310,7 +308,6 @@ impl<'s> JobController<'s> {
         }
         slot.pod = Some(pods.create(now, (self.number, position as u32), slot.pod, cx));
         slot.is_active = true;
-        slot.seen = Some((Phase::Pending, 0, false));
     }
 
     /// How many pods should be running.
@@ -334,13 +331,7 @@ impl Controller for JobController<'_> {
     }
 
     fn pod_changed(&mut self, now: Instant, id: PodId, pods: &mut Pods, cx: &mut Context<'_, '_>) {
-        let slot = &mut self.slots[id.slot as usize];
-        let is_watched = self.state == State::Active && slot.pod == Some(id);
-        let Some(pod) = pods.get(id).filter(|_| is_watched) else { return };
-        let seen = (pod.status.phase, restart_count(pod), pod.status.terminating);
-        if slot.seen.replace(seen) == Some(seen) {
-            return;
-        }
+        let Some(pod) = pods.get(id).filter(|_| self.state == State::Active) else { return };
         let mut at = now + batch_period(cx);
         // The old controller backs off before it even looks at a failure, the last one too.
         if pod.status.phase == Phase::Failed && cx.scenario.version_rules.job_delays_sync {
