@@ -40,8 +40,7 @@ impl Alert {
         Ok(report
             .with_sentences(met)
             .with_assumed(self.assumed(case))
-            .with_remarks(&self.rules.remarks)
-            .with_notes(case.ended_pod()))
+            .with_remarks(&self.rules.remarks))
     }
 
     fn assumed(&self, case: &Case) -> String {

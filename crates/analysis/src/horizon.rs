@@ -16,12 +16,21 @@ const NEGLIGIBLE: f64 = 1e-6;
 pub(crate) fn default_horizon(scenario: &Scenario, goal: Goal) -> Span {
     let job = scenario.workload.job();
     let deadline = match &scenario.workload {
-        Workload::Deployment(deployment) => Some(deployment.progress_deadline),
+        Workload::Deployment(deployment) => {
+            Some(deployment.progress_deadline).filter(|&time| time < Span::FOREVER)
+        }
         _ => job.and_then(|job| job.active_deadline),
     };
     let streak = scenario.containers.iter().map(longest_streak).max().unwrap_or(0);
     let lead_in = scenario.lead_in().saturating_add(streak);
+    let is_rollout = goal.is_about_rollout(scenario);
+    // An ordered StatefulSet starts one pod after another.
+    let waves = match &scenario.workload {
+        Workload::StatefulSet(set) if is_rollout && !set.is_parallel => set.replicas,
+        _ => 1,
+    };
     let runs = match goal {
+        _ if is_rollout => lead_in.saturating_add(1).saturating_mul(waves),
         Goal::Restarts(count) => count,
         Goal::Failed => job.map_or(1, |job| runs_of(job, job.backoff_limit)),
         Goal::Succeeded => job.map_or(1, |job| {
@@ -29,12 +38,13 @@ pub(crate) fn default_horizon(scenario: &Scenario, goal: Goal) -> Span {
         }),
         Goal::Capped | Goal::Ready | Goal::BackOff => lead_in.saturating_add(CLIMB),
     };
-    // STATUS costs more to follow, and what it does not show in a day it will not show later.
-    let least = if goal == Goal::BackOff { DAY } else { DAY * 30 };
+    // STATUS and a rollout cost more to follow, and what a day does not show will hardly come later.
+    let least = if goal == Goal::BackOff || is_rollout { DAY } else { DAY * 30 };
     let slowest = scenario.containers.iter().map(|one| longest_lap(one, scenario)).max();
     let scheduled = [scenario.fixed_at.as_ref().map(generous), scenario.active_deadline, deadline];
     let scheduled = scheduled.into_iter().flatten().fold(last_disruption(scenario), Span::max);
-    scheduled + (slowest.unwrap_or_default() * runs.into()).max(least)
+    let min_ready = if is_rollout { scenario.workload.min_ready() } else { Span::ZERO };
+    scheduled + ((slowest.unwrap_or_default() + min_ready) * runs.into()).max(least)
 }
 
 /// Like [`Scenario::last_disruption`], but a cause that begins at a random time with no upper limit

@@ -126,7 +126,8 @@ impl At {
             .with_listing(listing)
             .with_job_success(case, sampling)
             .with_notes(few_trials.into_iter().chain(hidden))
-            .with_notes(case.surprises(self.time, sampling)))
+            .with_notes(case.surprises(self.time, sampling))
+            .with_notes(case.later_replicas()))
     }
 
     fn table(&self, found: &AtAnswer, sampling: &Sampling) -> Table {

@@ -14,6 +14,11 @@ impl Case {
             NeverReason::NotRestarted { .. } if makes_new_pods => {
                 "; the Job makes new pods instead (see `when failed`)"
             }
+            NeverReason::NotRestarted { .. }
+                if scenario.workload.keeps_pods_running() && scenario.may_end() =>
+            {
+                "; its controller makes a new pod instead"
+            }
             NeverReason::NeverSound { .. } if scenario.fixed_at.is_none() => {
                 "; say when the cause goes away with --fixed-at"
             }

@@ -7,7 +7,7 @@ use crate::{
 };
 use crashloop_kernel::{
     Curve, Detail, Distribution, EventKind, Exit, Instant, NeverReason, Scenario, Span, Timing,
-    Version,
+    Version, Workload,
 };
 
 use super::Case;
@@ -34,25 +34,23 @@ impl Case {
                 .then_some(Note::ResetCutsWait { cap: scenario.curve().cap }),
         };
         let notes = [reset, exit_zero(scenario), disruption(scenario, until)];
-        notes.into_iter().flatten().chain(self.caveats(sampling)).collect()
+        notes.into_iter().flatten().chain(self.slow_starts(sampling)).collect()
     }
 
-    /// The notes that hold however long the pod is followed.
-    pub(crate) fn caveats(&self, sampling: &Sampling) -> Vec<Note> {
-        self.ended_pod().into_iter().chain(self.slow_starts(sampling)).collect()
-    }
-
-    /// A container's own restart policy can end a pod whose controller is not a Job.
-    pub fn ended_pod(&self) -> Option<Note> {
-        let is_replaced = self.scenario.workload.keeps_pods_running();
-        (is_replaced && self.scenario.may_end()).then_some(Note::LeftOut(
-            "A container's own restartPolicy lets this pod end. Its controller then makes a new \
-             pod, which is not modelled: this answer is for the first pod only.",
-        ))
+    /// A note if the pod that is followed does not stand for the others, which start only after it.
+    pub(crate) fn later_replicas(&self) -> Option<Note> {
+        let Workload::StatefulSet(set) = &self.scenario.workload else { return None };
+        (set.replicas > 1 && !set.is_parallel).then(|| {
+            Note::from(format!(
+                "This is for the first of the {} pods. The StatefulSet creates each of the others \
+                 only when those before it are available; `crashloop rollout --first` follows them all.",
+                set.replicas
+            ))
+        })
     }
 
     /// Notes on each container that a probe may kill before it has started up.
-    fn slow_starts(&self, sampling: &Sampling) -> Vec<Note> {
+    pub(crate) fn slow_starts(&self, sampling: &Sampling) -> Vec<Note> {
         let name = |index: usize| &self.scenario.containers[index].name;
         let checks = || self.manifest.iter().flat_map(|manifest| &manifest.checks);
         let probes = suggest_startup_probes(&self.scenario, sampling).into_iter().map(|probe| {

@@ -109,7 +109,7 @@ impl Fleet {
                 case.assumed
             ))
             .with_job_success(case, sampling)
-            .with_notes(case.caveats(sampling))
+            .with_notes(case.slow_starts(sampling))
             .with_notes(spreads_fix.then_some(Note::FixIsSpread)))
     }
 

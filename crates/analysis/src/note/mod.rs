@@ -52,8 +52,6 @@ pub enum Note {
     FixAtOneMoment { instead: Distribution },
     /// The Job can succeed: the chance and the time.
     JobSucceeds(Completion),
-    /// What the model leaves out of the workload's controller.
-    LeftOut(&'static str),
     /// Each trial is so long that the default sample was cut to this many.
     FewTrials(u32),
     /// In a fleet whose pods are created over some time, the fix is spread over that time too.
@@ -134,7 +132,6 @@ impl Note {
                 about(seconds.p50),
                 time_range(seconds)
             ),
-            Self::LeftOut(what) => (*what).to_owned(),
             Self::FewTrials(trials) => format!(
                 "This answer rests on only {trials} simulations, because each takes long. \
                  --trials runs more."

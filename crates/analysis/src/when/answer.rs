@@ -43,7 +43,7 @@ pub struct Failure {
     pub pods: u32,
 }
 
-/// The trials that end in one way: those that succeed, or those that fail.
+/// The trials that end in one way: those that succeed, that fail, or that are replaced.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Completion {
@@ -91,6 +91,8 @@ pub struct WhenAnswer {
     pub recovery: Option<Recovery>,
     /// The trials that fail, if the goal is to fail or to succeed.
     pub failing: Option<Completion>,
+    /// The trials in which a CronJob replaces its Job, if the goal is to fail or to succeed.
+    pub replaced: Option<Completion>,
     /// When a Job that fails gets its Failed condition, which may be later than the decision.
     pub failed_condition: Option<Spread>,
     /// The same with exact timing.
@@ -112,7 +114,9 @@ impl Serialize for WhenAnswer {
 impl WhenAnswer {
     /// Whether a reader would take the two for the same answer.
     pub(super) fn agrees(&self, other: &Self) -> bool {
+        let fails = |answer: &Self| answer.failing.map_or(0.0, |end| end.probability);
         (self.probability - other.probability).abs() < 0.05
+            && (fails(self) - fails(other)).abs() < 0.05
             && Spread::agree(self.seconds, other.seconds, 1.0)
     }
 }

@@ -12,7 +12,7 @@ use crate::{Goal, Limit, Sampling};
 /// When `scenario` gets to `goal`. The [crate's documentation](crate) has an example.
 ///
 /// A trial gives up at `horizon`: by default far enough that a steady loop gets there, and at
-/// least 30 days, or one for [`Goal::BackOff`].
+/// least 30 days, or one for [`Goal::BackOff`] and for a rollout.
 ///
 /// # Errors
 /// If one pod would take too long to follow that far.
@@ -61,6 +61,7 @@ pub fn when(
     answer.undecided = share(outcomes.iter().filter(|outcome| outcome.open).count());
     answer.completion = ending(|outcome| outcome.completed);
     answer.failing = ending(|outcome| Some(outcome.failed?.0));
+    answer.replaced = ending(|outcome| outcome.replaced);
     answer.failure = median_failure(&outcomes);
     answer.failed_condition = times(|outcome| outcome.failed_condition).1;
     if matches!(goal, Goal::Capped | Goal::BackOff)

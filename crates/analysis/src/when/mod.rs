@@ -11,7 +11,7 @@ pub use figures::when;
 use std::str::FromStr;
 
 use crate::{Goal, Sampling};
-use crashloop_kernel::Span;
+use crashloop_kernel::{Span, Workload};
 
 use crate::case::Case;
 use crate::error::Result;
@@ -79,7 +79,7 @@ impl When {
     }
 
     /// Sets where a trial gives up. By default that is far enough for a steady loop, and at least
-    /// 30 days, or one for [`Goal::BackOff`].
+    /// 30 days, or one for [`Goal::BackOff`] and for a rollout.
     #[must_use]
     pub fn with_horizon(self, horizon: impl Into<Option<Span>>) -> Self {
         Self { horizon: horizon.into(), ..self }
@@ -111,8 +111,10 @@ impl When {
         notes.extend(Note::few_trials(found.trials, sampling));
         notes.extend(match found.seconds {
             Some(seconds) => case.surprises(Span::from_secs_f64(seconds.p95), sampling),
-            None => case.caveats(sampling),
+            None => case.slow_starts(sampling),
         });
+        notes.extend(case.later_replicas().filter(|_| !self.is_about_the_end()));
+        notes.extend(sentences::scope(self.goal, &case.scenario).map(Note::from));
         if self.goal == Goal::BackOff && found.never.is_none() {
             notes.extend(case.hidden_back_off(FIRST_WAITS, sampling));
         }
@@ -175,6 +177,15 @@ impl When {
                 })
                 .column("nominal_failed_condition_seconds", "", |w| {
                     w.nominal_failed_condition.map(Cell::Exact)
+                });
+        }
+        if self.is_about_the_end() && matches!(case.scenario.workload, Workload::CronJob(_)) {
+            columns = columns
+                .column("replaced_probability", "REPLACED", |w| {
+                    w.replaced.map(|end| Cell::Share(end.probability))
+                })
+                .spread("replaced_seconds", "", Unit::Seconds, percentile, |w| {
+                    Some(w.replaced?.seconds)
                 });
         }
         columns.done()

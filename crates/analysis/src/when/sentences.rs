@@ -1,9 +1,12 @@
 //! The answer of `when` in words.
 
 use crate::{Cause, Completion, Failure, Goal, Recovery, Spread, WhenAnswer};
-use crashloop_kernel::{BackOffModel, JobFailure, RestartPolicy, Scenario, Workload};
+use crashloop_kernel::{
+    BackOffModel, ConcurrencyPolicy, JobFailure, RestartPolicy, Scenario, Span, Workload,
+};
 
 use crate::case::Case;
+use crate::horizon::default_horizon;
 use crate::output::words::{about, counted, number, percent, time_range};
 
 /// Less than this share is only a rounding error.
@@ -27,7 +30,7 @@ impl Wording {
             (Workload::Job(_) | Workload::CronJob(_), Goal::Failed | Goal::Succeeded) => {
                 ("Job", "it is created")
             }
-            (Workload::Deployment(_), Goal::Failed) => ("rollout", "it begins"),
+            _ if goal.is_about_rollout(scenario) => ("rollout", "it begins"),
             (_, Goal::Failed | Goal::Succeeded | Goal::Ready) => ("pod", "it is created"),
             _ => ("pod", "the pod is created"),
         };
@@ -98,11 +101,15 @@ pub(super) fn of(goal: Goal, found: &WhenAnswer, case: &Case) -> Vec<String> {
     lines.extend(found.seconds.and_then(|seconds| extra_percentile(&seconds, found.trials)));
     if goal == Goal::Succeeded {
         lines.extend(found.failing.map(|failing| {
-            format!(
-                "In {}, it fails, after about {}.",
-                part(failing.probability),
-                about(failing.seconds.p50)
-            )
+            let (share, after) = (part(failing.probability), about(failing.seconds.p50));
+            if goal.is_about_rollout(scenario) && found.seconds.is_some() {
+                format!(
+                    "In {share}, `kubectl rollout status` reports a failure after about {after}, \
+                     though the rollout goes on."
+                )
+            } else {
+                format!("In {share}, it fails, after about {after}.")
+            }
         }));
     }
     lines.extend(found.failure.map(|failure| failure_text(&failure, scenario)));
@@ -111,18 +118,35 @@ pub(super) fn of(goal: Goal, found: &WhenAnswer, case: &Case) -> Vec<String> {
     if goal == Goal::Failed {
         lines.extend(found.completion.map(|completion| completion_text(&completion, scenario)));
     }
+    lines.extend(found.replaced.as_ref().map(replaced_text));
     lines.extend(shortfall(goal, found, scenario));
     lines.extend(nominal_text(goal, found, scenario).filter(|_| by_the_docs.is_none()));
     lines
 }
 
+/// How much of the workload the answer is about, where a reader could think that it is more.
+pub(super) fn scope(goal: Goal, scenario: &Scenario) -> Option<String> {
+    let first = "This is for a first rollout, with no old pods";
+    let update = "`crashloop rollout` follows an update.";
+    match &scenario.workload {
+        Workload::CronJob(_) if matches!(goal, Goal::Failed | Goal::Succeeded) => Some(
+            "This is for one Job of the CronJob. `crashloop cron` follows its schedule.".to_owned(),
+        ),
+        _ if !goal.is_about_rollout(scenario) => None,
+        Workload::DaemonSet(set) if set.nodes.is_none() => {
+            Some(format!("{first}, on one node; --replicas gives more. {update}"))
+        }
+        _ => Some(format!("{first}. {update}")),
+    }
+}
+
 /// For a goal that no trial gets to, what happens instead says more than the headline.
 pub(super) fn gist(goal: Goal, found: &WhenAnswer, case: &Case) -> Option<String> {
     let Wording { thing, .. } = Wording::of(goal, found, &case.scenario);
-    let (end, verb) = match goal {
-        Goal::Failed => (found.completion?, "succeeds"),
-        Goal::Succeeded => (found.failing?, "fails"),
-        _ => return None,
+    let (end, verb) = match (goal, found.completion, found.failing) {
+        (Goal::Failed, Some(completion), _) => (completion, "succeeds"),
+        (Goal::Succeeded, _, Some(failing)) => (failing, "fails"),
+        _ => (found.replaced?, "is replaced"),
     };
     let (share, after) = (percent(end.probability), about(end.seconds.p50));
     let gist = format!("The {thing} {verb} in {share} of simulations, after about {after}.");
@@ -144,12 +168,22 @@ fn extra_percentile(seconds: &Spread, trials: u32) -> Option<String> {
 fn shortfall(goal: Goal, found: &WhenAnswer, scenario: &Scenario) -> Vec<String> {
     let share = |end: Option<Completion>| end.map_or(0.0, |end| end.probability);
     let told = found.probability.max(share(found.completion) + share(found.failing));
-    let rest = 1.0 - told - found.undecided;
+    let rest = 1.0 - told - share(found.replaced) - found.undecided;
+    let horizon = about(found.horizon.as_secs_f64());
+    if goal.is_about_rollout(scenario)
+        && (found.undecided == 0.0 || found.horizon >= default_horizon(scenario, goal))
+    {
+        let hangs = rest.max(0.0) + found.undecided;
+        return Vec::from_iter((hangs > TRACE).then(|| hang_text(hangs, &horizon, scenario)));
+    }
     let always = scenario.restart_policy == RestartPolicy::Always;
     let end = match (&scenario.workload, goal) {
         _ if scenario.node_lost_at.is_some() => "the node is lost before that",
         (Workload::Job(_) | Workload::CronJob(_), Goal::Failed | Goal::Succeeded) => {
             "the Job never ends"
+        }
+        (Workload::CronJob(cron_job), _) if cron_job.concurrency == ConcurrencyPolicy::Replace => {
+            "the Job ends before that, or the next scheduled run replaces it"
         }
         (Workload::Job(_) | Workload::CronJob(_), _) => "the Job ends before that",
         (_, Goal::Ready) => "the pod ends, or stays not Ready",
@@ -161,7 +195,6 @@ fn shortfall(goal: Goal, found: &WhenAnswer, scenario: &Scenario) -> Vec<String>
         _ if always => "the pod stops crashing before that, and stays up",
         _ => "the pod finishes before that, or stays up",
     };
-    let horizon = about(found.horizon.as_secs_f64());
     let lines = [
         (rest > TRACE).then(|| format!("In {}, {end}.", part(rest))),
         (found.undecided > 0.0).then(|| {
@@ -170,6 +203,30 @@ fn shortfall(goal: Goal, found: &WhenAnswer, scenario: &Scenario) -> Vec<String>
         }),
     ];
     lines.into_iter().flatten().collect()
+}
+
+fn hang_text(share: f64, horizon: &str, scenario: &Scenario) -> String {
+    let why = match &scenario.workload {
+        Workload::Deployment(deployment) if deployment.progress_deadline < Span::FOREVER => {
+            "Its pods are never all available at once, but each brief Ready counts as progress, and \
+             starts the deadline again"
+                .to_owned()
+        }
+        workload => format!("This {} has no deadline, so it waits for its pods for ever", workload.kind()),
+    };
+    format!(
+        "In {}, the rollout hangs: after {horizon} it has neither succeeded nor failed. {why}.",
+        part(share)
+    )
+}
+
+fn replaced_text(replaced: &Completion) -> String {
+    format!(
+        "In {}, the next scheduled run deletes the Job after about {}, since concurrencyPolicy is \
+         Replace. A Job that is replaced neither succeeds nor fails.",
+        part(replaced.probability),
+        about(replaced.seconds.p50)
+    )
 }
 
 fn nominal_text(goal: Goal, found: &WhenAnswer, scenario: &Scenario) -> Option<String> {
@@ -246,7 +303,7 @@ fn completion_text(completion: &Completion, scenario: &Scenario) -> String {
         }
         workload => format!(
             "In {share}, the {} succeeds, after about {at} (90% of those: {}).",
-            workload.kind().replace("Pod", "pod"),
+            if workload.job().is_some() { "Job" } else { "pod" },
             time_range(&completion.seconds)
         ),
     }

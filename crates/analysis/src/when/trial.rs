@@ -1,10 +1,10 @@
-//! One pod, followed until it gets to a goal.
+//! One pod, Job or rollout, followed until it gets to a goal.
 
 use std::ops::ControlFlow::{Break, Continue};
 
 use crashloop_kernel::{
-    Curve, Deployment, Detail, End, EventKind, Instant, Phase, Rollout, Scenario, Span, Timing,
-    TrialSummary, Workload,
+    Curve, Detail, End, EventKind, Instant, Phase, Scenario, Span, Start, Timing, Tool,
+    TrialSummary, Verdict,
 };
 
 use super::answer::Cause;
@@ -25,6 +25,8 @@ pub(super) struct Outcome {
     pub failed_condition: Option<Instant>,
     /// When the pod, Job or rollout succeeded.
     pub completed: Option<Instant>,
+    /// When the next run of its CronJob replaced the Job.
+    pub replaced: Option<Instant>,
     /// The cap that was reached: the one for restarts, or the one for pulls.
     pub cap: Option<Span>,
     /// Which back-off STATUS showed.
@@ -41,13 +43,13 @@ pub(super) fn follow(
     until: Instant,
 ) -> (Outcome, TrialSummary) {
     let pod = Pod { scenario, timing, until };
-    let (mut outcome, summary) = match (goal, &scenario.workload) {
-        (Goal::Restarts(count), _) => pod.restarts(count),
-        (Goal::Capped, _) => pod.capped(),
-        (Goal::BackOff, _) => pod.back_off(),
-        (Goal::Ready, _) => pod.ready(),
-        (Goal::Failed, Workload::Deployment(deployment)) => pod.rollout(deployment),
-        (Goal::Failed | Goal::Succeeded, _) => pod.end(),
+    let (mut outcome, summary) = match goal {
+        Goal::Restarts(count) => pod.restarts(count),
+        Goal::Capped => pod.capped(),
+        Goal::BackOff => pod.back_off(),
+        Goal::Ready => pod.ready(),
+        Goal::Failed | Goal::Succeeded if goal.is_about_rollout(scenario) => pod.rollout(goal),
+        Goal::Failed | Goal::Succeeded => pod.end(),
     };
     let failed = outcome.failed.map(|(at, _)| at);
     match goal {
@@ -130,6 +132,11 @@ impl Pod<'_> {
             let at = event.at;
             match event.kind {
                 EventKind::JobFailedCondition(_) => outcome.failed_condition = Some(at),
+                // Even a Job that is about to fail then never gets its Failed condition.
+                EventKind::JobReplaced => {
+                    outcome.failed = None;
+                    outcome.replaced = Some(at);
+                }
                 _ if outcome.failed.is_some() => {}
                 EventKind::Created => outcome.pods += 1,
                 EventKind::Started { container, .. } => runs[container] += 1,
@@ -142,20 +149,35 @@ impl Pod<'_> {
             }
             let has_failed =
                 outcome.failed.is_some() && (!is_job || outcome.failed_condition.is_some());
-            if has_failed || outcome.completed.is_some() { Break(()) } else { Continue(()) }
+            if has_failed || outcome.completed.or(outcome.replaced).is_some() {
+                Break(())
+            } else {
+                Continue(())
+            }
         });
         outcome.runs = runs.into_iter().max().unwrap_or(0);
         (outcome, summary)
     }
 
-    fn rollout(self, deployment: &Deployment) -> (Outcome, TrialSummary) {
-        let (end, summary) = self.scenario.roll_out(deployment, self.timing, self.until);
+    /// How a first rollout ends. One that has passed its deadline goes on, and may still succeed.
+    fn rollout(self, goal: Goal) -> (Outcome, TrialSummary) {
+        let Self { scenario, timing, until } = self;
         let mut outcome = Outcome::default();
-        match end {
-            Some(Rollout::Complete(at)) => outcome.completed = Some(at),
-            Some(Rollout::DeadlineExceeded(at)) => outcome.failed = Some((at, Cause::Rollout)),
-            _ => {}
-        }
+        let summary = scenario.simulate_all(Start::Install, timing, until, Detail::Runs, |event| {
+            let EventKind::Workload(status) = event.kind else { return Continue(()) };
+            match Tool::Kubectl.verdict(scenario, status) {
+                Verdict::Done => outcome.completed = Some(event.at),
+                // kubectl does not wait under OnDelete, but a first rollout is the same under it.
+                Verdict::Unsupported if status.ready == scenario.workload.replicas() => {
+                    outcome.completed = Some(event.at);
+                }
+                Verdict::Failed => _ = outcome.failed.get_or_insert((event.at, Cause::Rollout)),
+                Verdict::Waiting | Verdict::Unsupported => {}
+            }
+            let is_over =
+                outcome.completed.is_some() || (goal == Goal::Failed && outcome.failed.is_some());
+            if is_over { Break(()) } else { Continue(()) }
+        });
         (outcome, summary)
     }
 }

@@ -195,17 +195,3 @@ fn values_out_of_range_and_contradictions_name_their_cause() {
     ]);
     assert!(run("when 1 --healthy-until 30s").stderr.contains("no liveness or readiness probe"));
 }
-
-#[test]
-fn a_pod_that_its_controller_would_replace_is_said_to_be_the_first_only() {
-    let set = "kind: StatefulSet\nmetadata: {name: db}\nspec: {template: {spec: {containers: [
-        {name: db, image: 'db:1', restartPolicy: POLICY}]}}}";
-    for question in ["when ready --fixed-at 1m", "at 5m", "fleet --pods 9 --until 1h", "alert"] {
-        let is_noted = |policy| {
-            let output = piped(set.replace("POLICY", policy), &format!("{question} -f - --run 5s"));
-            assert_eq!(output.status, 0, "{output:?}");
-            output.stderr.contains("for the first pod only")
-        };
-        assert_eq!((is_noted("Never"), is_noted("OnFailure")), (true, false));
-    }
-}

@@ -15,3 +15,4 @@ mod manual;
 mod run;
 mod scenario_flags;
 mod snapshots;
+mod workloads;

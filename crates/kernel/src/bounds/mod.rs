@@ -17,8 +17,8 @@ use crate::{
 
 /// Housekeeping may be this late in deleting a record.
 const HOUSEKEEPING_LAG: Span = Span::from_secs(2);
-/// The Job controller hears of a restart within this: one relist and one batch.
-const JOB_CONTROLLER_LAG: Span = Span::from_secs(2);
+/// The Job controller hears of a restart within this: one relist and one batch, and a little more.
+const JOB_CONTROLLER_LAG: Span = Span::from_millis(2100);
 
 impl Scenario {
     /// Why RESTARTS can never reach `count`, if that can be proved.
@@ -91,9 +91,13 @@ impl Scenario {
         self.rules == BackOffModel::Kubelet && self.runnable().any(cut_short)
     }
 
-    /// Why the pod or its Job can never succeed, if that can be proved.
+    /// Why the pod, its Job or its first rollout can never succeed, if that can be proved.
     pub fn why_never_succeeds(&self) -> Option<NeverReason> {
         self.never_created().or_else(|| {
+            if self.workload.has_rollout() {
+                // One Ready moment may be enough for it.
+                return None;
+            }
             let fails = |bounds: ContainerBounds<'_>| {
                 bounds.container.role != Role::Sidecar && !bounds.may_succeed()
             };

@@ -146,7 +146,6 @@ fn what_is_not_modelled_gets_one_warning() {
         (controller("StatefulSet", "replicas: 0"), "replicas is 0"),
         (controller("Job", "suspend: true"), "suspend"),
         (controller("Job", "managedBy: kueue.x-k8s.io/multikueue"), "managedBy"),
-        (cron("concurrencyPolicy: Replace"), "concurrencyPolicy"),
         (cron("suspend: true"), "suspend"),
     ] {
         let warnings = workload(&text).warnings;
