@@ -66,6 +66,7 @@ fn pod(scenario: &Scenario) -> Vec<String> {
         kubelet_restarts.then(|| waits(scenario.curve())),
         (scenario.rules == BackOffModel::Docs)
             .then(|| "back-off as the docs describe it".to_owned()),
+        scenario.kubelet.sync_frequency.map(|period| format!("a syncFrequency of {period}")),
         Some(format!("restartPolicy {}", scenario.restart_policy)),
         scenario.active_deadline.map(|deadline| format!("a pod deadline of {deadline}")),
     ];

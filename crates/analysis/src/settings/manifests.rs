@@ -1,7 +1,9 @@
 //! Choosing one workload from the manifests.
 
+use std::path::Path;
+
 use crashloop_kube::ErrorKind;
-use crashloop_kube::manifest::{self, Manifest, Skipped};
+use crashloop_kube::manifest::{self, Effect, Manifest, Patch, Skipped};
 
 use crate::error::{Error, Result};
 use crate::output::words::{counted, some_of};
@@ -27,6 +29,8 @@ pub(super) struct ManifestFiles {
 pub(crate) struct Chosen {
     pub file: String,
     pub manifest: Manifest,
+    /// The Kustomize patches that may be for it, each with the name of its Kustomization.
+    patches: Vec<(String, Patch)>,
 }
 
 impl Chosen {
@@ -40,6 +44,24 @@ impl Chosen {
             format!("{namespace}/{name}"),
             format!("{namespace}/{kind}/{name}"),
         ]
+    }
+
+    /// Patches are not applied, so one with at least this effect would make the answer wrong.
+    pub(super) fn check_patches(&self, least: Effect) -> Result<()> {
+        let Some((file, patch)) = self.patches.iter().find(|(_, patch)| patch.effect >= least)
+        else {
+            return Ok(());
+        };
+        let change = match patch.effect {
+            Effect::Rollout(field) | Effect::Timing(field) => format!("changes {field} of"),
+            Effect::Nothing | Effect::Unknown => "may change".to_owned(),
+        };
+        let problem = format!(
+            "a Kustomize patch {change} {}, and patches are not applied; pipe in what `kubectl \
+             kustomize` prints, with -f -",
+            self.names()[1]
+        );
+        Err(Error::input(format!("{file}: line {}", patch.line), problem))
     }
 
     /// Its file and line.
@@ -58,7 +80,7 @@ pub(super) fn choose(
     if given.is_empty() {
         return Ok(None);
     }
-    let (mut found, skipped) = read(given);
+    let Found { workloads: mut found, skipped, patches } = Found::read(given);
     let refusal = |(file, one): &(&str, Skipped)| Error::input(file, &one.error);
     if let Some(wanted) = wanted {
         let all = choices(&found);
@@ -86,13 +108,16 @@ pub(super) fn choose(
     let (mut found, passed_over) =
         if built_in.is_empty() { (custom, Vec::new()) } else { (built_in, custom) };
     // As with `kubectl apply`, a later object replaces an earlier one of the same name.
-    let Some(chosen) = found.pop() else {
+    let Some(mut chosen) = found.pop() else {
         return Err(skipped.first().map_or_else(|| no_workload(given), refusal));
     };
     if found.iter().any(|one| one.names() != chosen.names()) {
         let question = format!("the files hold {count} workloads; choose one with --name: {all}");
         return Err(Error::Missing { setting: "name", question });
     }
+
+    chosen.patches = patches;
+    chosen.patches.retain(|(_, patch)| patch.is_for(&chosen.manifest));
 
     let name = &chosen.names()[1];
     if !passed_over.is_empty() {
@@ -129,25 +154,45 @@ pub(super) fn choose(
     Ok(Some(chosen))
 }
 
-/// The workloads in order, and what cannot be read, each with the name of its file.
-fn read(given: &[ManifestFiles]) -> (Vec<Chosen>, Vec<(&str, Skipped)>) {
-    let (mut found, mut skipped) = (Vec::new(), Vec::new());
-    for ManifestFiles { files, is_folder, .. } in given {
-        let mut workloads = Vec::new();
-        for file in files {
-            let contents = manifest::read_all(file.text());
-            let name = file.name();
-            let chosen = |manifest| Chosen { file: name.to_owned(), manifest };
-            workloads.extend(contents.workloads.into_iter().map(chosen));
-            let matters = |one: &Skipped| !is_folder || one.error.kind != ErrorKind::Missing;
-            skipped.extend(contents.skipped.into_iter().filter(matters).map(|one| (name, one)));
+/// What the files hold, each with the name of its file.
+#[derive(Default)]
+struct Found<'f> {
+    workloads: Vec<Chosen>,
+    skipped: Vec<(&'f str, Skipped)>,
+    patches: Vec<(String, Patch)>,
+}
+
+impl<'f> Found<'f> {
+    fn read(given: &'f [ManifestFiles]) -> Self {
+        let mut found = Self::default();
+        for ManifestFiles { files, is_folder, .. } in given {
+            let mut workloads = Vec::new();
+            for file in files {
+                let contents = manifest::read_all(file.text());
+                let name = file.name();
+                let chosen =
+                    |manifest| Chosen { file: name.to_owned(), manifest, patches: Vec::new() };
+                workloads.extend(contents.workloads.into_iter().map(chosen));
+                let matters = |one: &Skipped| !is_folder || one.error.kind != ErrorKind::Missing;
+                let skipped = contents.skipped.into_iter().filter(matters);
+                found.skipped.extend(skipped.map(|one| (name, one)));
+                let patches = contents.patches.into_iter().flat_map(|one| opened(one, file, files));
+                found.patches.extend(patches.map(|patch| (name.to_owned(), patch)));
+            }
+            if *is_folder && workloads.iter().any(|one| !one.manifest.is_patch) {
+                workloads.retain(|one| !one.manifest.is_patch);
+            }
+            found.workloads.append(&mut workloads);
         }
-        if *is_folder && workloads.iter().any(|one| !one.manifest.is_patch) {
-            workloads.retain(|one| !one.manifest.is_patch);
-        }
-        found.append(&mut workloads);
+        found
     }
-    (found, skipped)
+}
+
+/// The patches in the file that a Kustomization names, or else the patch as it is listed.
+fn opened(patch: Patch, kustomization: &Source, files: &[Source]) -> Vec<Patch> {
+    let path = patch.file.as_ref().map(|file| Path::new(kustomization.name()).with_file_name(file));
+    let holder = path.and_then(|path| files.iter().find(|file| path == Path::new(file.name())));
+    holder.map_or_else(|| vec![patch.clone()], |holder| patch.read(holder.text()))
 }
 
 fn no_workload(given: &[ManifestFiles]) -> Error {

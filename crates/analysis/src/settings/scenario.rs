@@ -1,7 +1,7 @@
 //! From settings to a valid scenario, or to the setting that is at fault.
 
 use crashloop_kernel::{RestartPolicy, Scenario, ScenarioError, Setup};
-use crashloop_kube::manifest::{Doubt, Manifest, Setting};
+use crashloop_kube::manifest::{Doubt, Effect, Manifest, Setting};
 
 use super::implied::{self, Told};
 use super::manifests::{self, Chosen};
@@ -38,7 +38,7 @@ impl Settings {
         chosen.map_or(Ok(()), |chosen| self.check_refusals(chosen))?;
         has_run?;
 
-        if let Some(Chosen { file, mut manifest }) = chosen.cloned() {
+        if let Some(Chosen { file, mut manifest, .. }) = chosen.cloned() {
             self.drop_warnings(&mut manifest);
             implied::drop_warnings(&scenario, &told, &mut manifest);
             remarks.warn_about(&file, &manifest.warnings);
@@ -71,8 +71,14 @@ impl Settings {
         Ok((setup, told))
     }
 
-    /// Refuses what the API server would, unless a setting has replaced it.
-    fn check_refusals(&self, Chosen { file, manifest }: &Chosen) -> Result<()> {
+    /// Refuses a workload that a patch changes, and what the API server would refuse unless a
+    /// setting has replaced it.
+    fn check_refusals(&self, chosen: &Chosen) -> Result<()> {
+        chosen.check_patches(match self.topic {
+            Topic::Rollout => Effect::Rollout(""),
+            Topic::Pod | Topic::Schedule => Effect::Timing(""),
+        })?;
+        let Chosen { file, manifest, .. } = chosen;
         let stands = |(setting, _): &(Setting, _)| {
             let hook = if *setting == Setting::PostStart { "post-start" } else { "pre-stop" };
             !self.has(hook) && !self.has("grace")

@@ -106,6 +106,12 @@ fn objects_that_run_together_are_refused() {
 }
 
 #[test]
+fn a_workload_that_a_patch_changes_is_refused() {
+    run("when 3 --run 5s -f ../faults/kustomize").is_refused(&["prod", "livenessProbe"]);
+    assert_eq!(json("when 3 --run 5s -f ../faults/kustomize/base")["nominal_seconds"], 45);
+}
+
+#[test]
 fn a_fleet_that_would_take_hours_is_refused() {
     run("fleet --pods 1000000000 --run 5s").is_refused(&["too many pods"]);
 }

@@ -214,3 +214,12 @@ impl Level {
         Some(format!("{} has no field {}; did you mean {meant}?", self.place, Quoted(key)))
     }
 }
+
+/// The `spec` of an object whose own fields are in order.
+pub(super) fn spec_of<'n>(
+    object: &'n Node,
+    warnings: &mut Warnings,
+) -> Result<&'n Node, ReadError> {
+    OBJECT.check(object, warnings)?;
+    super::required(object, "spec")
+}

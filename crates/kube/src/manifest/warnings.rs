@@ -1,6 +1,5 @@
 //! A manifest's warnings, each with the setting that it is about.
 
-use super::Manifest;
 use crate::Warning;
 use crate::error::Quoted;
 use crate::yaml::Node;
@@ -27,14 +26,14 @@ pub enum Setting {
 
 /// A warning, with the setting and the container that it is about.
 #[derive(Clone, Debug, PartialEq)]
-struct Tagged {
-    warning: Warning,
-    setting: Option<Setting>,
-    container: Option<String>,
+pub(super) struct Tagged {
+    pub warning: Warning,
+    pub setting: Option<Setting>,
+    pub container: Option<String>,
     /// Whether the API server refuses it, though the model can run it.
-    is_refusal: bool,
+    pub is_refusal: bool,
     /// Whether a field is written twice.
-    is_repeat: bool,
+    pub is_repeat: bool,
 }
 
 impl Tagged {
@@ -97,6 +96,10 @@ impl Warnings {
         }
     }
 
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Tagged> {
+        self.0.iter()
+    }
+
     pub(super) fn first(&self) -> Option<&Warning> {
         self.0.first().map(|tagged| &tagged.warning)
     }
@@ -105,32 +108,5 @@ impl Warnings {
         let mut all: Vec<_> = self.0.iter().map(|tagged| tagged.warning.clone()).collect();
         all.sort_by_key(|warning| warning.line);
         all
-    }
-}
-
-impl Manifest {
-    /// What the API server would refuse though the model can run it, each with the setting that
-    /// would replace it. These are among the warnings too.
-    pub fn refusals(&self) -> impl Iterator<Item = (Setting, &Warning)> {
-        let refused = self.tagged.0.iter().filter(|tagged| tagged.is_refusal);
-        refused.filter_map(|tagged| Some((tagged.setting?, &tagged.warning)))
-    }
-
-    /// The warnings about each field that bears on timing and is written twice, so that one of its
-    /// values is lost.
-    pub fn repeats(&self) -> impl Iterator<Item = &Warning> {
-        self.tagged.0.iter().filter(|tagged| tagged.is_repeat).map(|tagged| &tagged.warning)
-    }
-
-    /// Drops the warnings about a setting that the caller has replaced, or that cannot change its
-    /// answer. With a `container`, only that container's go.
-    pub fn drop_warnings(&mut self, setting: Setting, container: Option<&str>) {
-        let is_dropped = |tagged: &&Tagged| {
-            tagged.setting == Some(setting)
-                && container.is_none_or(|name| tagged.container.as_deref() == Some(name))
-        };
-        for tagged in self.tagged.0.iter().filter(is_dropped) {
-            self.warnings.retain(|warning| *warning != tagged.warning);
-        }
     }
 }
