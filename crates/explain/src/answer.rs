@@ -1,10 +1,13 @@
 //! The figures of an explanation. Their names are those of the JSON.
 
-use crate::infer::{Interval, Kind, Verdict};
-use crate::paste::{Status, Timestamp};
+use std::cmp::Reverse;
+
 use serde::{Serialize, Serializer};
 
+use crate::infer::{Interval, Kind, Range, Verdict};
+use crate::meanings::CauseKind;
 use crate::note::ExplainNote;
+use crate::paste::{Between, Status, Unreadable};
 
 /// The figures for [`Explain`](crate::Explain).
 #[derive(Clone, Debug, Serialize)]
@@ -17,33 +20,25 @@ pub struct ExplainAnswer {
     /// The Jobs that the paste shows, or whose failed pods it lists.
     pub jobs: Vec<JobAnswer>,
     /// The lines that look like a pod, but cannot be read safely.
-    pub unreadable: Vec<UnreadableLine>,
+    pub unreadable: Vec<Unreadable>,
     /// The count that was asked about.
     #[serde(skip)]
     pub(crate) target: Option<u32>,
-    /// The less likely readings in words, if only one pod is shown.
-    #[serde(skip)]
-    pub(crate) alternatives: Vec<String>,
 }
 
-/// From the least to the most that something can be.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Range {
-    /// The least.
-    pub low: f64,
-    /// The most.
-    pub high: f64,
-}
-
-/// From the earliest to the latest that a moment can be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Between {
-    /// The earliest.
-    #[serde(serialize_with = "displayed")]
-    pub low: Timestamp,
-    /// The latest.
-    #[serde(serialize_with = "displayed")]
-    pub high: Timestamp,
+impl ExplainAnswer {
+    /// The pods that are in trouble, worst first, or the only one that there is.
+    pub fn worst_first(&self) -> Vec<&PodAnswer> {
+        let is_shown = |pod: &&PodAnswer| {
+            self.pods.len() == 1 || pod.verdict != Verdict::Quiet || pod.has_quote()
+        };
+        let mut shown: Vec<&PodAnswer> = self.pods.iter().filter(is_shown).collect();
+        let is_slow = |pod: &PodAnswer| pod.readings.first().is_some_and(|first| first.is_slow);
+        shown.sort_by_key(|pod| {
+            (pod.verdict.urgency(), !pod.has_quote(), is_slow(pod), Reverse(pod.restarts))
+        });
+        shown
+    }
 }
 
 /// One pod. Its forecasts are those of its first reading, and count from the time of the paste.
@@ -74,6 +69,8 @@ pub struct PodAnswer {
     pub reason: Option<String>,
     /// What ended its last run, where the paste shows that.
     pub ended_by: Option<EndedBy>,
+    /// What the paste says of why, the most telling first.
+    pub causes: Vec<Cause>,
     /// Whether timestamps or a watch gave a run's length.
     pub runs_measured: bool,
     /// The time to the next restart, or to the next pull if that must come first.
@@ -101,6 +98,53 @@ pub struct PodAnswer {
     pub readings: Vec<ReadingAnswer>,
     /// Each container that may be looping, if the paste shows them one by one.
     pub containers: Vec<ContainerAnswer>,
+    /// The run whose log would tell the most, if the paste names its container.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failed_run: Option<Box<FailedRun>>,
+}
+
+impl PodAnswer {
+    /// The first reading, if it forecasts another restart or pull.
+    pub(crate) fn outlook(&self) -> Option<&ReadingAnswer> {
+        self.readings.first().filter(|first| first.next_restart_seconds.is_some())
+    }
+
+    /// Whether a message in the paste says why it fails.
+    pub(crate) fn has_quote(&self) -> bool {
+        self.causes.iter().any(|cause| cause.is_quote)
+    }
+}
+
+/// Something that the paste says of why a pod fails.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Cause {
+    /// What it is about.
+    pub kind: CauseKind,
+    /// The container, if the paste names it.
+    pub container: Option<String>,
+    /// The paste's own words, cut to the part that matters. They may hold control characters.
+    pub message: String,
+    /// What they mostly mean, and where to look. An app's own error has none.
+    pub hint: Option<String>,
+    /// The same in a few words.
+    #[serde(skip)]
+    pub(crate) label: Option<&'static str>,
+    /// Whether the words are a message, and not only a reason or an exit code.
+    #[serde(skip)]
+    pub(crate) is_quote: bool,
+}
+
+/// A container's newest run that failed.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct FailedRun {
+    /// The container.
+    pub container: String,
+    /// Whether `kubectl logs` needs `--previous` to show it.
+    pub is_previous: bool,
+    /// The end of its log, if that was [added](crate::Paste::with_log).
+    pub log: Vec<String>,
 }
 
 /// One container of a pod.
@@ -129,8 +173,8 @@ pub struct ReadingAnswer {
     pub kind: Kind,
     /// Its share of the weight, from 0 to 1.
     pub weight: f64,
-    /// How long each run lasts.
-    pub run_seconds: Range,
+    /// How long each run lasts, unless the paste has no times.
+    pub run_seconds: Option<Range>,
     /// The delay that it is in, or that follows this run; 0 for none.
     pub wait_seconds: f64,
     /// The share of the matching pods that have that delay.
@@ -139,8 +183,8 @@ pub struct ReadingAnswer {
     pub cap_seconds: Range,
     /// The time to the next restart or pull, if one is expected.
     pub next_restart_seconds: Option<Range>,
-    /// The rate once the waits have stopped growing.
-    pub restarts_per_hour: Range,
+    /// The rate once the waits have stopped growing, unless the paste has no times.
+    pub restarts_per_hour: Option<Range>,
     /// The pod's age when a late loop began.
     pub began_seconds: Option<Range>,
     /// About how many of the restarts came before the back-off that is in force.
@@ -151,6 +195,14 @@ pub struct ReadingAnswer {
     pub resets: bool,
     /// The flags that give this loop in the other commands.
     pub flags: String,
+    /// Whether the paste settles the run, and the wait, well enough to print them.
+    #[serde(skip)]
+    pub(crate) shows_run: bool,
+    #[serde(skip)]
+    pub(crate) shows_wait: bool,
+    /// Whether its runs last for hours or days.
+    #[serde(skip)]
+    pub(crate) is_slow: bool,
     /// The time between restarts, if it no longer grows.
     #[serde(skip)]
     pub(crate) steady_period: Option<Interval>,
@@ -234,24 +286,8 @@ pub struct JobAnswer {
     /// The answer in words.
     #[serde(rename = "answer", serialize_with = "joined")]
     pub sentences: Vec<String>,
-}
-
-/// A line that looks like a pod, but cannot be read safely.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct UnreadableLine {
-    /// Its number, counted from 1.
-    pub line: usize,
-    /// Its words, cut short if they are many.
-    pub text: String,
-    /// What is wrong with it.
-    pub reason: String,
-}
-
-impl From<Interval> for Range {
-    fn from(interval: Interval) -> Self {
-        Self { low: interval.low.as_secs_f64(), high: interval.high.as_secs_f64() }
-    }
+    /// The kubectl commands that would tell the most.
+    pub commands: Vec<String>,
 }
 
 fn verdict<S: Serializer>(verdict: &Verdict, serializer: S) -> Result<S::Ok, S::Error> {
@@ -264,10 +300,6 @@ fn kind<S: Serializer>(kind: &Kind, serializer: S) -> Result<S::Ok, S::Error> {
 
 fn status<S: Serializer>(status: &Option<Status>, serializer: S) -> Result<S::Ok, S::Error> {
     status.as_ref().map(Status::to_string).serialize(serializer)
-}
-
-fn displayed<S: Serializer>(time: &Timestamp, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(time)
 }
 
 fn joined<S: Serializer>(sentences: &[String], serializer: S) -> Result<S::Ok, S::Error> {

@@ -1,18 +1,17 @@
 //! A live `kubectl get pods -w`, a line at a time.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use crate::infer::{Explainer, Kind, Verdict};
-use crate::paste::{self, Pod, Timestamp};
+use crashloop_analysis::output::{Format, plain, tidy, words};
+use crashloop_analysis::{Report, Result};
+use crashloop_kernel::Span;
 
 use crate::answer::PodAnswer;
-use crate::figures;
 use crate::findings::finding::Finding;
 use crate::findings::inquiry::Inquiry;
-use crate::words::outlook;
-use crate::words::overview;
-use crashloop_analysis::Result;
-use crashloop_analysis::output::{Format, markdown, plain, tidy, words};
+use crate::infer::{Explainer, Kind, Verdict};
+use crate::paste::{self, Pod, Timestamp};
+use crate::words::{csv, outlook, overview, pod};
 
 /// No more of a pod's rows are kept than this. Older ones would not be weighed.
 const MOST_ROWS: usize = 60;
@@ -27,6 +26,9 @@ type Place = (Option<String>, Option<String>);
 pub struct Follower {
     explainer: Explainer,
     target: Option<u32>,
+    connection: Vec<String>,
+    /// The pods that the current table has shown. A later row of one marks a change.
+    listed: HashSet<Place>,
     /// The table's header, which says what the columns of each later line are.
     header: String,
     pods: HashMap<Place, (Pod, Option<Gist>)>,
@@ -40,7 +42,7 @@ struct Gist {
     kind: Option<Kind>,
     restarts: Option<u32>,
     is_running: bool,
-    wait: Option<crashloop_kernel::Span>,
+    wait: Option<Span>,
 }
 
 /// A pod whose forecast has changed.
@@ -52,8 +54,16 @@ pub struct Update {
 }
 
 impl Follower {
-    pub(crate) fn new(explainer: Explainer, target: Option<u32>) -> Self {
-        Self { explainer, target, header: String::new(), pods: HashMap::new(), updates: 0 }
+    pub(crate) fn new(explainer: Explainer, target: Option<u32>, connection: Vec<String>) -> Self {
+        Self {
+            explainer,
+            target,
+            connection,
+            listed: HashSet::new(),
+            header: String::new(),
+            pods: HashMap::new(),
+            updates: 0,
+        }
     }
 
     /// Whether any line so far was a pod's row.
@@ -61,37 +71,41 @@ impl Follower {
         !self.pods.is_empty()
     }
 
-    /// Takes the next line, printed at `now` if that is known.
-    pub fn read(&mut self, line: &str, now: Option<Timestamp>) -> Vec<Update> {
+    /// Takes the next line, printed at `now` if that is known. A header begins a new watch.
+    ///
+    /// # Errors
+    /// If the model does not take a pod's Job.
+    pub fn read(&mut self, line: &str, now: Option<Timestamp>) -> Result<Vec<Update>> {
         let found = paste::read(&format!("{}\n{line}", self.header)).pods;
         if found.is_empty() && line.contains("RESTARTS") {
             line.clone_into(&mut self.header);
+            self.listed.clear();
         }
         let with_rows = found.into_iter().filter(|pod| !pod.rows.is_empty());
-        with_rows.filter_map(|pod| self.update(pod, now)).collect()
+        with_rows.filter_map(|pod| self.update(pod, now).transpose()).collect()
     }
 
-    fn update(&mut self, mut seen: Pod, now: Option<Timestamp>) -> Option<Update> {
-        let mut row = seen.rows.pop()?;
+    fn update(&mut self, mut seen: Pod, now: Option<Timestamp>) -> Result<Option<Update>> {
+        let Some(mut row) = seen.rows.pop() else { return Ok(None) };
         let key = (seen.namespace.clone(), seen.name.clone());
+        row.watched = !self.listed.insert(key.clone());
         let (pod, last) = self.pods.entry(key).or_insert((seen, None));
-        row.watched = !pod.rows.is_empty();
         let is_going = row.status.reason() == "Terminating";
         pod.rows.drain(
             ..if is_going { pod.rows.len() } else { pod.rows.len().saturating_sub(MOST_ROWS) },
         );
         pod.rows.push(row);
 
-        let finding = Inquiry::new(&self.explainer, now, self.target).about(pod);
+        let finding = Inquiry::new(&self.explainer, now, self.target).about(pod)?;
         let gist = Some(Gist::of(&finding)).filter(|_| is_of_note(&finding));
         if std::mem::replace(last, gist) == gist {
-            return None;
+            return Ok(None);
         }
         self.updates += 1;
         let outlook =
-            finding.outlook().map(|first| outlook::outlook(&finding, &finding.worst, first));
-        let pod = PodAnswer { line: None, ..figures::pod(&finding) };
-        Some(Update { pod, outlook, is_first: self.updates == 1 })
+            finding.outlook().map(|first| outlook::next_restart(&finding, &finding.worst, first));
+        let pod = PodAnswer { line: None, ..pod::answer(&finding, &self.connection) };
+        Ok(Some(Update { pod, outlook, is_first: self.updates == 1 }))
     }
 }
 
@@ -136,10 +150,13 @@ impl Update {
                 line.chars().map(escaped).collect()
             }
             Format::Csv => {
-                let csv = overview::csv(std::slice::from_ref(&self.pod))?;
+                let csv = csv::rows(std::slice::from_ref(&self.pod))?;
                 csv.lines().skip(usize::from(!self.is_first)).collect::<Vec<_>>().join("\n")
             }
-            Format::Markdown => format!("- {}", markdown(&plain(&self.sentence()))),
+            Format::Markdown => {
+                let item = Report::new(()).with_sentences([self.sentence()]).render(format)?;
+                format!("- {}", item.trim_end())
+            }
             _ => plain(&self.sentence()).into_owned(),
         })
     }

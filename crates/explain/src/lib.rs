@@ -1,4 +1,4 @@
-//! What pasted kubectl output means, and what happens next.
+//! What pasted kubectl output means: why a pod fails, and what happens next.
 //!
 //! ```
 //! use crashloop_explain::{Explain, Kind, Paste};
@@ -15,26 +15,42 @@
 //! assert!(report.answer().timeline().is_some());
 //! # Ok::<(), crashloop_analysis::Error>(())
 //! ```
+//!
+//! # From the paste to the answer
+//!
+//! `question.rs` calls these steps in turn.
+//!
+//! | Room | Takes | Gives | Start at |
+//! |---|---|---|---|
+//! | [`paste`] | Any text | Pods and Jobs, with their rows, statuses and events | `reader.rs` |
+//! | `evidence` | A pod | Its times as intervals, and what its events and its peers add | `statuses.rs` |
+//! | [`infer`] | Evidence | The loops that would look like this, from the kernel | `explainer.rs` |
+//! | `findings` | A pod and its loops | Which container is worst, who ended it, which messages count | `inquiry.rs` |
+//! | `words` | A finding | The types of `answer.rs`, the page and the CSV | `pod.rs` |
+//!
+//! `meanings` stands apart: it is the one table of what Kubernetes' messages mostly mean. To teach
+//! `explain` a new message, add an entry there. `follow.rs` asks the same of a live watch.
 
 mod answer;
 mod evidence;
-mod figures;
 mod findings;
 mod follow;
 pub mod infer;
 mod input;
+mod meanings;
 mod note;
 pub mod paste;
 mod question;
 mod words;
 
-pub use crate::infer::{Kind, Verdict};
-pub use crate::paste::Timestamp;
 pub use answer::{
-    Between, ContainerAnswer, EndedBy, ExplainAnswer, JobAnswer, PodAnswer, Range, ReadingAnswer,
-    Shared, SharedCause, UnreadableLine,
+    Cause, ContainerAnswer, EndedBy, ExplainAnswer, FailedRun, JobAnswer, PodAnswer, ReadingAnswer,
+    Shared, SharedCause,
 };
 pub use follow::{Follower, Update};
+pub use infer::{Kind, Range, Verdict};
 pub use input::Paste;
+pub use meanings::CauseKind;
 pub use note::ExplainNote;
+pub use paste::{Between, Timestamp, Unreadable};
 pub use question::Explain;

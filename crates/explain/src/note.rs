@@ -14,8 +14,6 @@ pub enum ExplainNote {
     DelayDecides,
     /// Several readings fit a description, and a Killing event would decide.
     EventDecides,
-    /// Several readings fit a description, and a watch would decide.
-    WatchDecides,
     /// The likeliest reading needs a setting that few nodes have.
     ShorterBackOffIsRare,
     /// In this status, "ago" counts from the exit before the newest.
@@ -26,14 +24,14 @@ pub enum ExplainNote {
     KillingIsOlder,
     /// The description is from a later time than the row, and the answer counts from it.
     DescriptionIsNewer,
+    /// The events are from a later time than the row, and the answer follows them.
+    EventsAreNewer,
     /// The description or the log does not fit the row, and the answer follows the row.
     DetailsDoNotFitRow,
     /// The row alone points to another cause or time than all the evidence does.
     RowAloneMisleads,
     /// Events alone give no restart count.
     NoRestartCount,
-    /// The ages in the paste show that it was taken at this time.
-    TakenAt(String),
     /// The paste has no clock, and is assumed to be from soon after this time.
     TakenSoonAfter(String),
 }
@@ -50,7 +48,6 @@ impl fmt::Display for ExplainNote {
             Self::EventDecides => {
                 "To be sure, look for a Killing event in `kubectl describe pod`: it names the probe."
             }
-            Self::WatchDecides => "To be sure, paste a few restarts of `kubectl get pods -w` too.",
             Self::ShorterBackOffIsRare => {
                 "Few nodes have a shorter back-off. If this one has, give --max-restart-period or \
                  --reduced-decay. If not, something on the node may be restarting the container or \
@@ -70,6 +67,7 @@ impl fmt::Display for ExplainNote {
             Self::DescriptionIsNewer => {
                 "The description is newer than the row, so the times count from the description."
             }
+            Self::EventsAreNewer => "The events are newer than the row, so the answer follows them.",
             Self::DetailsDoNotFitRow => {
                 "The other lines about this pod do not fit its row, and may be from another time. \
                  The times here follow the row."
@@ -79,11 +77,7 @@ impl fmt::Display for ExplainNote {
                  description, which shows more."
             }
             Self::NoRestartCount => {
-                "The paste has no restart count, and an event's count is not one. For closer \
-                 times, paste `kubectl get pods` too."
-            }
-            Self::TakenAt(time) => {
-                return write!(f, "The ages in the paste show that it was taken at {time}.");
+                "For the restart count and closer times, paste `kubectl get pods` too."
             }
             Self::TakenSoonAfter(time) => {
                 return write!(

@@ -1,31 +1,21 @@
 //! The question, and the way from a paste to its answer.
 
-use crate::infer::Interval;
-use crate::paste::{Pod, Timestamp};
-use crate::words::timeline::forecast_chart;
-use crashloop_analysis::{Chart, Sampling, parallel};
-use crashloop_kernel::Span;
+use crashloop_analysis::{Cluster, Question, Remarks, Report, Result, Sampling, parallel};
 
-use crate::answer::{ExplainAnswer, PodAnswer, Range, UnreadableLine};
+use crate::answer::{ExplainAnswer, PodAnswer};
 use crate::evidence::clock;
+use crate::evidence::node_clocks::NodeClocks;
 use crate::evidence::peers::Groups;
-use crate::figures;
 use crate::findings::explainers::{self, Explainers};
 use crate::findings::inquiry::Inquiry;
 use crate::findings::jobs;
 use crate::follow::Follower;
 use crate::input::Paste;
-use crate::words::outlook;
-use crate::words::overview;
-use crate::words::page;
-use crashloop_analysis::Cluster;
-use crashloop_analysis::Question;
-use crashloop_analysis::Report;
-use crashloop_analysis::Result;
-use crashloop_analysis::output::{Format, plain};
+use crate::paste::{Pod, Timestamp};
+use crate::words;
 
-/// A timeline has a lane for no more pods than this.
-const MOST_LANES: usize = 12;
+/// No more nodes than this get a warning about their clock.
+const MOST_CLOCKS: usize = 5;
 
 /// What is happening to the pods in a [`Paste`], and when will they restart? The
 /// [crate's front page](crate) has an example.
@@ -34,6 +24,8 @@ pub struct Explain {
     cluster: Cluster,
     now: Option<Timestamp>,
     target: Option<u32>,
+    /// kubectl's flags, if the pods come straight from the cluster.
+    connection: Option<Vec<String>>,
 }
 
 impl Explain {
@@ -60,12 +52,21 @@ impl Explain {
         Self { target: restarts.into(), ..self }
     }
 
+    /// Says that the pods come straight from a cluster, which kubectl reaches with these flags, such
+    /// as `--context=prod`. The next steps repeat them, so leave out any secret. A timestamp that is
+    /// later than [now](Self::with_now) then shows a node's clock to be ahead, and is no error.
+    #[must_use]
+    pub fn with_connection(self, flags: Vec<String>) -> Self {
+        Self { connection: Some(flags), ..self }
+    }
+
     /// Asks the same of each line of a live watch.
     ///
     /// # Errors
     /// If no kubelet would start with the cluster's settings.
     pub fn follow(&self, sampling: &Sampling) -> Result<Follower> {
-        Ok(Follower::new(explainers::one(&self.cluster, None, sampling)?, self.target))
+        let explainer = explainers::one(&self.cluster, None, sampling)?;
+        Ok(Follower::new(explainer, self.target, self.connection.clone().unwrap_or_default()))
     }
 }
 
@@ -77,76 +78,60 @@ impl Question for Explain {
         let (paste, now, target) = (&input.found, self.now, self.target);
         let explainers = Explainers::new(&self.cluster, paste, sampling)?;
         let newest = input.newest_timestamp();
-        clock::check(now, newest)?;
+        let connection = self.connection.as_deref().unwrap_or_default();
+        let clocks = self.connection.as_ref().and(now).map(|now| NodeClocks::new(&paste.pods, now));
+        let mut remarks = Remarks::default();
+        match &clocks {
+            Some(clocks) => {
+                clocks.warnings().take(MOST_CLOCKS).for_each(|warning| remarks.warn(warning))
+            }
+            None => clock::check(now, newest)?,
+        }
 
         let mut groups = Groups::find(&paste.pods, now.or(newest));
-        let about = |index: usize| {
-            let (pod, node_fault) = (&paste.pods[index], groups.faults.get(&index).copied());
-            let alone = Inquiry::new(explainers.of(pod), now, target);
-            Inquiry { node_fault, jobs: &paste.jobs, ..alone }.about(pod)
-        };
-        let pods = by_count(&paste.pods, |index| figures::pod(&about(index)));
-        let alternatives = match page::shown(&pods)[..] {
-            [only] => pods.iter().position(|pod| std::ptr::eq(pod, only)),
-            _ => None,
-        };
-        let alternatives = alternatives.map(|index| outlook::alternatives(&about(index)));
+        let mut pods = by_count(&paste.pods, |index| {
+            let pod = &paste.pods[index];
+            let inquiry = Inquiry {
+                node_fault: groups.faults.get(&index).copied(),
+                has_looping_sibling: groups.with_looping_sibling.contains(&index),
+                node_time: clocks.as_ref().map(|clocks| clocks.time_of(pod)),
+                jobs: &paste.jobs,
+                ..Inquiry::new(explainers.of(pod), now, target)
+            };
+            Ok(words::pod::answer(&inquiry.about(pod)?, connection))
+        })?;
+        for (index, log) in &input.logs {
+            pods[*index].failed_run.iter_mut().for_each(|run| run.log.clone_from(log));
+        }
         groups.add_replicas(&pods);
 
-        let unreadable = paste.unreadable.iter().map(|line| UnreadableLine {
-            line: line.line,
-            text: line.text.clone(),
-            reason: line.reason.clone(),
-        });
+        let jobs = jobs::find(paste, now, explainers.any.newest_version());
         let answer = ExplainAnswer {
             shared_causes: groups.causes,
             pods,
-            jobs: jobs::answers(paste, now, &explainers.any),
-            unreadable: unreadable.collect(),
+            jobs: jobs.iter().map(|job| words::job::answer(job, connection)).collect(),
+            unreadable: paste.unreadable.clone(),
             target,
-            alternatives: alternatives.unwrap_or_default(),
         };
         Ok(Report::new(answer)
             .with_assumed(explainers.assumed())
             .with_remarks(&self.cluster.remarks)
             .with_remarks(&input.remarks)
-            .rendered_by(render))
+            .with_remarks(&remarks)
+            .with_blocks(words::page::blocks)
+            .with_csv_of(|answer| words::csv::rows(&answer.pods)))
     }
 }
 
 /// Answers for every pod, in the order of the paste. Like counts look at the same parts of the
 /// simulated pods, so they are worked out together, while those are in the cache.
-fn by_count(pods: &[Pod], answer: impl Fn(usize) -> PodAnswer + Send + Sync) -> Vec<PodAnswer> {
+fn by_count(
+    pods: &[Pod],
+    answer: impl Fn(usize) -> Result<PodAnswer> + Send + Sync,
+) -> Result<Vec<PodAnswer>> {
     let mut order: Vec<usize> = (0..pods.len()).collect();
     order.sort_by_key(|&index| pods[index].rows.last().map(|row| row.restarts));
     let mut answers = parallel::map(&order, |&index| (index, answer(index)));
     answers.sort_by_cached_key(|&(index, _)| index);
     answers.into_iter().map(|(_, answer)| answer).collect()
-}
-
-fn render(report: &Report<ExplainAnswer>, format: Format) -> Result<Option<String>> {
-    let (answer, assumed) = (report.answer(), report.assumed().unwrap_or_default());
-    Ok(match format {
-        Format::Json => None,
-        Format::Csv => Some(overview::csv(&answer.pods)?),
-        _ => Some(page::page(answer, assumed, format)),
-    })
-}
-
-impl ExplainAnswer {
-    /// The coming restarts of the worst pods on one timeline. `None` if no pod has a forecast.
-    pub fn timeline(&self) -> Option<Chart> {
-        let lane = |pod: &PodAnswer| {
-            let Range { low, high } = pod.next_restart_seconds?;
-            let next = Interval::new(Span::from_secs_f64(low), Span::from_secs_f64(high));
-            Some((
-                plain(&overview::name(pod)).into_owned(),
-                next,
-                pod.readings.first()?.steady_period,
-            ))
-        };
-        let lanes: Vec<_> =
-            page::shown(&self.pods).into_iter().filter_map(lane).take(MOST_LANES).collect();
-        (!lanes.is_empty()).then(|| forecast_chart(&lanes))
-    }
 }

@@ -46,7 +46,7 @@ fn simulate(run: f64, age: f64, version: Version, trial: u64) -> Truth {
     Truth { row, is_capped: status.containers[0].state == capped, run, next_restart }
 }
 
-fn printed(number: usize, row: &Row) -> String {
+pub(crate) fn printed(number: usize, row: &Row) -> String {
     let ago = row.ago.map(|ago| format!(" ({} ago)", human(ago))).unwrap_or_default();
     let Row { ready, total, status, restarts, age, .. } = row;
     format!("pod-{number} {ready}/{total} {status} {restarts}{ago} {}\n", human(*age))

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::run::root;
-use crate::support::{covers, kinds, pods, width};
+use crate::support::{covers, kinds, pods, stdout, width};
 
 struct Score {
     /// The share with the true kind first, and with the next restart inside its range.
@@ -89,6 +89,24 @@ fn a_row_with_its_description_gives_the_kind_and_the_next_restart() {
             );
         }
     }
+}
+
+/// Prints the result in docs/explain.md.
+#[test]
+fn one_described_pod_mostly_takes_twelve_lines_at_most() {
+    let looks = looks("1.37");
+    // Each takes a run of its own, so every fourth stands for the rest.
+    let lines = looks.iter().step_by(4).map(|look| {
+        stdout("explain --trials 800", look["describe"].as_str().unwrap()).lines().count()
+    });
+    let lines: Vec<usize> = lines.collect();
+    let short = lines.iter().filter(|&&count| count <= 12).count();
+    println!(
+        "{short} of {} answers have at most 12 lines; the longest has {:?}",
+        lines.len(),
+        lines.iter().max()
+    );
+    assert!(10 * short >= 9 * lines.len());
 }
 
 #[test]

@@ -4,6 +4,8 @@
 mod accuracy;
 mod answers;
 mod api_server;
+mod causes;
+mod faults;
 mod looks;
 mod next_questions;
 mod plugin;
@@ -12,5 +14,6 @@ mod reports;
 #[path = "../commands/run.rs"]
 mod run;
 mod shapes;
+mod slow;
 mod streams;
 mod support;

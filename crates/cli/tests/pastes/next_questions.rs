@@ -62,7 +62,7 @@ fn deleting_saves_the_rest_of_the_wait() {
     let (low, high) = bounds(&row["deleting_saves_seconds"]).unwrap();
     assert!((207.0..=213.0).contains(&low) && (230.0..250.0).contains(&high), "{low} {high}");
     says(&only(DESCRIBE), "you must create it again");
-    says(&only(&owned_by("ReplicaSet/cart-6b9c")), "sooner. ");
+    says(&only(&owned_by("ReplicaSet/cart-6b9c")), "sooner.\"");
     let fixed = only(&owned_by("Node/node-a"));
     assert_eq!(bounds(&fixed["deleting_saves_seconds"]), Some((0.0, 0.0)));
     assert_eq!(only("web 1/1 Running 0 24m")["deleting_saves_seconds"], Value::Null);

@@ -2,11 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::run::root;
-use crate::support::{answer, covers, gist, kinds, only, pods, says, stdout, width};
+use crate::support::{answer, covers, gist, kinds, only, pasted, pods, says, stdout, width};
 
 fn report(name: &str) -> String {
-    std::fs::read_to_string(root().join(format!("data/pastes/reports/{name}.txt"))).unwrap()
+    pasted(&format!("reports/{name}.txt"))
 }
 
 fn gists(pods: &[Value]) -> Vec<String> {
@@ -20,8 +19,8 @@ fn a_run_of_36_days_that_the_node_ended_is_no_loop() {
     assert_eq!((gist(&pod), &pod["ended_by"]), ("no-loop node-restart".into(), &json!("node")));
     assert_eq!(pod["next_restart_seconds"], Value::Null);
     says(&pod, "a run of 36d");
-    // Nor does its row alone make a loop that began 62 days late.
-    assert_eq!(only(paste.lines().nth(1).unwrap())["verdict"], "no-loop");
+    // Its row alone shows a restart a day, which is neither sure to be a loop nor one that began late.
+    assert_eq!(gist(&only(paste.lines().nth(1).unwrap())), "unclear crash");
 }
 
 #[test]

@@ -101,5 +101,5 @@ fn a_looping_control_plane_is_traced_to_etcd() {
 fn a_failed_probe_beside_a_back_off_is_named() {
     let paste = "Warning Unhealthy 3m (x12 over 10m) kubelet Liveness probe failed: refused\n\
                  Warning BackOff 1m (x20 over 8m) kubelet Back-off restarting failed container";
-    says(&only(paste), "probe has failed");
+    says(&only(paste), "Liveness probe failed: refused");
 }

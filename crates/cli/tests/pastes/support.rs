@@ -5,7 +5,7 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::Value;
 
-use crate::run::piped;
+use crate::run::{piped, root};
 
 pub(crate) fn stdout(arguments: &str, input: &str) -> String {
     piped(input, arguments).answer()
@@ -46,6 +46,21 @@ pub(crate) fn draws<S: Strategy>(strategy: S, count: usize) -> Vec<S::Value> {
         Config { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() };
     let mut runner = TestRunner::new(config);
     (0..count).map(|_| strategy.new_tree(&mut runner).unwrap().current()).collect()
+}
+
+/// A file in `data/pastes`.
+pub(crate) fn pasted(path: &str) -> String {
+    std::fs::read_to_string(root().join("data/pastes").join(path)).unwrap()
+}
+
+/// Asserts that a text has all of `phrases`, and none of those that begin with `!`.
+#[track_caller]
+pub(crate) fn reads(text: &str, phrases: &[&str]) {
+    for phrase in phrases {
+        let holds =
+            phrase.strip_prefix('!').map_or(text.contains(phrase), |not| !text.contains(not));
+        assert!(holds, "{phrase:?} does not hold for:\n{text}");
+    }
 }
 
 /// The one pod in a paste.

@@ -1,13 +1,12 @@
 //! When a paste was taken.
 
-use crate::infer::Interval;
-use crate::paste::{Activity, Moment, Pod, Printed, Timestamp};
+use std::collections::HashMap;
+
+use crashloop_analysis::{Error, Result};
 use crashloop_kernel::Span;
 
-use crate::answer::Between;
-use crate::note::ExplainNote;
-use crate::words::times::{clock_times, interval};
-use crashloop_analysis::{Error, Result};
+use crate::infer::Interval;
+use crate::paste::{Activity, Between, Moment, Pod, Printed, Row, Timestamp};
 
 /// A paste with no clock is taken to be no older than this beyond its newest timestamp.
 const FRESH: Span = Span::from_secs(600);
@@ -32,16 +31,14 @@ impl Clock {
         let Some(newest) = pod.newest_timestamp().filter(|_| given.is_none()) else {
             return given.map_or(Self::Unknown, Self::Given);
         };
-        let possible = |Between { low, high }| Between { low: low.max(newest), high }.checked();
-        let events = pod.described.and_then(|(low, high)| possible(Between { low, high }));
-        match (of_row(pod).and_then(possible), events) {
+        let possible = |Between { low, high }| {
+            Some(Between { low: low.max(newest), high }).filter(|it| it.low < high)
+        };
+        let events = pod.described.and_then(possible);
+        match (pod.rows.last().and_then(|row| of_row(pod, row)).and_then(possible), events) {
             (Some(row), Some(events)) if events.low > row.high => Self::OfEvents(events),
             (Some(row), events) => {
-                let both = events.and_then(|events| {
-                    Between { low: row.low.max(events.low), high: row.high.min(events.high) }
-                        .checked()
-                });
-                Self::OfRow(both.unwrap_or(row))
+                Self::OfRow(events.and_then(|events| row.overlap(events)).unwrap_or(row))
             }
             (None, Some(events)) => Self::OfEvents(events),
             (None, None) => Self::After(newest),
@@ -72,27 +69,38 @@ impl Clock {
     /// How long before the paste an event was.
     pub(crate) fn age_of(self, moment: Option<Moment>) -> Option<Interval> {
         match moment? {
-            Moment::Ago(age) => Some(interval(age)),
+            Moment::Ago(age) => Some(age.into()),
             Moment::At(then) => self.since(then),
-        }
-    }
-
-    /// What was assumed, if anything.
-    pub(crate) fn assumption(self) -> Option<ExplainNote> {
-        match self {
-            Self::OfEvents(between) => Some(ExplainNote::TakenAt(clock_times(between, None))),
-            Self::After(newest) => {
-                Some(ExplainNote::TakenSoonAfter(clock_times(Between::at(newest), None)))
-            }
-            Self::Given(_) | Self::OfRow(_) | Self::Unknown => None,
         }
     }
 }
 
+impl From<Printed> for Interval {
+    /// All that a printed time can stand for.
+    fn from(time: Printed) -> Self {
+        Self::new(time.value, time.value + time.step)
+    }
+}
+
+/// The API server's time when it printed a table of the same pods. It counts their ages from the
+/// timestamps by its own clock, whatever the nodes' clocks read.
+pub(crate) fn of_table(pods: &[Pod], table: &[Pod]) -> Option<Between> {
+    let by_name: HashMap<_, _> =
+        table.iter().map(|pod| ((pod.namespace.as_ref(), pod.name.as_ref()), pod)).collect();
+    let times = pods.iter().filter_map(|pod| {
+        let listed = by_name
+            .get(&(pod.namespace.as_ref(), pod.name.as_ref()))
+            .or(by_name.get(&(None, pod.name.as_ref())))?;
+        of_row(pod, listed.rows.last().filter(|row| row.ago.is_some() || pod.node_lag == 0)?)
+    });
+    times.min_by_key(|between| between.width())
+}
+
 /// A row dates a description that shows the same run or the same wait.
-fn of_row(pod: &Pod) -> Option<Between> {
-    let row = pod.rows.last().filter(|row| pod.restarts() == Some(row.restarts))?;
-    let after = |then: Timestamp, age: Printed| Between::at(then).after(interval(age));
+fn of_row(pod: &Pod, row: &Row) -> Option<Between> {
+    pod.restarts().filter(|&restarts| restarts == row.restarts)?;
+    let after =
+        |then: Timestamp, age: Printed| Between::at(then).after(age.value, age.value + age.step);
     let is_same = pod.status().is_some_and(|status| status.activity() == row.status.activity());
     let exits = pod.counted().filter_map(|container| match row.status.activity() {
         _ if is_same => container.last.as_ref()?.finished,
@@ -105,20 +113,6 @@ fn of_row(pod: &Pod) -> Option<Between> {
     }
 }
 
-impl Between {
-    pub(crate) fn at(moment: Timestamp) -> Self {
-        Self { low: moment, high: moment }
-    }
-
-    pub(crate) fn after(self, wait: Interval) -> Option<Self> {
-        Some(Self { low: self.low.after(wait.low)?, high: self.high.after(wait.high)? })
-    }
-
-    fn checked(self) -> Option<Self> {
-        Some(self).filter(|_| self.low < self.high)
-    }
-}
-
 /// Refuses a `--now` from before something that the paste reports.
 pub(crate) fn check(now: Option<Timestamp>, newest: Option<Timestamp>) -> Result<()> {
     match now.zip(newest) {
@@ -126,7 +120,7 @@ pub(crate) fn check(now: Option<Timestamp>, newest: Option<Timestamp>) -> Result
             let problem = format!(
                 "{now} is before {newest}, which is in the paste; check the date and the zone"
             );
-            Err(Error::input("--now", problem))
+            Err(Error::flag("now", problem))
         }
         _ => Ok(()),
     }

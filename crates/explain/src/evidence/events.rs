@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 
 use crate::infer::{Evidence, Interval, NodeFault, Observation, ObservedState};
-use crate::paste::{Event, EventKind, Moment, Pod, Timestamp};
+use crate::meanings::{CauseKind, Gravity, Meaning};
+use crate::paste::{Event, EventKind, Moment, Origin, Pod, Status, Timestamp};
 use crashloop_kernel::{Exit, ProbeKind, Span};
 
 use crate::evidence::clock::Clock;
@@ -57,6 +58,89 @@ impl<'p> Events<'p> {
         }
     }
 
+    /// The liveness or startup probe that failed last.
+    pub(crate) fn failing_probe(self) -> Option<ProbeKind> {
+        match self.newest(|kind| matches!(kind, EventKind::ProbeFailed(_)))?.kind {
+            EventKind::ProbeFailed(probe) => Some(probe),
+            _ => None,
+        }
+    }
+
+    /// How often the newest event of some kinds happened, and how long from the first to the last.
+    pub(crate) fn tally(self, is_wanted: fn(EventKind) -> bool) -> (u32, Option<Interval>) {
+        let Some(newest) = self.newest(is_wanted) else { return (0, None) };
+        let lines = || self.all().filter(|event| is_wanted(event.kind)).count() as u32;
+        let span = match newest.first.zip(newest.last) {
+            Some((Moment::At(first), Moment::At(last))) => last.since(first).map(Interval::exactly),
+            Some((Moment::Ago(first), Moment::Ago(last))) => {
+                let (first, last) = (Interval::from(first), Interval::from(last));
+                Some(Interval::new(first.low - last.high, first.high - last.low))
+            }
+            _ => None,
+        };
+        (newest.count.unwrap_or_else(lines), span)
+    }
+
+    /// Whether an event may have happened at the last exit, or since.
+    pub(crate) fn is_at_last_exit(self, event: &Event, latest: &Observation) -> bool {
+        self.age(event).zip(latest.ago).is_none_or(|(age, ago)| age.low <= ago.high + NODE_START)
+    }
+
+    /// Whether an event that keeps a container from being created still does, by the pod's
+    /// statuses, or else by what has happened since.
+    pub(crate) fn holds_up(self, event: &Event, statuses: impl Iterator<Item = Status>) -> bool {
+        let Some(message) = &event.message else { return false };
+        let statuses: Vec<Status> = statuses.collect();
+        let is_shown = statuses
+            .iter()
+            .any(|status| CauseKind::of_reason(status.reason()) == Some(message.kind));
+        let is_early = statuses.first().is_none_or(|status| match status.reason() {
+            "Pending" => true,
+            _ if message.kind == CauseKind::Scheduling => false,
+            "ContainerCreating" | "PodInitializing" | "Unknown" | "CreateContainerError" => true,
+            reason => status.is_init() && reason.starts_with("0/"),
+        });
+        message.origin == Origin::Status || is_shown || (is_early && !self.is_overtaken(event))
+    }
+
+    /// Whether something has happened since an event that shows the pod to have come further.
+    fn is_overtaken(self, event: &Event) -> bool {
+        let mut is_below = false;
+        self.pod.events.iter().any(|other| {
+            is_below |= std::ptr::eq(other, event);
+            let ages = self.age(other).zip(self.age(event)).filter(|(other, own)| other != own);
+            progress(other) > progress(event)
+                && ages.map_or(is_below, |(other, own)| other.low < own.low)
+        })
+    }
+
+    /// Whether the events alone show that a container cannot be created.
+    pub(crate) fn is_blocked(self) -> bool {
+        self.all()
+            .rfind(|event| event.blocks_creation())
+            .is_some_and(|event| !self.is_overtaken(event))
+    }
+
+    /// Whether the events show a pod that is older than its last row does, and has restarted since.
+    pub(crate) fn are_later_than_row(self) -> bool {
+        let Some((row, age)) =
+            self.pod.rows.last().and_then(|row| Some((row, Interval::from(row.age?))))
+        else {
+            return false;
+        };
+        // A StatefulSet's pod has the name of the one before, and so its events too.
+        let scheduled =
+            self.newest(|kind| kind == EventKind::Scheduled).and_then(|event| self.age(event));
+        let oldest = || {
+            self.all().filter_map(|event| self.clock.age_of(event.first)).max_by_key(|age| age.low)
+        };
+        let has_restarted = || {
+            self.alone().least_restarts > row.restarts || (row.restarts == 0 && self.pod.backed_off)
+        };
+        scheduled.or_else(oldest).is_some_and(|born| born.low > age.high + NODE_START)
+            && has_restarted()
+    }
+
     /// When a probe last had it killed, if the event has a timestamp.
     pub(crate) fn last_kill_at(self) -> Option<Timestamp> {
         self.newest(is_kill)?.last?.at()
@@ -75,6 +159,23 @@ impl<'p> Events<'p> {
         let killer = self.killing_probe();
         evidence.probe_killed = killer.is_some();
         evidence.probe_failed = self.all().any(|e| matches!(e.kind, EventKind::ProbeFailed(_)));
+        for message in self.all().filter_map(|event| event.message.as_ref()) {
+            match message.kind {
+                CauseKind::Log => {
+                    evidence.logged_a_crash |= Gravity::of(&message.text) >= Gravity::Fatal
+                }
+                CauseKind::Start
+                    if evidence.exit.is_none()
+                        && evidence.latest.shown != ObservedState::Running =>
+                {
+                    evidence.exit = message
+                        .meaning()
+                        .is_some_and(Meaning::is_specific)
+                        .then_some(Exit::StartError);
+                }
+                _ => {}
+            }
+        }
         match (killer, &mut evidence.container) {
             (Some(ProbeKind::Startup), Some(spec)) if spec.startup.is_some() => {
                 spec.liveness = None
@@ -135,13 +236,15 @@ impl<'p> Events<'p> {
         let mut evidence = Evidence::new(Observation::new(ObservedState::Running, None));
         match self.newest(|kind| kind == EventKind::PullFailed) {
             _ if backs_off => {
-                (evidence.latest.shown, evidence.delay) = (ObservedState::BackingOff, self.delay());
+                evidence.latest.shown = ObservedState::BackingOff;
+                evidence.delay = self.delay();
             }
             Some(pull) if self.is_recent(pull) || !self.has(EventKind::Started) => {
                 evidence.latest.shown = ObservedState::PullBackOff;
                 let ages = self.all().filter_map(|event| self.clock.age_of(event.first));
                 evidence.latest.age = ages.max_by_key(|age| age.low);
             }
+            _ if self.is_blocked() => evidence.latest.shown = ObservedState::Other,
             _ => evidence.latest.ago = self.newest(is_kill).and_then(|kill| self.age(kill)),
         }
         // In a young pod, the age tells how far the waits have grown.
@@ -151,7 +254,10 @@ impl<'p> Events<'p> {
         let starts =
             count(|kind| kind == EventKind::Started).map(|starts| starts.saturating_sub(1));
         evidence.least_restarts = starts.max(count(is_kill)).unwrap_or(0);
-        evidence.runs.extend(self.first_killed_run());
+        let (kills, span) = self.tally(is_kill);
+        evidence.recurrence = span.map(|span| (kills, span));
+        // Events expire, so in an old pod the first of two need not be of the same run.
+        evidence.runs.extend(self.first_killed_run().filter(|&run| run < RENEWED || kills == 1));
         evidence
     }
 
@@ -179,6 +285,20 @@ pub(crate) fn troubled_containers(pod: &Pod) -> Vec<&str> {
     names.dedup();
     names.truncate(Pod::MOST_CONTAINERS);
     if names.is_empty() { vec![""] } else { names }
+}
+
+/// How far a pod has come on its way to running, by an event.
+fn progress(event: &Event) -> u8 {
+    match (event.kind, event.message.as_ref().map(|message| message.kind)) {
+        (
+            _,
+            Some(CauseKind::Scheduling | CauseKind::Log | CauseKind::Eviction | CauseKind::Sandbox),
+        ) => 0,
+        (EventKind::Scheduled, _) | (_, Some(CauseKind::Mount | CauseKind::Network)) => 1,
+        (EventKind::Pulled | EventKind::PullFailed, _) | (_, Some(CauseKind::Pull)) => 2,
+        (_, Some(CauseKind::Config)) => 3,
+        _ => 4,
+    }
 }
 
 fn is_kill(kind: EventKind) -> bool {

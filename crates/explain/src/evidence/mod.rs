@@ -2,5 +2,6 @@
 
 pub(crate) mod clock;
 pub(crate) mod events;
+pub(crate) mod node_clocks;
 pub(crate) mod peers;
 pub(crate) mod statuses;

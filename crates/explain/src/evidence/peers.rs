@@ -3,13 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::infer::{Interval, NodeFault, Verdict};
-use crate::paste::{Activity, Pod, Timestamp};
+use crate::paste::{Activity, EventKind, Pod, Timestamp};
 use crashloop_kernel::Span;
 use crashloop_kube::duration::human;
 
 use crate::answer::{PodAnswer, Shared, SharedCause};
-use crate::paste::name::{self, KUBE_PROXY};
-use crate::words::times::{interval, label};
+use crate::paste::name::{self, KUBE_PROXY, label};
 use crashloop_analysis::output::words;
 
 /// Fewer pods than this may restart together by chance.
@@ -29,6 +28,8 @@ pub(crate) struct Groups {
     pub causes: Vec<SharedCause>,
     /// By the pod's place in the paste.
     pub faults: BTreeMap<usize, NodeFault>,
+    /// The pods that are up but not ready, and have restarted as often as a sibling that loops.
+    pub with_looping_sibling: BTreeSet<usize>,
     taken: BTreeSet<usize>,
 }
 
@@ -52,13 +53,13 @@ impl<'p> Peer<'p> {
         Some(match pod.rows.last() {
             Some(row) => {
                 let (restarts, activity) = (row.restarts, Some(row.status.activity()));
-                let (ago, age) = (row.ago.map(interval), row.age.map(|age| age.value));
+                let (ago, age) = (row.ago.map(Interval::from), row.age.map(|age| age.value));
                 Self { index, pod, workload, restarts, activity, ago, age }
             }
             None => {
                 let exit = pod.counted().filter_map(|c| c.newest_exit()?.finished).max();
                 let start = pod.counted().filter_map(|c| c.started_ago).min_by_key(|ago| ago.value);
-                let ago = since(exit).map(Interval::exactly).or(start.map(interval));
+                let ago = since(exit).map(Interval::exactly).or(start.map(Interval::from));
                 let (restarts, activity) = (pod.restarts()?, pod.status().map(|s| s.activity()));
                 Self { index, pod, workload, restarts, activity, ago, age: since(pod.created) }
             }
@@ -83,6 +84,29 @@ impl<'p> Peer<'p> {
     fn is_the_nodes_own(&self) -> bool {
         self.workload == KUBE_PROXY || name::is_control_plane(self.workload)
     }
+}
+
+/// Siblings were created together, and are replicas or all stuck in their init containers.
+fn with_looping_sibling(peers: &[Peer<'_>]) -> BTreeSet<usize> {
+    fn family<'p>(peer: &Peer<'p>) -> Option<(Option<&'p str>, Span, Option<&'p str>)> {
+        let workload = Some(peer.workload)
+            .filter(|_| peer.pod.rows.last().is_some_and(|row| !row.status.is_init()));
+        Some((peer.pod.namespace.as_deref(), peer.age?, workload))
+    }
+    let is_unready = |peer: &Peer<'_>| {
+        peer.pod.rows.last().and_then(|row| row.ready).is_some_and(|(ready, all)| ready < all)
+    };
+    let open: Vec<_> =
+        peers.iter().filter(|peer| peer.is_up() && peer.restarts > 2 && is_unready(peer)).collect();
+    let waiting =
+        peers.iter().filter(|peer| !open.is_empty() && peer.activity == Some(Activity::BackingOff));
+    let looping: BTreeSet<_> =
+        waiting.filter_map(|peer| Some((family(peer)?, peer.restarts))).collect();
+    let has_one = |peer: &&Peer<'_>| {
+        let mut counts = peer.restarts - 1..=peer.restarts.saturating_add(1);
+        family(peer).is_some_and(|family| counts.any(|count| looping.contains(&(family, count))))
+    };
+    open.into_iter().filter(has_one).map(|peer| peer.index).collect()
 }
 
 /// A pod's namespace and its workload.
@@ -111,7 +135,36 @@ impl Groups {
             groups.restarted_node(node, here);
         }
         groups.same_moment(&peers.iter().collect::<Vec<_>>());
+        groups.lost_sandboxes(pods);
+        groups.with_looping_sibling = with_looping_sibling(&peers);
         groups
+    }
+
+    /// Pods of several workloads, of which the kubelet's log says only that they lost their sandbox.
+    fn lost_sandboxes(&mut self, pods: &[Pod]) {
+        let is_lost = |pod: &&Pod| {
+            let is_shown = !pod.rows.is_empty() || !pod.containers.is_empty();
+            !is_shown && pod.events.iter().any(|event| event.kind == EventKind::SandboxChanged)
+        };
+        let lost: Vec<&Pod> = pods.iter().filter(is_lost).collect();
+        let workloads: BTreeSet<_> =
+            lost.iter().filter_map(|pod| pod.name.as_deref()).map(name::of).collect();
+        if workloads.len() > 1 {
+            let pods: Vec<_> = lost
+                .iter()
+                .filter_map(|pod| label(pod.namespace.as_deref(), pod.name.as_deref()))
+                .collect();
+            let sentence = format!(
+                "{} pods have lost their sandbox, so look for one cause, on their node.",
+                pods.len()
+            );
+            self.causes.push(SharedCause {
+                cause: Shared::Node,
+                node: None,
+                pods,
+                sentences: vec![sentence],
+            });
+        }
     }
 
     fn failing_node(&mut self, node: Option<&str>, here: &[&Peer<'_>], others_are_calm: bool) {
@@ -227,8 +280,12 @@ impl Groups {
                 );
                 let pods =
                     members.iter().filter_map(|(_, pod)| label(namespace, pod.name.as_deref()));
-                let (cause, pods, sentences) = (Shared::Workload, pods.collect(), vec![sentence]);
-                self.causes.push(SharedCause { cause, node: None, pods, sentences });
+                self.causes.push(SharedCause {
+                    cause: Shared::Workload,
+                    node: None,
+                    pods: pods.collect(),
+                    sentences: vec![sentence],
+                });
             }
         }
     }

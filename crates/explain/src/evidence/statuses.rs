@@ -1,11 +1,10 @@
 //! From rows and statuses to what the analysis weighs.
 
-use crate::infer::{Evidence, NodeFault, Observation, ObservedState};
+use crate::infer::{Evidence, Interval, NodeFault, Observation, ObservedState};
 use crate::paste::{Activity, ContainerDetail, Pod, Row, Run, State, Status};
 use crashloop_kernel::{Curve, RestartPolicy, Role};
 
 use crate::evidence::clock::Clock;
-use crate::words::times::interval;
 
 /// A pod as its rows show it. `None` if it has none.
 pub(crate) fn of_rows(rows: &[Row]) -> Option<Evidence> {
@@ -27,16 +26,26 @@ pub(crate) fn of_phase(phase: &Status) -> Evidence {
 }
 
 fn observation(row: &Row) -> Observation {
-    let mut seen = Observation::new(shown(&row.status), Some(row.restarts));
-    (seen.ago, seen.age) = (row.ago.map(interval), row.age.map(interval));
-    (seen.init, seen.watched) = (row.status.is_init(), row.watched);
+    let is_ready = row.ready.is_some_and(|(ready, all)| ready == all);
+    let shown = match row.status.is_known() {
+        false if row.status.is_missing() && is_ready => ObservedState::Running,
+        // A status that is not understood cannot deny a loop.
+        false if row.status.is_missing() || row.restarts > 0 => ObservedState::Unknown,
+        _ => shown(&row.status),
+    };
+    let mut seen = Observation::new(shown, Some(row.restarts));
+    seen.ago = row.ago.map(Interval::from);
+    seen.age = row.age.map(Interval::from);
+    seen.init = row.status.is_init();
+    seen.watched = row.watched;
     match row.ready {
         // Beside a container that is ready, an init container can only be a sidecar.
         Some((ready, _)) if seen.init => {
             seen.init = ready == 0 || seen.shown == ObservedState::Running
         }
         Some((ready, all)) => {
-            (seen.containers, seen.unready) = (all, Some(all.saturating_sub(ready)))
+            seen.containers = all;
+            seen.unready = Some(all.saturating_sub(ready));
         }
         None => {}
     }
@@ -72,8 +81,10 @@ pub(crate) fn of_container(pod: &Pod, container: &ContainerDetail, clock: Clock)
     let previous_exit = container.last.as_ref().and_then(|run| run.finished);
     evidence.waited = container.started().zip(previous_exit).and_then(|(to, from)| to.since(from));
     let started = container.started().filter(|_| finished.is_none());
-    evidence.started_ago =
-        container.started_ago.map(interval).or(started.and_then(|started| clock.since(started)));
+    evidence.started_ago = container
+        .started_ago
+        .map(Interval::from)
+        .or(started.and_then(|started| clock.since(started)));
     if let [_] = pod.containers[..] {
         let earlier = pod.rows.iter().filter(|row| Some(row.restarts) <= container.restarts);
         evidence.earlier = earlier.map(observation).collect();
@@ -125,15 +136,21 @@ fn container_shown(pod: &Pod, container: &ContainerDetail) -> ObservedState {
             if restarted { ObservedState::Down } else { ObservedState::Finished }
         }
         Some(State::Running(_)) => ObservedState::Running,
-        Some(State::Waiting(Some(reason), _)) => shown(reason),
+        Some(State::Waiting(Some(reason), _))
+            if reason.is_known() || !shows_trouble || container.last.is_none() =>
+        {
+            shown(reason)
+        }
+        Some(State::Waiting(Some(_), _)) => ObservedState::Down,
         // The state was cut off. If it is ready it runs; else only the exit is known.
         None if container.ready == Some(true) => ObservedState::Running,
         // A healthy container has a last state too.
         None if container.last.is_some() && !shows_trouble => ObservedState::Running,
         Some(State::Waiting(None, _)) | None if container.last.is_some() => ObservedState::Down,
-        Some(State::Waiting(None, _)) => ObservedState::Other,
+        Some(State::Waiting(None, _)) if container.restarts == Some(0) => ObservedState::Other,
+        Some(State::Waiting(None, _)) => ObservedState::Unknown,
         None if container.restarts > Some(0) && pod.backed_off => ObservedState::Down,
         None if container.restarts > Some(0) => ObservedState::Running,
-        None => phase.map_or(ObservedState::Other, shown),
+        None => phase.map_or(ObservedState::Unknown, shown),
     }
 }

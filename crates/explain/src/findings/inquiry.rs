@@ -2,16 +2,19 @@
 
 use std::cmp::Reverse;
 
+use crate::evidence::node_clocks::NodeTime;
+use crate::infer::JobEvidence;
 use crate::infer::{
     Evidence, Explainer, Explanation, Interval, Kind, NodeFault, ObservedState, Reading, Verdict,
 };
 use crate::paste::{Activity, ContainerDetail, JobDetail, Owner, Pod, State, Timestamp};
-use crashloop_kernel::{Exit, Job, Span};
+use crashloop_analysis::{Error, Result};
+use crashloop_kernel::{Exit, ScenarioError, Span};
 
 use crate::evidence::clock::Clock;
 use crate::evidence::events::{self, Events};
 use crate::evidence::statuses;
-use crate::findings::finding::{Cells, Finding, JobLimit, Subject, urgency};
+use crate::findings::finding::{Cells, Finding, JobLimit, Subject};
 use crate::note::ExplainNote;
 use crate::paste::name;
 
@@ -24,6 +27,10 @@ pub(crate) struct Inquiry<'e> {
     /// What the other pods show of its node.
     pub node_fault: Option<NodeFault>,
     pub jobs: &'e [JobDetail],
+    /// Whether a pod that was created with it, and has its count, is looping.
+    pub has_looping_sibling: bool,
+    /// For a pod straight from the cluster: the time on its node.
+    pub node_time: Option<NodeTime>,
     /// For an age that misleads. A static pod keeps its count when its AGE starts again.
     pub ignores_age: bool,
 }
@@ -35,11 +42,19 @@ impl<'e> Inquiry<'e> {
         now: Option<Timestamp>,
         target: Option<u32>,
     ) -> Self {
-        let (node_fault, jobs, ignores_age) = Default::default();
-        Self { explainer, now, target, node_fault, jobs, ignores_age }
+        Self {
+            explainer,
+            now,
+            target,
+            node_fault: None,
+            jobs: &[],
+            has_looping_sibling: false,
+            node_time: None,
+            ignores_age: false,
+        }
     }
 
-    pub(crate) fn about<'p>(self, pod: &'p Pod) -> Finding<'p> {
+    pub(crate) fn about<'p>(self, pod: &'p Pod) -> Result<Finding<'p>> {
         let mut finding = self.weigh(pod);
         let is_static = pod.owner == Some(Owner::Node)
             || pod.name.as_deref().map(name::of).is_some_and(name::is_control_plane);
@@ -50,11 +65,25 @@ impl<'e> Inquiry<'e> {
         if (is_static && is_too_young) || (has_only_events && is_unmatched) {
             finding = Self { ignores_age: true, ..self }.weigh(pod);
         }
-        Finding { job: self.job_limit(&finding), ..finding }
+        let job = self.job_limit(&finding).map_err(|error| Error::input("the pod's Job", error))?;
+        Ok(Finding { job, ..finding })
     }
 
     fn weigh<'p>(self, pod: &'p Pod) -> Finding<'p> {
-        let clock = Clock::of(pod, self.now);
+        let clock = match (self.node_time, Clock::of(pod, self.now)) {
+            (Some(NodeTime::About(now)), _) => Clock::Given(now),
+            (Some(NodeTime::NotBefore(newest)), _) => Clock::After(newest),
+            (None, clock) => clock,
+        };
+        if pod.containers.is_empty()
+            && !pod.events.is_empty()
+            && (Events { pod, container: "", clock }).are_later_than_row()
+        {
+            return Finding {
+                conflict: Some(ExplainNote::EventsAreNewer),
+                ..self.about_events(pod, clock)
+            };
+        }
         let rows = statuses::of_rows(&pod.rows);
         let described = (!is_row_newer(pod, clock)).then(|| self.about_containers(pod, clock));
         match (described.flatten(), rows) {
@@ -72,7 +101,16 @@ impl<'e> Inquiry<'e> {
         let is_older_than_pod =
             latest.ago.zip(latest.age).is_some_and(|(ago, age)| ago.low > age.high);
         if self.ignores_age || (is_older_than_pod && latest.shown == ObservedState::Running) {
-            (latest.age, evidence.exit_age) = (None, None);
+            latest.age = None;
+            evidence.exit_age = None;
+        }
+        // `Init:0/1` also stands for an init container that has not been created yet.
+        if latest.init
+            && latest.restarts == Some(0)
+            && latest.shown == ObservedState::Running
+            && events.is_blocked()
+        {
+            latest.shown = ObservedState::Other;
         }
         // The codes of a process that was stopped, or whose end the runtime did not see.
         let was_stopped = |exit| matches!(exit, Exit::Code(0 | 2 | 137 | 143 | 255));
@@ -107,8 +145,12 @@ impl<'e> Inquiry<'e> {
             {
                 conflict = Some(ExplainNote::DetailsDoNotFitRow);
             } else {
-                (evidence, explanation) = (timed, weighed);
+                evidence = timed;
+                explanation = weighed;
             }
+        }
+        if self.has_looping_sibling && explanation.verdict == Verdict::Unclear {
+            explanation.verdict = Verdict::Looping;
         }
         let worst = Subject { events, detail, evidence, explanation, exit_at: None };
         let cells = Cells::of_last_row(pod).unwrap_or_default();
@@ -118,7 +160,9 @@ impl<'e> Inquiry<'e> {
     /// `None` if the pod has no container with a status.
     fn about_containers<'p>(self, pod: &'p Pod, mut clock: Clock) -> Option<Finding<'p>> {
         let is_up = pod.counted().all(|c| matches!(c.state, Some(State::Running(_))));
-        if let (Clock::After(own), Some(newest), true) = (clock, pod.listed_after, is_up) {
+        if let (Clock::After(own), Some(newest), true) =
+            (clock, pod.listed_after, is_up && self.node_time.is_none())
+        {
             // It has been up at least until the newest thing that happened to any pod of its list.
             clock = Clock::After(newest.in_zone_of(own));
         }
@@ -174,7 +218,7 @@ impl<'e> Inquiry<'e> {
             let Subject { explanation, evidence, .. } = subject;
             // A container that waits for another to start has nothing to say.
             let is_bare = explanation.readings.is_empty();
-            (urgency(explanation.verdict), is_bare, Reverse(evidence.latest.restarts))
+            (explanation.verdict.urgency(), is_bare, Reverse(evidence.latest.restarts))
         });
         let mut subjects = subjects.into_iter();
         let worst = subjects.next()?;
@@ -189,8 +233,19 @@ impl<'e> Inquiry<'e> {
         others: Vec<Subject<'p>>,
     ) -> Finding<'p> {
         let Events { pod, clock, .. } = worst.events;
-        let (several, conflict, job) = Default::default();
-        Finding { pod, cells, clock, target: self.target, worst, others, several, conflict, job }
+        let is_live = self.node_time.is_some();
+        Finding {
+            pod,
+            cells,
+            clock,
+            is_live,
+            target: self.target,
+            worst,
+            others,
+            several: None,
+            conflict: None,
+            job: None,
+        }
     }
 
     /// Holds the answer from a description against that from the pod's row, so that more evidence
@@ -232,18 +287,38 @@ impl<'e> Inquiry<'e> {
         described
     }
 
-    /// Under OnFailure, a Job fails when its pod's restarts reach `backoffLimit`.
-    fn job_limit(self, finding: &Finding<'_>) -> Option<JobLimit> {
-        let Some(Owner::Job(name)) = &finding.pod.owner else { return None };
-        finding.outlook().filter(|reading| reading.kind != Kind::Pull)?;
-        let is_its = |job: &&JobDetail| {
-            job.name.as_ref() == Some(name) && job.namespace == finding.pod.namespace
+    /// A Job's pod that is restarted in place lives only as long as its Job.
+    fn job_limit(
+        self,
+        finding: &Finding<'_>,
+    ) -> std::result::Result<Option<JobLimit>, ScenarioError> {
+        let pod = finding.pod;
+        let name = match &pod.owner {
+            Some(Owner::Job(name)) => Some(name.as_str()),
+            Some(_) => None,
+            None => pod.name.as_deref().and_then(name::scheduled_job),
         };
-        let given = self.jobs.iter().find(is_its).and_then(|job| job.backoff_limit);
-        let restarts = given.unwrap_or(Job::default().backoff_limit);
-        let at_limit = Self { target: Some(restarts), ..self }.weigh(finding.pod);
-        let reached = at_limit.outlook().and_then(|reading| reading.target);
-        Some(JobLimit { restarts, is_assumed: given.is_none(), reached })
+        let restarts_in_place = finding.outlook().is_some_and(|reading| reading.kind != Kind::Pull);
+        let Some(name) = name.filter(|_| restarts_in_place) else { return Ok(None) };
+        let is_its = |job: &&JobDetail| {
+            job.name.as_deref() == Some(name)
+                && job.namespace.as_ref().zip(pod.namespace.as_ref()).is_none_or(|(a, b)| a == b)
+        };
+        let job = self.jobs.iter().find(is_its);
+        let spec = job.map(|job| job.spec.clone()).unwrap_or_default();
+        let age = job.and_then(|job| finding.clock.since(job.started?));
+        let deadline = spec
+            .active_deadline
+            .zip(age)
+            .map(|(all, age)| Interval::new(all - age.high, all - age.low));
+        let is_shared = spec.width() > 1;
+        let restarts = JobEvidence::new(spec, self.explainer.newest_version()).restart_limit()?;
+        let reached = Self { target: restarts, ..self }
+            .weigh(pod)
+            .outlook()
+            .and_then(|reading| reading.target);
+        let is_assumed = job.is_none_or(|job| !job.states_limit);
+        Ok(Some(JobLimit { restarts, is_assumed, is_shared, reached, deadline }))
     }
 }
 
@@ -252,7 +327,7 @@ fn is_row_newer(pod: &Pod, clock: Clock) -> bool {
     let Some(row) = pod.rows.last() else { return false };
     let was_running = pod.status().is_some_and(|status| status.activity() == Activity::Running);
     let has_exited = was_running && row.status.activity() != Activity::Running;
-    let is_vague = clock.known().is_none_or(|now| now.high.since(now.low) > Some(VAGUE));
+    let is_vague = clock.known().is_none_or(|now| now.width() > VAGUE);
     let has_state = pod.counted().any(|container| container.state.is_some());
     let is_same_state = was_running == (row.status.activity() == Activity::Running);
     match Some(row.restarts).cmp(&pod.restarts()) {

@@ -1,28 +1,58 @@
 //! Jobs that make a new pod after each failure: those described, and those known by their pods.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::infer::{Explainer, Interval, JobEvidence, JobOutlook};
-use crate::paste::{Activity, Contents, EventKind, JobDetail, Owner, Pod, Timestamp};
-use crashloop_kernel::{Exit, Job, Span};
+use crashloop_kernel::{Exit, JobFailure, PodFailure, ScenarioError, Span, Version};
 
-use crate::answer::{JobAnswer, Range};
 use crate::evidence::clock::Clock;
-use crate::paste::name;
-use crate::words::times::{from_now, interval, label, times};
-use crashloop_analysis::output::words;
+use crate::infer::{Interval, JobEvidence, JobOutlook};
+use crate::paste::{
+    Activity, Contents, EventKind, JobDetail, Owner, Pod, PodCounts, Timestamp, name,
+};
 
 /// A pod that is this much overdue is not coming.
 const OVERDUE: Span = Span::from_secs(120);
+/// No more exit codes of a `podFailurePolicy` are tried than this.
+const MOST_CODES: usize = 6;
 
-type Key<'p> = (Option<&'p str>, &'p str);
+/// One Job: what was seen of it, and what comes next.
+pub(crate) struct JobFinding {
+    pub job: JobDetail,
+    pub counts: PodCounts,
+    pub fate: Fate,
+}
 
-pub(crate) fn answers(
-    paste: &Contents,
-    now: Option<Timestamp>,
-    explainer: &Explainer,
-) -> Vec<JobAnswer> {
-    let mut attempts: BTreeMap<Key<'_>, Vec<Attempt>> = BTreeMap::new();
+pub(crate) enum Fate {
+    /// A condition or an event says that it has failed, for this reason.
+    Failed(String),
+    Complete,
+    Suspended,
+    /// Only its events are known, and they do not show that a pod has failed.
+    NotShown {
+        created: usize,
+    },
+    NoFailure,
+    /// Its counts are past its limit.
+    UsedUp,
+    Overdue,
+    /// The outlook for each exit code that its policy treats otherwise, and last for any other.
+    Trying(Vec<(Option<u8>, JobOutlook)>),
+    /// The model does not take its spec.
+    Refused(ScenarioError),
+}
+
+/// A pod that has never been restarted in place.
+struct Attempt<'p> {
+    age: Option<Interval>,
+    has_failed: bool,
+    has_succeeded: bool,
+    /// The container that failed, and how.
+    exit: Option<(&'p str, Exit)>,
+}
+
+pub(crate) fn find(paste: &Contents, now: Option<Timestamp>, version: Version) -> Vec<JobFinding> {
+    let mut attempts: BTreeMap<(Option<&str>, &str), Vec<Attempt<'_>>> = BTreeMap::new();
     for pod in &paste.pods {
         let name = match &pod.owner {
             Some(Owner::Job(name)) => Some(name.as_str()),
@@ -33,152 +63,156 @@ pub(crate) fn answers(
             attempts.entry((pod.namespace.as_deref(), name)).or_default().push(attempt);
         }
     }
-    attempts.values_mut().for_each(|all| all.sort_by_key(|one| std::cmp::Reverse(one.age.low)));
+    attempts
+        .values_mut()
+        .for_each(|all| all.sort_by_key(|one| Reverse(one.age.map(|age| age.low))));
 
-    let mut answers = Vec::new();
+    let mut findings = Vec::new();
     for job in &paste.jobs {
-        let own =
-            job.name.as_deref().and_then(|name| attempts.remove(&(job.namespace.as_deref(), name)));
-        let created = job.events.iter().filter(|event| event.kind == EventKind::PodCreated);
-        let mut ages: Vec<_> = match own {
-            Some(attempts) => attempts.iter().map(|attempt| attempt.age).collect(),
-            None => created.filter_map(|event| event.last?.ago()).map(interval).collect(),
-        };
-        ages.sort_by_key(|age| std::cmp::Reverse(age.low));
+        let own = job.name.as_deref().and_then(|name| {
+            attempts
+                .remove(&(job.namespace.as_deref(), name))
+                .or_else(|| attempts.remove(&(None, name)))
+        });
+        let finding = JobFinding::new(job.clone(), &own.unwrap_or_default(), now, version);
         // Beside pods, a Job is listed for its limit. It is worth a word only if it is failing.
-        if paste.pods.is_empty() || (job.failed > 0 && !is_complete(job)) {
-            answers.push(answer(job, ages, explainer));
-        }
+        let is_fine =
+            matches!(finding.fate, Fate::Complete | Fate::NoFailure | Fate::NotShown { .. });
+        findings.extend(Some(finding).filter(|_| paste.pods.is_empty() || !is_fine));
     }
     for ((namespace, name), attempts) in attempts {
-        let ages: Vec<_> = attempts.iter().map(|attempt| attempt.age).collect();
-        let failed = attempts.iter().take_while(|attempt| attempt.has_failed).count();
-        let is_failing =
-            attempts.len() - failed <= 1 && !attempts.iter().any(|one| one.has_succeeded);
-        if failed > 1 && is_failing && explainer.are_retries(&ages) {
-            let mut job = JobDetail::default();
-            (job.namespace, job.name) = (namespace.map(str::to_owned), Some(name.to_owned()));
-            (job.failed, job.active) = (failed as u32, (attempts.len() - failed) as u32);
-            answers.push(answer(&job, ages, explainer));
+        if attempts.iter().filter(|attempt| attempt.has_failed).count() > 1 {
+            let (namespace, name) = (namespace.map(str::to_owned), Some(name.to_owned()));
+            let finding = JobFinding::new(
+                JobDetail { namespace, name, ..JobDetail::default() },
+                &attempts,
+                now,
+                version,
+            );
+            findings.extend(Some(finding).filter(|one| !matches!(one.fate, Fate::NotShown { .. })));
         }
     }
-    answers
+    findings
 }
 
-/// A pod that has never been restarted in place.
-struct Attempt {
-    age: Interval,
-    has_failed: bool,
-    has_succeeded: bool,
-}
-
-impl Attempt {
-    fn of(pod: &Pod, now: Option<Timestamp>) -> Option<Self> {
+impl<'p> Attempt<'p> {
+    fn of(pod: &'p Pod, now: Option<Timestamp>) -> Option<Self> {
         let (status, restarts, age) = match pod.rows.last() {
-            Some(row) => (row.status.clone(), row.restarts, interval(row.age?)),
+            Some(row) => (row.status.clone(), row.restarts, row.age.map(Interval::from)),
             None => {
-                let clock = Some(Clock::of(pod, now)).filter(|clock| clock.known().is_some())?;
-                (pod.status()?, pod.restarts()?, clock.since(pod.created?)?)
+                let clock = Some(Clock::of(pod, now)).filter(|clock| clock.known().is_some());
+                let age = clock.zip(pod.created).and_then(|(clock, created)| clock.since(created));
+                (pod.status()?, pod.restarts()?, age)
             }
         };
         let has_succeeded = status.exit() == Some(Exit::SUCCESS);
         let has_failed = status.activity() == Activity::Exited && !has_succeeded;
-        (restarts == 0).then_some(Self { age, has_failed, has_succeeded })
+        let mut exits = pod
+            .containers
+            .iter()
+            .filter_map(|one| Some((one.spec.name.as_str(), one.newest_exit()?.exit()?)));
+        let exit = exits.find(|&(_, exit)| exit != Exit::SUCCESS);
+        (restarts == 0).then_some(Self { age, has_failed, has_succeeded, exit })
     }
 }
 
-fn is_complete(job: &JobDetail) -> bool {
-    job.active == 0 && job.succeeded >= job.completions.unwrap_or(1).max(1)
-}
+impl JobFinding {
+    fn new(
+        job: JobDetail,
+        attempts: &[Attempt<'_>],
+        now: Option<Timestamp>,
+        version: Version,
+    ) -> Self {
+        let clock = now.map_or(Clock::Unknown, Clock::Given);
+        let created = job.events.iter().filter(|event| event.kind == EventKind::PodCreated);
+        let mut evidence = JobEvidence::new(job.spec.clone(), version);
+        evidence.pod_ages = match attempts {
+            [] => created.filter_map(|event| clock.age_of(event.last)).collect(),
+            _ => attempts.iter().filter_map(|attempt| attempt.age).collect(),
+        };
+        evidence.pod_ages.sort_by_key(|age| Reverse(age.low));
+        let counts = job.counts.map(Ok).or_else(|| counted(&evidence, attempts).transpose());
+        let known = counts.clone().and_then(Result::ok).unwrap_or_default();
+        evidence.failed = known.failed;
+        evidence.succeeded = known.succeeded;
+        evidence.is_active = known.active > 0;
+        let all =
+            [known.failed, known.succeeded, known.active].into_iter().fold(0, u32::saturating_add);
+        let first = evidence.pod_ages.first().filter(|_| evidence.pod_ages.len() as u32 >= all);
+        evidence.age = job.started.and_then(|started| clock.since(started)).or(first.copied());
+        let exit = attempts.iter().rev().find_map(|attempt| attempt.exit);
 
-fn answer(job: &JobDetail, pod_ages: Vec<Interval>, explainer: &Explainer) -> JobAnswer {
-    let mut spec = Job::default().with_parallelism(job.parallelism.unwrap_or(1));
-    spec.backoff_limit = job.backoff_limit.unwrap_or(spec.backoff_limit);
-    spec.completions = job.completions.map(|all| all.saturating_sub(job.succeeded));
-    let (limit, limit_assumed) = (spec.backoff_limit, job.backoff_limit.is_none());
-    let (oldest, newest) = (pod_ages.first().copied(), pod_ages.last().copied());
-    let mut evidence = JobEvidence::new(spec, job.failed);
-    (evidence.any_succeeded, evidence.is_active) = (job.succeeded > 0, job.active > 0);
-    evidence.pod_ages = pod_ages;
-
-    let has_failed = job.has_failed || job.events.iter().any(|e| e.kind == EventKind::JobFailed);
-    let outlook = explainer.explain_job(&evidence);
-    let is_overdue = |outlook: JobOutlook| {
-        let due = outlook.run.zip(outlook.wait).map(|(run, wait)| run.high + wait.high + OVERDUE);
-        job.active == 0 && newest.zip(due).is_some_and(|(age, due)| age.low > due)
-    };
-    let name = label(job.namespace.as_deref(), job.name.as_deref());
-    let who = name.map_or("This Job".to_owned(), |name| format!("Job {name}"));
-    let failures = words::counted(job.failed.into(), "failed pod");
-    let ending = match outlook {
-        _ if has_failed => Some(format!("{who} has given up, with {failures}.")),
-        _ if is_complete(job) => Some(format!("{who} has completed, with {failures} on the way.")),
-        _ if job.failed == 0 => Some(format!(
-            "{who} has no failed pod. If its pod restarts in place (OnFailure), paste that pod's description."
-        )),
-        None if limit_assumed => Some(format!(
-            "{who} has {failures}. With the default backoffLimit of {limit} it has given up; the paste does not show its own."
-        )),
-        None => Some(format!(
-            "{who} has given up: {failures} are more than its backoffLimit of {limit}."
-        )),
-        Some(outlook) if is_overdue(outlook) => Some(format!(
-            "{who} has {failures}, and the next is long overdue, so it has probably given up."
-        )),
-        Some(_) => None,
-    };
-    let mut outlook = outlook.filter(|_| ending.is_none());
-    let mut sentences = Vec::from_iter(ending);
-    if let Some(outlook) = &mut outlook {
-        sentences.push(format!("{who} has {failures}, and will try again."));
-        sentences.extend(forecast(outlook, job));
-        sentences.push(match limit_assumed {
-            true => format!("The paste does not show its backoffLimit, so the default limit of {limit} is assumed."),
-            false => format!("Its backoffLimit is {limit}."),
-        });
-        if let Some(deadline) = job.active_deadline {
-            sentences.push(format!(
-                "Its deadline ends it {deadline} after its start, if that comes first."
-            ));
-            if let Some(age) = oldest {
-                outlook.gives_up.low = outlook.gives_up.low.min(deadline - age.high);
-                outlook.gives_up.high = outlook.gives_up.high.min(deadline - age.low);
+        let event = job.events.iter().find(|event| event.kind == EventKind::JobFailed);
+        let failure = job
+            .failure
+            .clone()
+            .or(event.and_then(|event| Some(event.message.as_ref()?.text.clone())));
+        let fate = match (failure, counts) {
+            (Some(reason), _) => Fate::Failed(reason),
+            (_, None) => Fate::NotShown { created: evidence.pod_ages.len() },
+            (_, Some(Err(error))) => Fate::Refused(error),
+            _ if known.active == 0
+                && known.succeeded >= job.spec.completions.unwrap_or(1).max(1) =>
+            {
+                Fate::Complete
             }
-        }
-    }
-    let range = |pick: fn(JobOutlook) -> Option<Interval>| outlook.and_then(pick).map(Range::from);
-    JobAnswer {
-        name: job.name.clone(),
-        namespace: job.namespace.clone(),
-        failed: job.failed,
-        backoff_limit: limit,
-        limit_assumed,
-        wait_seconds: range(|outlook| outlook.wait),
-        next_pod_seconds: range(|outlook| outlook.next_pod),
-        gives_up_seconds: range(|outlook| Some(outlook.gives_up)),
-        run_seconds: range(|outlook| outlook.run),
-        sentences,
+            _ if job.is_suspended || job.spec.parallelism == 0 => Fate::Suspended,
+            _ if known.failed == 0 && job.spec.pod_failure_policy.is_empty() => Fate::NoFailure,
+            _ => fate(evidence, exit).unwrap_or_else(Fate::Refused),
+        };
+        Self { job, counts: known, fate }
     }
 }
 
-fn forecast(outlook: &JobOutlook, job: &JobDetail) -> Vec<String> {
-    let wait = outlook.wait.map(|wait| {
-        let after =
-            if job.active > 0 { "if the running one fails" } else { "after the last failure" };
-        let why =
-            if wait.width() > Span::ZERO { " (a success makes the waits start again)" } else { "" };
-        let next = outlook.next_pod.map(|next| format!(" That pod comes {}.", from_now(next)));
-        format!(
-            "The wait for its next pod is {} {after}{why}.{}",
-            times(wait),
-            next.unwrap_or_default()
-        )
-    });
-    let runs = if outlook.run.is_some() { "" } else { ", plus the time that those pods run" };
-    let pods = match outlook.failures_left {
-        1 => "1 more pod fails".to_owned(),
-        left => format!("{} more pods fail", words::number(left.into())),
+/// The counts of a Job that shows none, if its pods came as a Job's do after each failure.
+fn counted(
+    evidence: &JobEvidence,
+    attempts: &[Attempt<'_>],
+) -> Result<Option<PodCounts>, ScenarioError> {
+    let all = evidence.pod_ages.len();
+    let failed = match attempts {
+        [] => all.saturating_sub(1),
+        _ => attempts.iter().take_while(|attempt| attempt.has_failed).count(),
     };
-    let gives_up = format!("If {pods}, it gives up {}{runs}.", from_now(outlook.gives_up));
-    wait.into_iter().chain([gives_up]).collect()
+    let is_failing =
+        (failed..=failed + 1).contains(&all) && !attempts.iter().any(|one| one.has_succeeded);
+    let counts =
+        || PodCounts { active: (all - failed) as u32, succeeded: 0, failed: failed as u32 };
+    Ok((is_failing && evidence.run()?.is_some()).then(counts))
+}
+
+/// Asks the controller, for the exit code that the pods show or else for each that could matter.
+fn fate(mut evidence: JobEvidence, exit: Option<(&str, Exit)>) -> Result<Fate, ScenarioError> {
+    let listed = evidence.job.pod_failure_policy.iter().flat_map(|rule| match &rule.on {
+        PodFailure::ExitCodeIn { codes, .. } | PodFailure::ExitCodeNotIn { codes, .. } => {
+            &codes[..]
+        }
+        _ => &[],
+    });
+    let listed: Vec<u8> = listed.filter_map(|&code| code.try_into().ok()).collect();
+    evidence.container = exit.map(|(name, _)| name.to_owned()).filter(|name| !name.is_empty());
+    let unlisted = (1..=u8::MAX).find(|code| !listed.contains(code)).unwrap_or(1);
+    evidence.exit = exit.map_or(Exit::Code(unlisted), |(_, exit)| exit);
+    let usual = evidence.outlook()?;
+
+    let mut outlooks = Vec::new();
+    for &code in listed.iter().filter(|&&code| code > 0 && exit.is_none()).take(MOST_CODES) {
+        let outlook = JobEvidence { exit: Exit::Code(code), ..evidence.clone() }.outlook()?;
+        outlooks.extend((outlook.end != usual.end).then_some((Some(code), outlook)));
+    }
+    let due = usual.run.zip(usual.wait).map(|(run, wait)| run.high + wait.high + OVERDUE);
+    let is_overdue = evidence.pod_ages.last().zip(due).is_some_and(|(age, due)| age.low > due);
+    Ok(match usual.end {
+        Some(end)
+            if end.failures == 0
+                && !matches!(
+                    end.reason,
+                    JobFailure::DeadlineExceeded | JobFailure::PodFailurePolicy
+                ) =>
+        {
+            Fate::UsedUp
+        }
+        _ if is_overdue && !evidence.is_active => Fate::Overdue,
+        _ => Fate::Trying(outlooks.into_iter().chain([(None, usual)]).collect()),
+    })
 }

@@ -1,6 +1,7 @@
 //! What the evidence amounts to, for each pod and each Job.
 
-pub(crate) mod ending;
+pub(crate) mod clues;
+mod ending;
 pub(crate) mod explainers;
 pub(crate) mod finding;
 pub(crate) mod inquiry;

@@ -74,7 +74,11 @@ impl<'a> Prior<'a> {
                 let young = prior * priors::LATE * priors::AFTER_EARLIER_RESTARTS;
                 all.extend(self.young_loops(cause, young));
             }
-            if self.constraints.measured.is_some() && self.constraints.is_dated() {
+            // A few more restarts than a long crash loop has time for.
+            let is_long_crash =
+                cause == Cause::Exits(1) && self.evidence.latest.restarts > Some(2 * LONGEST_RAMP);
+            if (self.constraints.measured.is_some() || is_long_crash) && self.constraints.is_dated()
+            {
                 all.extend(self.after_kubelet_restart(cause, prior * priors::KUBELET_RESTART));
             }
         }
@@ -213,7 +217,7 @@ impl<'a> Prior<'a> {
 }
 
 /// How the exit, the events and the container's own probes bear on a probe kill.
-fn odds_of_probe(evidence: &Evidence, constraints: &Constraints) -> f64 {
+pub(super) fn odds_of_probe(evidence: &Evidence, constraints: &Constraints) -> f64 {
     let Evidence { latest, exit, container, .. } = evidence;
     let could_kill = container.as_ref().map(|container| {
         let soonest = probes::kill_times(container).map(|kills| kills.low);
@@ -228,7 +232,7 @@ fn odds_of_probe(evidence: &Evidence, constraints: &Constraints) -> f64 {
         (Some(Exit::Code(137 | 143)), None) | (Some(Exit::SUCCESS), Some(true)) => {
             priors::HINT_OF_PROBE
         }
-        (Some(Exit::SUCCESS) | None, _) => 1.0,
+        (Some(Exit::SUCCESS) | None, _) if !evidence.logged_a_crash => 1.0,
         _ => priors::OWN_ERROR,
     };
     let by_status = match (latest.init, latest.shown, latest.unready) {

@@ -1,6 +1,6 @@
 //! A pod whose containers are each known by themselves.
 
-use super::window::Window;
+use super::range::Range;
 use super::{Evidence, Explainer, Explanation, Forecast, Interval, Kind, Reading, Verdict};
 
 impl Explainer {
@@ -91,7 +91,7 @@ fn sooner(a: Interval, b: Interval) -> Interval {
 
 /// The period of two loops taken together: their rates add.
 fn side_by_side(a: Interval, b: Interval) -> Interval {
-    let (a, b) = (Window::from(a), Window::from(b));
+    let (a, b) = (Range::from(a), Range::from(b));
     let joint = |a: f64, b: f64| (a.recip() + b.recip()).recip();
-    Window::new(joint(a.low, b.low), joint(a.high, b.high)).rounded_out()
+    Range::new(joint(a.low, b.low), joint(a.high, b.high)).rounded_out()
 }

@@ -41,7 +41,7 @@ impl Interval {
     }
 
     /// The shortest interval that covers both.
-    pub(super) fn hull(self, other: Self) -> Self {
+    pub(crate) fn hull(self, other: Self) -> Self {
         Self::new(self.low.min(other.low), self.high.max(other.high))
     }
 }
@@ -62,6 +62,8 @@ pub enum ObservedState {
     Finished,
     /// Something that a crash loop does not show, such as Pending.
     Other,
+    /// The paste does not show it, or not in a way that was understood.
+    Unknown,
     /// A pull of its image has just failed: ErrImagePull.
     PullFailed,
     /// It waits for the next pull: ImagePullBackOff.
@@ -147,6 +149,10 @@ pub struct Evidence {
     pub probe_killed: bool,
     /// Whether an event says that a liveness or startup probe failed.
     pub probe_failed: bool,
+    /// Whether its log ends in a fatal error.
+    pub logged_a_crash: bool,
+    /// Where the count is not known: how often an event had it killed, and from the first to the last.
+    pub recurrence: Option<(u32, Interval)>,
     /// The time since the newest run began, where no exit has a time.
     pub started_ago: Option<Interval>,
     /// The least that the restart count can be, where it is not known.
@@ -171,6 +177,8 @@ impl Evidence {
             container: None,
             probe_killed: false,
             probe_failed: false,
+            logged_a_crash: false,
+            recurrence: None,
             started_ago: None,
             least_restarts: 0,
             since_kubelet_restart: None,

@@ -4,24 +4,28 @@ use std::sync::OnceLock;
 
 use crashloop_kernel::{Container, Exit, KubeletConfig, ScenarioError, Setup, Span, Version};
 
-use super::candidates::Prior;
+use super::candidates::{Prior, odds_of_probe};
 use super::constraints::Constraints;
 use super::fit::Fit;
 use super::hypothesis::{Hypothesis, Onset};
 use super::library::Library;
 use super::likelihood::{occasional, odds_of_ending};
 use super::limits::Limits;
-use super::model::{BackOff, Cause, LONG_RUN, LONGEST_RUN};
+use super::model::{BackOff, Cause, LONG_RUN, SLOW_RUN};
 use super::pull::Pulls;
+use super::slow::SlowLoop;
 use super::summary::Summariser;
 use super::{
     Evidence, Explanation, Interval, Kind, Misfit, NodeFault, Observation, ObservedState, Reading,
-    Verdict, job,
+    Verdict, priors,
 };
 
 /// A running pod is looping if that has this share of the weight against its having recovered. Down
 /// to the second figure it is unclear, and down to the third its readings are still worth giving.
 const LOOPING: (f64, f64, f64) = (0.75, 0.25, 0.01);
+
+/// Beside a slow loop, a reading with less of the weight is left out.
+const LEAST_WEIGHT: f64 = 0.02;
 
 /// What is known about the cluster, and how large a sample to draw.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,7 +56,6 @@ pub struct Explainer {
     library: Library,
     limits: Limits,
     pulls: OnceLock<Pulls>,
-    pub(super) job_delays: OnceLock<job::Delays>,
 }
 
 impl Explainer {
@@ -69,8 +72,7 @@ impl Explainer {
         let oldest = versions.first().copied().or(options.version).unwrap_or(Version::NEWEST);
         let limits = Limits::new(oldest, &kubelet, kubelet_known)?;
         let library = Library::new(kubelet, options.seed, (options.trials / 100).clamp(8, 1000));
-        let (pulls, job_delays) = Default::default();
-        Ok(Self { versions, kubelet_known, library, limits, pulls, job_delays })
+        Ok(Self { versions, kubelet_known, library, limits, pulls: OnceLock::new() })
     }
 
     /// The versions that it allows for.
@@ -78,7 +80,7 @@ impl Explainer {
         &self.versions
     }
 
-    pub(super) fn newest_version(&self) -> Version {
+    pub(crate) fn newest_version(&self) -> Version {
         self.versions.last().copied().unwrap_or(Version::NEWEST)
     }
 
@@ -91,8 +93,8 @@ impl Explainer {
             (shown, Some(NodeFault::Recurring)) if shown.is_in_a_loop() => {
                 // A static pod's count outlives its AGE, and a new sandbox may have reset the waits.
                 let latest = Observation { restarts: None, age: None, containers: 1, ..*latest };
-                let (earlier, exit_age) = Default::default();
-                let uncounted = Evidence { latest, earlier, exit_age, ..evidence.clone() };
+                let uncounted =
+                    Evidence { latest, earlier: Vec::new(), exit_age: None, ..evidence.clone() };
                 self.weigh(&uncounted, further)
             }
             (_, Some(NodeFault::Restarted)) => self.after_node_restart(evidence),
@@ -100,41 +102,106 @@ impl Explainer {
         }
     }
 
+    /// Holds a slow loop, if one fits, against the simulated ones.
     fn weigh(&self, evidence: &Evidence, further: u32) -> Explanation {
-        let latest = &evidence.latest;
         let constraints = Constraints::new(evidence);
-        if let Some(verdict) = self.at_a_glance(evidence, &constraints) {
-            return Explanation::bare(verdict);
+        let slow = SlowLoop::find(evidence, &constraints, self.limits.wait_after_reset);
+        let slow_weight = slow.map_or(Some(0.0), |slow| slow.weight(&constraints));
+        let (fast, fast_weight) = match self.at_a_glance(evidence, &constraints) {
+            Some(verdict) => (Explanation::bare(verdict), 0.0),
+            None if slow_weight.is_none() => (Explanation::bare(Verdict::Quiet), 0.0),
+            None => self.simulated(evidence, &constraints, further),
+        };
+        let has_fast_loop = !fast.readings.is_empty();
+        let is_better = |slow: &SlowLoop| match slow.verdict {
+            _ if matches!(fast.verdict, Verdict::NothingFits(Misfit::ExitBeforeCreation)) => false,
+            Verdict::Quiet => fast.verdict == Verdict::Quiet,
+            _ => !has_fast_loop || slow_weight > Some(0.0),
+        };
+        let Some(slow) = slow.filter(is_better) else { return fast };
+
+        let slow_weight = slow_weight.unwrap_or_default() * self.versions.len() as f64;
+        let share = if has_fast_loop { slow_weight / (slow_weight + fast_weight) } else { 1.0 };
+        let mut readings = self.slow_readings(&slow, evidence, &constraints, further);
+        readings.iter_mut().for_each(|reading| reading.weight *= share);
+        let scaled =
+            |reading: Reading| Reading { weight: reading.weight * (1.0 - share), ..reading };
+        readings.extend(fast.readings.into_iter().map(scaled));
+        readings.retain(|reading| reading.weight >= LEAST_WEIGHT);
+        readings.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        match readings.first().is_some_and(|first| first.is_slow) {
+            true => {
+                Explanation { verdict: slow.verdict, readings, runs_measured: slow.is_measured }
+            }
+            false => Explanation { readings, ..fast },
         }
-        let prior = Prior::new(evidence, &constraints, &self.versions, self.kubelet_known);
-        let fits = self.search(evidence, &constraints, &prior, further);
+    }
+
+    /// A slow loop as a crash and as a probe's kills, whose times cannot tell them apart.
+    fn slow_readings(
+        &self,
+        slow: &SlowLoop,
+        evidence: &Evidence,
+        constraints: &Constraints,
+        further: u32,
+    ) -> Vec<Reading> {
+        let lacks_liveness = evidence.container.as_ref().is_some_and(|one| one.liveness.is_none());
+        let odds =
+            if lacks_liveness { 0.0 } else { priors::PROBE * odds_of_probe(evidence, constraints) };
+        let probe =
+            if evidence.probe_killed && odds > 0.0 { 1.0 } else { odds / (odds + priors::CRASH) };
+        let mut setup = Setup::new(Vec::new()).with_version(self.newest_version());
+        setup.kubelet = self.library.kubelet.clone();
+        let reading =
+            |(kind, weight)| Reading { weight, ..slow.reading(kind, evidence, &setup, further) };
+        [(Kind::Crash, 1.0 - probe), (Kind::ProbeKill, probe)].map(reading).into()
+    }
+
+    /// The simulated loops that fit, and their weight.
+    fn simulated(
+        &self,
+        evidence: &Evidence,
+        constraints: &Constraints,
+        further: u32,
+    ) -> (Explanation, f64) {
+        let latest = &evidence.latest;
+        let prior = Prior::new(evidence, constraints, &self.versions, self.kubelet_known);
+        let fits = self.search(evidence, constraints, &prior, further);
         let looping: f64 = fits.iter().flat_map(|fit| &fit.matches).map(|m| m.weight).sum();
         let ended = fits.iter().map(|fit| fit.ended * odds_of_ending(evidence, &fit.hypothesis));
-        let ended = ended.sum::<f64>() + occasional(&constraints) * self.versions.len() as f64;
+        let ended = ended.sum::<f64>() + occasional(constraints) * self.versions.len() as f64;
         let share = if looping > 0.0 { looping / (looping + ended) } else { 0.0 };
         let since = latest.ago.or(evidence.started_ago).or(latest.age);
         let recent = since.is_none_or(|ago| ago.low.as_secs_f64() < LONG_RUN);
-        let verdict = if share >= LOOPING.0 || evidence.node_fault.is_some() {
+        let keeps_being_killed =
+            evidence.probe_killed && evidence.least_restarts > 2 && latest.ago.is_some() && recent;
+        let verdict = if share >= LOOPING.0 || evidence.node_fault.is_some() || keeps_being_killed {
             Verdict::Looping
         } else if share >= LOOPING.1
             || (recent && ended > 0.0 && latest.shown == ObservedState::Running)
         {
             Verdict::Unclear
         } else {
-            return Explanation::bare(self.without_a_loop(evidence, ended > 0.0));
+            return (Explanation::bare(self.without_a_loop(evidence, ended > 0.0)), 0.0);
         };
         let settled = match evidence.node_fault {
             Some(_) => Some(Kind::NodeRestart),
             None => prior.is_probe_settled().then_some(Kind::ProbeKill),
         };
         if share < LOOPING.2 && settled.is_none() {
-            return Explanation::bare(verdict);
+            return (Explanation::bare(verdict), 0.0);
         }
         let kubelet = &self.library.kubelet;
-        let summariser =
-            Summariser { evidence, constraints: &constraints, kubelet, further, settled };
-        let readings = summariser.readings(&fits);
-        Explanation { verdict, readings, runs_measured: constraints.measured.is_some() }
+        let summariser = Summariser { evidence, constraints, kubelet, further, settled };
+        let mut readings = summariser.readings(&fits);
+        if !constraints.are_detailed()
+            && settled.is_none()
+            && evidence.exit.is_none()
+            && !evidence.probe_failed
+        {
+            doubt_the_probe(&mut readings);
+        }
+        (Explanation { verdict, readings, runs_measured: constraints.measured.is_some() }, looping)
     }
 
     /// With `imagePullPolicy: Always` each restart pulls, so a failed pull can hide a loop.
@@ -166,21 +233,19 @@ impl Explainer {
         let latest = &evidence.latest;
         let is_over = |limit: f64| move |time: Span| time.as_secs_f64() > limit;
         let is_running = latest.shown == ObservedState::Running;
-        let long_ago = latest
-            .ago
-            .or(evidence.started_ago)
-            .map(|ago| ago.low)
-            .is_some_and(is_over(LONGEST_RUN));
+        let long_ago =
+            latest.ago.or(evidence.started_ago).map(|ago| ago.low).is_some_and(is_over(SLOW_RUN));
         let was_left = !is_running
             && evidence.started_ago.map(|ago| ago.low).is_some_and(is_over(2.0 * LONG_RUN));
-        let ran_long =
-            is_running && evidence.runs.last().copied().is_some_and(is_over(LONGEST_RUN));
+        let ran_long = is_running && evidence.runs.last().copied().is_some_and(is_over(SLOW_RUN));
         let has_only_events = latest.restarts.is_none()
             && !constraints.are_detailed()
             && !evidence.probe_killed
             && evidence.node_fault.is_none();
         if latest.shown == ObservedState::Other {
             Some(Verdict::NotRunning)
+        } else if latest.shown == ObservedState::Unknown {
+            Some(Verdict::Unclear)
         } else if latest.shown == ObservedState::Finished {
             Some(self.without_a_loop(evidence, true))
         } else if let Some(misfit) = self.limits.contradiction(evidence) {
@@ -246,11 +311,29 @@ impl Explainer {
             _ if !has_a_past && matches!(misfit(), Misfit::TooManyRestarts { .. }) => {
                 Verdict::NothingFits(misfit())
             }
-            ObservedState::Running if has_a_past => Verdict::Quiet,
+            ObservedState::Running if has_a_past && !is_undated_habit(evidence) => Verdict::Quiet,
             ObservedState::Running => Verdict::Unclear,
             _ if evidence.exit == Some(Exit::SUCCESS) => Verdict::Quiet,
+            ObservedState::Down if evidence.exit == Some(Exit::StartError) => Verdict::NotRunning,
             _ if has_a_past || misfit() != Misfit::Unmatched => Verdict::Stopped,
             _ => Verdict::NothingFits(Misfit::Unmatched),
         }
+    }
+}
+
+/// Whether a row has several restarts and no "ago", so that nothing shows them to have stopped.
+fn is_undated_habit(evidence: &Evidence) -> bool {
+    let Observation { restarts, ago, age, .. } = evidence.latest;
+    let is_young =
+        age.is_some_and(|age| age.low.as_secs_f64() < SLOW_RUN * f64::from(restarts.unwrap_or(0)));
+    ago.or(evidence.started_ago).is_none() && restarts > Some(2) && is_young
+}
+
+/// Takes from a probe the weight that one row cannot give it, and hands that to the next reading.
+fn doubt_the_probe(readings: &mut [Reading]) {
+    if let [first @ Reading { kind: Kind::ProbeKill, .. }, others @ ..] = readings {
+        let excess = (first.weight - priors::PROBE_FROM_A_ROW).max(0.0);
+        first.weight -= excess;
+        others.iter_mut().take(1).for_each(|next| next.weight += excess);
     }
 }

@@ -2,13 +2,14 @@
 
 use crashloop_kernel::Span;
 
-use super::constraints::{Constraints, MatchWindow, RowConstraint};
+use super::constraints::Constraints;
 use super::hypothesis::{Hypothesis, Onset};
 use super::library::{Library, PILOT, Stratum};
 use super::likelihood::{chance_late, chance_of_run, chance_prompt};
 use super::model::{Cause, LONG_RUN};
+use super::range::Range;
+use super::row_constraint::{MatchWindow, RowConstraint};
 use super::trajectory::Trajectory;
-use super::window::Window;
 use super::{ObservedState, priors, watch};
 
 /// A late loop begins at least this long after the usual first start.
@@ -24,9 +25,9 @@ pub(super) struct Match {
     pub weight: f64,
     pub run: f64,
     /// What "ago" may read.
-    pub ago: Window,
+    pub ago: Range,
     /// How much later than the simulated loop the real one began.
-    pub lateness: Window,
+    pub lateness: Range,
     /// From the exit to the next restart, and to the one asked about.
     pub next: f64,
     pub target: f64,
@@ -152,12 +153,12 @@ impl Fitter<'_> {
                 };
                 take(window);
                 if self.row.shown == ObservedState::Running && self.variation() > 0.0 {
-                    let ago = Window::new(ago.high, ago.high + self.variation() * pod.run);
+                    let ago = Range::new(ago.high, ago.high + self.variation() * pod.run);
                     take(MatchWindow { ago, trust: trust * priors::OVERRUN, ..window });
                 }
                 if self.constraints.may_have_ended {
                     let open =
-                        MatchWindow { ago: Window { high: Window::ANY.high, ..ago }, ..window };
+                        MatchWindow { ago: Range { high: Range::ANY.high, ..ago }, ..window };
                     ended += self.place(pod, open, blur).map_or(0.0, |placed| placed.weight);
                 }
             }
@@ -213,12 +214,12 @@ impl Fitter<'_> {
     /// Whether the pilot exits near enough to the right age for its stratum to be simulated.
     fn is_near(&self, pilot: &[Trajectory], stratum: &Stratum) -> bool {
         let misses = pilot.iter().flat_map(|pod| self.row.windows(pod)).filter_map(|seen| {
-            let open = if self.constraints.may_have_ended { Window::ANY } else { seen.ago };
+            let open = if self.constraints.may_have_ended { Range::ANY } else { seen.ago };
             Some(self.constraints.exit_age(self.row.ago.unwrap_or(open))? + -seen.exit)
         });
         let reach =
             3.0 * self.blur(stratum) + f64::from(self.row.restarts) * stratum.band.width() / 4.0;
-        misses.reduce(Window::hull).is_some_and(|misses| misses.widen(reach).contains(0.0))
+        misses.reduce(Range::hull).is_some_and(|misses| misses.widen(reach).contains(0.0))
     }
 
     /// How well a pod agrees with the run, the delay and the wait, where they were measured.
@@ -246,25 +247,25 @@ impl Fitter<'_> {
             ago = ago.overlap(started_ago + (pod.reaches(self.row.restarts) - exit))?;
         }
         let Some(exit_age) = self.constraints.exit_age(ago) else {
-            return Some(Placed { weight: trust * ago.width(), ago, lateness: Window::ANY });
+            return Some(Placed { weight: trust * ago.width(), ago, lateness: Range::ANY });
         };
         let (miss, earlier) = (exit_age + -exit, self.hypothesis.earlier_restarts);
         let (lateness, chance) = match self.hypothesis.onset {
             Onset::Creation => {
-                let lateness = miss.overlap(Window::point(0.0).widen(blur))?;
+                let lateness = miss.overlap(Range::point(0.0).widen(blur))?;
                 (lateness, chance_prompt(lateness, blur))
             }
             Onset::Late => {
                 // Each earlier restart took some time.
                 let least = LEAST_LATENESS * (1.0 + f64::from(earlier));
-                let lateness = miss.overlap(Window { low: least, ..Window::ANY })?;
+                let lateness = miss.overlap(Range { low: least, ..Range::ANY })?;
                 (lateness, chance_late(lateness))
             }
             // It cut short the wait after the earlier restarts, at any moment in the pod's life.
             Onset::KubeletRestart => {
                 let first = self.hypothesis.model.cause.first_recorded_restart();
                 let due = earlier.saturating_add(first);
-                let cut = Window::new(pod.reaches(due - 1) + pod.run, pod.reaches(due));
+                let cut = Range::new(pod.reaches(due - 1) + pod.run, pod.reaches(due));
                 let lateness = miss.overlap((cut + -pod.reaches(first)).widen(blur))?;
                 (lateness, lateness.width() / exit_age.high.max(1.0))
             }
@@ -300,6 +301,6 @@ impl Fitter<'_> {
 
 struct Placed {
     weight: f64,
-    ago: Window,
-    lateness: Window,
+    ago: Range,
+    lateness: Range,
 }

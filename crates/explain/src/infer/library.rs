@@ -4,14 +4,13 @@
 //! an answer depends neither on the other rows nor on the threads.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crashloop_kernel::{KubeletConfig, Timing};
 
 use super::model::Model;
+use super::range::Range;
 use super::trajectory::Trajectory;
-use super::window::Window;
 
 /// How many of a stratum's pods are simulated first, to see whether the rest are needed.
 pub(super) const PILOT: usize = 6;
@@ -29,7 +28,7 @@ pub(super) struct Library {
 pub(super) struct Stratum {
     model: Model,
     number: u32,
-    pub band: Window,
+    pub band: Range,
     /// The share of the model's loops that it stands for.
     pub prior: f64,
     pilot: OnceLock<Vec<Trajectory>>,
@@ -74,7 +73,7 @@ impl Library {
     }
 
     /// A model that the version does not allow has no pods.
-    fn simulate(&self, stratum: &Stratum, members: Range<u32>) -> Vec<Trajectory> {
+    fn simulate(&self, stratum: &Stratum, members: impl Iterator<Item = u32>) -> Vec<Trajectory> {
         let simulate = |member: u32| {
             let (place, variety) = scatter(member);
             let run = stratum.band.low + place * stratum.band.width();

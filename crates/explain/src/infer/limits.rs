@@ -3,7 +3,7 @@
 use crashloop_kernel::{Curve, KubeletConfig, ScenarioError, Span, Timing, Version};
 
 use super::hypothesis::Hypothesis;
-use super::model::{BackOff, Cause, Model};
+use super::model::{BackOff, Cause, LONG_RUN, Model};
 use super::trajectory::Trajectory;
 use super::{Evidence, Misfit, ObservedState};
 
@@ -14,6 +14,8 @@ pub(super) struct Limits {
     fastest: Trajectory,
     /// The back-off that the user gave, or the default.
     curve: Curve,
+    /// From an exit to the restart, after a run that has reset the back-off. Seconds.
+    pub wait_after_reset: f64,
 }
 
 impl Limits {
@@ -29,7 +31,15 @@ impl Limits {
         let shortest = instant(BackOff::Capped(Span::SECOND)).ok().filter(|_| !kubelet_known);
         let fastest = Trajectory::simulate(shortest.as_ref().unwrap_or(&given), Timing::Nominal);
         let fastest_crash = Trajectory::simulate(&given, Timing::Nominal);
-        Ok(Self { fastest_crash, fastest, curve: given.curve() })
+        let model = Model { cause: Cause::Exits(1), version, back_off: BackOff::Given };
+        let slow = model.setup(LONG_RUN, 0.0, kubelet).validate()?;
+        let slow = Trajectory::simulate(&slow, Timing::Nominal);
+        Ok(Self {
+            fastest_crash,
+            fastest,
+            curve: given.curve(),
+            wait_after_reset: slow.period - slow.run,
+        })
     }
 
     /// Why no simulation is needed to see that nothing fits.

@@ -4,7 +4,7 @@ use crashloop_kernel::{Container, Distribution, KubeletConfig, Probe, Setup, Spa
 use statrs::function::erf::erf;
 
 use super::priors;
-use super::window::Window;
+use super::range::Range;
 
 /// What keeps a pod restarting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,27 +56,27 @@ pub(super) struct Model {
 
 /// A little over the run that resets any back-off. Beyond it, restarts are simply a run apart.
 pub(super) const LONG_RUN: f64 = 660.0;
-/// A pod that stays up for longer than this at a time is not called looping.
-pub(super) const LONGEST_RUN: f64 = 3.0 * 3600.0;
+/// Longer runs than this are not simulated. They make a [slow loop](super::slow).
+pub(super) const SLOW_RUN: f64 = 1800.0;
 
 impl Model {
     /// The run times that are tried, in bands that are narrow where the answer needs it.
-    pub(super) fn bands(self) -> impl Iterator<Item = Window> {
+    pub(super) fn bands(self) -> impl Iterator<Item = Range> {
         let (shortest, longest, least_width, growth) = match (self.cause, self.back_off) {
-            (Cause::Exits(1), BackOff::Given) => (0.0, LONGEST_RUN, 1.0_f64, 0.06),
+            (Cause::Exits(1), BackOff::Given) => (0.0, SLOW_RUN, 1.0_f64, 0.06),
             (Cause::Exits(_), _) => (0.0, LONG_RUN / 2.0, 2.0, 0.25),
             (Cause::Probe(_), _) => (3.0, 2.0 * LONG_RUN, 2.0, 0.1),
         };
         let band = move |low: f64| {
             let growth = if low < LONG_RUN { growth } else { 2.0 * growth };
-            Window::new(low, low + least_width.max(low * growth))
+            Range::new(low, low + least_width.max(low * growth))
         };
         std::iter::successors(Some(band(shortest)), move |last| Some(band(last.high)))
             .take_while(move |band| band.low < longest)
     }
 
     /// The share of such loops whose runs fall in `band`, by a judged log-normal distribution.
-    pub(super) fn prior(self, band: Window) -> f64 {
+    pub(super) fn prior(self, band: Range) -> f64 {
         let (median, spread) =
             if self.cause.is_probe() { priors::PROBED_RUN } else { priors::CRASH_RUN };
         let below = |run: f64| erf((run / median).ln() / (spread * std::f64::consts::SQRT_2)) / 2.0;

@@ -15,6 +15,8 @@ pub(super) const SEVERAL_UNREADY: f64 = 0.8;
 pub(super) const SEVERAL_READY: f64 = 0.03;
 /// Few clusters change the kubelet's back-off, which needs 1.32 or later.
 pub(super) const SHORTER_BACK_OFF: f64 = 0.01;
+/// Leaks and slow hangs are common, but people more often ask about what has just begun.
+pub(super) const SLOW: f64 = 0.03;
 /// Restarts hours apart are common, as nodes restart, but people seldom ask about them.
 pub(super) const OCCASIONAL: f64 = 0.01;
 
@@ -76,6 +78,9 @@ pub(super) const PROBE_ON_INIT: f64 = 0.05;
 pub(super) const PROBE_BY_READINESS: (f64, f64) = (0.5, 2.0);
 /// A Killing event settles it. A crash stays only for runs that no simulated probe gives.
 pub(super) const CRASH_DESPITE_KILLING: f64 = 0.001;
+
+/// A few extra restarts make a crash look like a probe's kills, so one row shows no more than this.
+pub(super) const PROBE_FROM_A_ROW: f64 = 0.85;
 
 // That the run under way is the last, and the pod has recovered.
 

@@ -7,7 +7,7 @@ use crashloop_kernel::{
     Version, WaitReason,
 };
 
-use super::window::Window;
+use super::range::Range;
 use super::{Forecast, Interval, Kind, Observation, ObservedState, Reading};
 
 const PODS: u64 = 16;
@@ -20,7 +20,7 @@ const TIME_IN_PULLS: f64 = 0.15;
 #[derive(Clone, Copy, Debug)]
 struct Stage {
     shown: ObservedState,
-    lasts: Window,
+    lasts: Range,
     delay: Span,
     last_pull: f64,
     next_pull: f64,
@@ -44,20 +44,20 @@ impl Pulls {
     pub(super) fn reading(&self, seen: &Observation) -> Option<Reading> {
         // After a restart, the pod's age says nothing about when the pulls began to fail.
         let age = seen.age.filter(|_| seen.restarts.is_none_or(|count| count == 0));
-        let ages = match age.map(Window::from) {
+        let ages = match age.map(Range::from) {
             Some(age) if age.high < SETTLED => {
-                Window::new(age.low * (1.0 - TIME_IN_PULLS), age.high).widen(1.0)
+                Range::new(age.low * (1.0 - TIME_IN_PULLS), age.high).widen(1.0)
             }
-            Some(_) => Window::new(SETTLED, 1.5 * SETTLED),
-            None => Window::new(0.0, 1.5 * SETTLED),
+            Some(_) => Range::new(SETTLED, 1.5 * SETTLED),
+            None => Range::new(0.0, 1.5 * SETTLED),
         };
         let during = |stage: &Stage| Some((*stage, stage.lasts.overlap(ages)?));
         let mut found: Vec<_> = self.stages.iter().filter_map(during).collect();
         if found.iter().any(|(stage, _)| stage.shown == seen.shown) {
             found.retain(|(stage, _)| stage.shown == seen.shown);
         }
-        let cover = |of: fn(&(Stage, Window)) -> Window| {
-            found.iter().map(of).reduce(Window::hull).map(Window::rounded_out)
+        let cover = |of: fn(&(Stage, Range)) -> Range| {
+            found.iter().map(of).reduce(Range::hull).map(Range::rounded_out)
         };
         let time_at = |delay| -> f64 {
             found.iter().filter(|(stage, _)| stage.delay == delay).map(|(_, at)| at.width()).sum()
@@ -72,10 +72,10 @@ impl Pulls {
             delay_share: time_at(delay) / delays.iter().copied().map(time_at).sum::<f64>(),
             cap: Interval::exactly(settled.delay),
             next_restart: Forecast {
-                from_now: cover(|&(stage, at)| Window::point(stage.next_pull) - at)?,
-                from_exit: cover(|(stage, _)| Window::point(stage.next_pull - stage.last_pull))?,
+                from_now: cover(|&(stage, at)| Range::point(stage.next_pull) - at)?,
+                from_exit: cover(|(stage, _)| Range::point(stage.next_pull - stage.last_pull))?,
             },
-            period: Window::point(settled.next_pull - settled.last_pull).rounded_out(),
+            period: Range::point(settled.next_pull - settled.last_pull).rounded_out(),
             ..Reading::bare(Kind::Pull, Interval::exactly(Span::ZERO), self.setup.clone())
         })
     }
@@ -105,7 +105,7 @@ fn stages(setup: &Setup, timing: Timing) -> Vec<Stage> {
             stages.last_mut().into_iter().for_each(|stage| stage.lasts.high = now);
             stages.push(Stage {
                 shown,
-                lasts: Window::point(now),
+                lasts: Range::point(now),
                 delay,
                 last_pull,
                 next_pull: now,

@@ -3,7 +3,7 @@
 use crashloop_kernel::{Curve, Setup, Span};
 
 use super::Interval;
-use super::window::Window;
+use super::range::Range;
 
 /// Whether a pod is in a restart loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +23,24 @@ pub enum Verdict {
     Quiet,
 }
 
+/// Whether a share of the weight is so large that it needs no "probably".
+pub(crate) fn is_sure(share: f64) -> bool {
+    share >= 0.9
+}
+
 impl Verdict {
+    /// Lower is worse.
+    pub(crate) fn urgency(self) -> u8 {
+        match self {
+            Self::Looping => 0,
+            Self::NothingFits(_) => 1,
+            Self::Unclear => 2,
+            Self::NotRunning => 3,
+            Self::Stopped => 4,
+            Self::Quiet => 5,
+        }
+    }
+
     /// Its name in JSON and CSV.
     pub fn name(self) -> &'static str {
         match self {
@@ -138,6 +155,12 @@ pub struct Reading {
     pub kubelet_restarted: bool,
     /// Whether the last run was unlike the others.
     pub runs_vary: bool,
+    /// Whether its runs last for hours or days.
+    pub is_slow: bool,
+    /// Whether any time in the evidence bears on the run. If not, `run` and `period` are the prior's.
+    pub has_times: bool,
+    /// Whether `next_restart` is the prior's too, since it must wait for such a run.
+    pub is_guess: bool,
 }
 
 impl Reading {
@@ -162,6 +185,9 @@ impl Reading {
             setup,
             kubelet_restarted: false,
             runs_vary: false,
+            is_slow: false,
+            has_times: true,
+            is_guess: false,
         }
     }
 
@@ -170,13 +196,40 @@ impl Reading {
         self.next_restart.from_now.low != Span::FOREVER
     }
 
+    /// Whether it expects one, and the evidence shows when.
+    pub(crate) fn forecasts(&self) -> bool {
+        self.goes_on() && !self.is_guess
+    }
+
+    /// Whether the waits have stopped growing.
+    pub(crate) fn is_settled(&self) -> bool {
+        let never_waits = self.delay.is_none() && self.kind != Kind::ProbeKill;
+        self.delay >= Some(self.cap.low) || self.resets || never_waits
+    }
+
+    /// A probe's restarts come in pairs, and those of long runs and of several containers unevenly.
+    pub(crate) fn is_even(&self) -> bool {
+        let is_probed = self.setup.containers.iter().any(|one| one.probes().next().is_some());
+        self.delay >= Some(self.cap.low) && !self.resets && self.containers == 1 && !is_probed
+    }
+
+    /// The least and the most restarts an hour, once the loop has settled.
+    pub(crate) fn per_hour(&self) -> Range {
+        if !self.goes_on() || self.kind == Kind::Pull {
+            return Range::point(0.0);
+        }
+        let steps = if self.is_slow { 10_000.0 } else { 10.0 };
+        let rate = |period: Span| steps * 3600.0 / period.max(Span::SECOND).as_secs_f64();
+        Range::new(rate(self.period.high).floor() / steps, rate(self.period.low).ceil() / steps)
+    }
+
     /// How much sooner the next start comes if the pod is deleted now, and a new one with no
     /// back-off takes its place. A container that `is_running` may first use its grace period.
     pub fn deleting_saves(&self, is_running: bool) -> Interval {
         let Setup { first_start, grace, .. } = Setup::new(Vec::new());
         let slowest = first_start.longest() + if is_running { grace } else { Span::ZERO };
         let Interval { low, high } = self.next_restart.from_now;
-        Window::from(Interval::new(low - slowest, high - first_start.shortest())).rounded_out()
+        Range::from(Interval::new(low - slowest, high - first_start.shortest())).rounded_out()
     }
 }
 
@@ -193,6 +246,12 @@ pub struct Explanation {
 }
 
 impl Explanation {
+    /// Whether the evidence settles a reading's run. A late start leaves it mostly to the prior.
+    pub(crate) fn shows_run(&self, reading: &Reading) -> bool {
+        let is_an_exit = !matches!(reading.kind, Kind::Pull | Kind::NodeRestart);
+        is_an_exit && (self.runs_measured || (reading.has_times && reading.began.is_none()))
+    }
+
     pub(super) fn bare(verdict: Verdict) -> Self {
         Self { verdict, readings: Vec::new(), runs_measured: false }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::fit::Match;
 use super::hypothesis::Hypothesis;
-use super::window::Window;
+use super::range::Range;
 
 /// A reading's matches are thinned to this many of equal weight.
 const SAMPLE: usize = 200;
@@ -37,8 +37,8 @@ pub(super) fn thin<'f>(group: &[Member<'f>]) -> Vec<Member<'f>> {
 /// What the windows cover, from the `RANK`th lowest to the `RANK`th highest of a full sample.
 pub(super) fn central<const RANK: usize>(
     sample: &[Member<'_>],
-    of: impl Fn(&Match) -> Window,
-) -> Window {
+    of: impl Fn(&Match) -> Range,
+) -> Range {
     let (mut lows, mut negated_highs) = ([f64::INFINITY; RANK], [f64::INFINITY; RANK]);
     for (_, found) in sample {
         let window = of(found);
@@ -46,7 +46,7 @@ pub(super) fn central<const RANK: usize>(
         keep_least(&mut negated_highs, -window.high);
     }
     let rank = RANK.min(sample.len()).saturating_sub(1);
-    Window::new(lows[rank], -negated_highs[rank])
+    Range::new(lows[rank], -negated_highs[rank])
 }
 
 /// Puts `value` in its place in a rising list, if it has one.

@@ -8,9 +8,9 @@ use super::constraints::Constraints;
 use super::fit::{Fit, Match};
 use super::hypothesis::{Hypothesis, Onset};
 use super::model::Cause;
+use super::range::Range;
 use super::resample::{Member, central, commonest, effective_size, thin, weight};
-use super::window::Window;
-use super::{Evidence, Forecast, Interval, Kind, Reading, probes};
+use super::{Evidence, Forecast, Interval, Kind, ObservedState, Reading, probes};
 
 /// How many of a sample's 200 matches a range leaves out at each end: 2%, and 0.5% for a forecast.
 const TAIL: usize = 4;
@@ -22,7 +22,7 @@ const UNSEEN_JITTER: f64 = 12.0;
 /// times the jitter that was seen, of at most so many seconds, over the root of the matches.
 const UNSEEN_TAIL: (f64, f64) = (1.2, 30.0);
 /// A reading with less of the weight is left out. A plain crash is kept down to the second figure,
-/// because a reader will wonder about it.
+/// because a reader will wonder about it, unless a run was measured.
 const LEAST_WEIGHT: (f64, f64) = (0.02, 0.001);
 /// An older kubelet is named in a setup only if it has this share of the weight.
 const CLEARLY_OLDER: f64 = 0.75;
@@ -67,7 +67,8 @@ impl Summariser<'_> {
         }
         let mut readings: Vec<Reading> = (kinds.into_iter())
             .filter(|&(kind, (share, _))| {
-                share >= if kind == (Kind::Crash, false) { LEAST_WEIGHT.1 } else { LEAST_WEIGHT.0 }
+                let is_open = kind == (Kind::Crash, false) && self.constraints.measured.is_none();
+                share >= if is_open { LEAST_WEIGHT.1 } else { LEAST_WEIGHT.0 }
             })
             .filter_map(|(_, (share, group))| self.reading(group, share))
             .collect();
@@ -88,20 +89,21 @@ impl Summariser<'_> {
         let size = effective_size(group);
         let margin = 1.0 + UNSEEN_JITTER / size;
         let (hypothesis, typical) = self.typical(sample)?;
-        let range = |of: fn(&Match) -> Window| central::<{ TAIL + 1 }>(sample, of);
+        let range = |of: fn(&Match) -> Range| central::<{ TAIL + 1 }>(sample, of);
         let forecast = |of: fn(&Match) -> f64, restarts: u32| {
             let from_exit = central::<{ FORECAST_TAIL + 1 }>(sample, |m| m.varied(of(m), restarts));
             let from_now =
                 central::<{ FORECAST_TAIL + 1 }>(sample, |m| m.counted_from_now(of(m), restarts));
             let later = UNSEEN_TAIL.0 * from_exit.width().min(UNSEEN_TAIL.1) / size.sqrt();
-            let padded = |times: Window| Window { high: times.high + later, ..times }.widen(margin);
+            let padded = |times: Range| Range { high: times.high + later, ..times }.widen(margin);
             let [from_now, from_exit] = [from_now, from_exit].map(|w| padded(w).rounded_out());
             Forecast { from_now, from_exit }
         };
-        let inferred = || range(|found| Window::point(found.run)).widen(0.25).rounded_out();
+        let inferred = || range(|found| Range::point(found.run)).widen(0.25).rounded_out();
         let delays = || sample.iter().map(|(_, found)| found.delay);
         let delay = commonest(delays())?;
         let late = hypothesis.onset == Onset::Late && self.constraints.is_dated();
+        let has_times = self.constraints.measured.is_some() || self.constraints.is_dated();
         Some(Reading {
             kind: self.settled.unwrap_or(hypothesis.kind()),
             weight,
@@ -122,10 +124,13 @@ impl Summariser<'_> {
             cap: self.caps(sample)?,
             next_restart: forecast(|found| found.next, 1),
             target: (self.further > 0).then(|| forecast(|found| found.target, self.further)),
-            period: range(|found| Window::point(found.period)).rounded_out(),
+            period: range(|found| Range::point(found.period)).rounded_out(),
             setup: self.setup(hypothesis, typical),
             kubelet_restarted: hypothesis.onset == Onset::KubeletRestart,
             runs_vary: hypothesis.runs_vary,
+            is_slow: false,
+            has_times,
+            is_guess: !has_times && self.evidence.latest.shown == ObservedState::Running,
         })
     }
 
@@ -159,7 +164,7 @@ impl Summariser<'_> {
             typical.run,
             |runs| {
                 let last = self.evidence.runs.last().map(|run| run.as_secs_f64());
-                last.unwrap_or(Window::from(runs).middle())
+                last.unwrap_or(Range::from(runs).middle())
             },
         );
         let mut setup = hypothesis.model.setup(run.round(), 0.0, self.kubelet);
@@ -187,19 +192,19 @@ impl Summariser<'_> {
 
 impl Match {
     /// A time from the exit to a restart, allowing for each run that must end before it.
-    fn varied(&self, time: f64, restarts: u32) -> Window {
+    fn varied(&self, time: f64, restarts: u32) -> Range {
         let runs = restarts.saturating_sub(self.will_wait.is_none().into());
         let doubt = self.variation * f64::from(runs).sqrt();
-        let mut times = Window::point(time).widen(doubt);
+        let mut times = Range::point(time).widen(doubt);
         // No run is shorter than nothing.
         times.low = times.low.max(time - self.run * f64::from(runs));
         times
     }
 
     /// The same from now. Whenever the run under way ends, its wait is still to come.
-    fn counted_from_now(&self, time: f64, restarts: u32) -> Window {
+    fn counted_from_now(&self, time: f64, restarts: u32) -> Range {
         let times = self.varied(time, restarts) - self.ago;
         let low = self.will_wait.map_or(times.low, |wait| times.low.max(wait));
-        Window::new(low, times.high.max(low))
+        Range::new(low, times.high.max(low))
     }
 }

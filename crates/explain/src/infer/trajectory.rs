@@ -11,7 +11,7 @@ use crashloop_kernel::{
 };
 
 use super::ObservedState;
-use super::window::Window;
+use super::range::Range;
 
 /// Restarts simulated for each container, beyond those that take its delay to the cap.
 const STEADY_RESTARTS: usize = 20;
@@ -33,7 +33,7 @@ pub(super) struct Stage {
     /// How many containers are not running.
     pub down: u32,
     /// The ages at which it begins and ends.
-    pub lasts: Window,
+    pub lasts: Range,
     /// The age at the exit that "ago" counts from.
     pub counted_exit: f64,
     pub newest_exit: f64,
@@ -139,7 +139,7 @@ impl Trajectory {
         records.unwrap_or_default().iter().map(move |record| Stage {
             shown: record.shown,
             down: record.down.into(),
-            lasts: Window::new(record.lasts.0.into(), record.lasts.1.into()) + shift,
+            lasts: Range::new(record.lasts.0.into(), record.lasts.1.into()) + shift,
             counted_exit: f64::from(record.counted_exit) + shift,
             newest_exit: f64::from(record.newest_exit) + shift,
         })

@@ -1,9 +1,9 @@
 //! What several rows of one pod say that one cannot.
 
-use super::constraints::RowConstraint;
 use super::priors::ODD_ROW;
+use super::range::Range;
+use super::row_constraint::RowConstraint;
 use super::trajectory::Trajectory;
-use super::window::Window;
 use super::{Evidence, Interval, Observation, ObservedState};
 
 /// A run is measured only from times that are printed at least this finely.
@@ -44,8 +44,8 @@ pub(super) fn runs(observations: &[&Observation]) -> Vec<Interval> {
 
 fn run_between(start: &Observation, end: &Observation) -> Option<Interval> {
     let (ago, age) = (
-        |row: &Observation| row.ago.map(Window::from),
-        |row: &Observation| row.age.map(Window::from),
+        |row: &Observation| row.ago.map(Range::from),
+        |row: &Observation| row.age.map(Range::from),
     );
     let elapsed = || Some(age(end)? - age(start)?);
     let restarts = end.restarts?.checked_sub(start.restarts?)?;
@@ -58,7 +58,7 @@ fn run_between(start: &Observation, end: &Observation) -> Option<Interval> {
         | (ObservedState::Running, ObservedState::Running, 1) => elapsed()? - ago(end)?,
         _ => return None,
     };
-    let middle = Window::point(run.middle().round()).rounded_out();
+    let middle = Range::point(run.middle().round()).rounded_out();
     (run.width() <= FINE && run.high > 0.0).then_some(middle)
 }
 
@@ -82,9 +82,9 @@ pub(super) fn likelihood<'a>(
 fn step(before: RowConstraint, after: RowConstraint, pod: &Trajectory) -> f64 {
     let tolerance = 4.0 + 0.15 * pod.run;
     let ages = |row: RowConstraint| {
-        let loose = row.ago.map_or(Window::ANY, |ago| ago.widen(tolerance));
+        let loose = row.ago.map_or(Range::ANY, |ago| ago.widen(tolerance));
         let windows = row.windows(pod);
-        windows.filter_map(|seen| Some(seen.ago.overlap(loose)? + seen.exit)).reduce(Window::hull)
+        windows.filter_map(|seen| Some(seen.ago.overlap(loose)? + seen.exit)).reduce(Range::hull)
     };
     let Some((then, now)) = ages(before).zip(ages(after)) else { return 0.0 };
     let Some((age_then, age_now)) = before.age.zip(after.age) else { return 1.0 };

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::clean::Line;
 
 /// Keys that only pods, their events, Jobs and nodes have.
-const SIGNS: [&str; 9] = [
+const SIGNS: [&str; 10] = [
     "restartCount",
     "phase:",
     "\"phase\"",
@@ -13,6 +13,7 @@ const SIGNS: [&str; 9] = [
     "exitCode",
     "waiting",
     "involvedObject",
+    "regarding",
     "backoffLimit",
     "kubeletVersion",
 ];

@@ -80,8 +80,8 @@ impl<'t> Line<'t> {
     pub(super) fn entry(&self) -> Option<(&str, &str)> {
         let trim = |c: char| c.is_whitespace() || MARKS.contains(&c) || is_drawing(c);
         let (key, value) = self.text.split_once(':')?;
-        // A diff or a list puts its mark in front.
-        let key = key.trim_matches(trim).trim_start_matches(['+', '-']);
+        // A diff, a list or a comment puts its mark in front.
+        let key = key.trim_matches(trim).trim_start_matches(['+', '-', '#']);
         Some((key.trim_matches(trim), value.trim_matches(trim)))
     }
 }

@@ -26,7 +26,7 @@ pub struct Contents {
 }
 
 /// A line that looks like a pod, but cannot be read safely.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Unreadable {
     /// Its number, counted from 1.

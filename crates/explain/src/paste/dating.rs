@@ -2,17 +2,15 @@
 
 use crashloop_kernel::Span;
 
-use super::{Event, EventKind, Moment, Pod, Printed, Timestamp};
+use super::{Between, Event, EventKind, Moment, Pod, Printed, Timestamp};
 
 /// The kubelet turns to a new pod's first image within this time, unless a volume holds it up.
 const FIRST_PULL: Span = Span::from_secs(5);
 
-type Bounds = (Timestamp, Timestamp);
-
 /// The earliest and the latest moment at which the ages in a pod's events were printed.
-pub(super) fn described(pod: &Pod) -> Option<Bounds> {
+pub(super) fn described(pod: &Pod) -> Option<Between> {
     let newest = pod.newest_timestamp();
-    let is_possible = |&(_, latest): &Bounds| Some(latest) >= newest;
+    let is_possible = |between: &Between| Some(between.high) >= newest;
     let known = pod.events.iter().filter_map(|event| {
         Some(after(happened(pod, event)?, event.last?.ago()?, Span::ZERO)?).filter(is_possible)
     });
@@ -35,20 +33,18 @@ fn happened(pod: &Pod, event: &Event) -> Option<Timestamp> {
 }
 
 /// The Scheduled event expires after an hour, but one that keeps recurring keeps its first time.
-fn by_first_pull(pod: &Pod) -> Option<Bounds> {
+fn by_first_pull(pod: &Pod) -> Option<Between> {
     let has_init = pod.containers.iter().any(|container| container.is_finished_init());
     let pulls = pod.events.iter().filter(|event| event.kind == EventKind::Pulled && !has_init);
     let ages = pulls.filter_map(|event| event.first.and_then(Moment::ago));
     after(pod.created?, ages.max_by_key(|age| age.value)?, FIRST_PULL)
 }
 
-fn after(happened: Timestamp, age: Printed, slack: Span) -> Option<Bounds> {
-    happened.after(age.value).zip(happened.after(age.value + age.step + slack))
+fn after(happened: Timestamp, age: Printed, slack: Span) -> Option<Between> {
+    Between::at(happened).after(age.value, age.value + age.step + slack)
 }
 
 /// What both allow, or else the narrower.
-fn narrowed(a: Bounds, b: Bounds) -> Bounds {
-    let both = (a.0.max(b.0), a.1.min(b.1));
-    let width = |&(earliest, latest): &Bounds| latest.since(earliest);
-    if both.0 < both.1 { both } else { std::cmp::min_by_key(a, b, width) }
+fn narrowed(a: Between, b: Between) -> Between {
+    a.overlap(b).unwrap_or(std::cmp::min_by_key(a, b, |between| between.width()))
 }

@@ -1,11 +1,16 @@
 //! `kubectl describe` of a pod or a Job, old or new, whole or cut. Indentation is often lost, so it plays no part.
 
-use crashloop_kernel::{Probe, ProbeKind, Role, Span};
+use crashloop_kernel::{Exit, Probe, ProbeKind, Role, Span};
 
 use super::clean::Line;
-use super::event_line::Message;
+use super::event_line::EventLine;
 use super::roster::Roster;
-use super::{ContainerDetail, JobDetail, Owner, Pod, Run, State, Status, Timestamp};
+use super::{
+    Activity, ContainerDetail, Event, JobDetail, Origin, Owner, Pod, Run, State, Status, Timestamp,
+};
+
+/// The kubelet keeps this many lines of a log as a termination message.
+const MOST_MESSAGE_LINES: usize = 80;
 
 /// Where in a description the reader is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,11 +36,23 @@ pub(super) struct Reader {
     is_job: bool,
     /// Whether prose, a command or a table has come since the last line of a status.
     interrupted: bool,
+    /// How many more lines may be part of a termination message.
+    message_lines: usize,
 }
 
 impl Reader {
     pub(super) fn read(&mut self, line: &Line<'_>, next: Option<&Line<'_>>, roster: &mut Roster) {
+        if self.is_in_message(line) {
+            self.message_lines -= 1;
+            return self.message(line, &line.text);
+        }
+        self.message_lines = 0;
         self.interrupted |= is_prose(line);
+        if let Some((namespace, name)) = k9s_title(&line.text) {
+            self.finish(roster);
+            self.pod(line).namespace = Some(namespace.to_owned());
+            self.pod(line).name = Some(name.to_owned());
+        }
         let Some((key, value)) = line.entry() else { return };
         if self.is_over(key) {
             self.finish(roster);
@@ -78,6 +95,30 @@ impl Reader {
             ("Controlled By" | "Controllers", Place::Top) => {
                 let owner = word.split_once('/').map(|(kind, name)| Owner::new(kind, name));
                 self.pod(line).owner = owner;
+            }
+            // The line with the state was left out.
+            ("Reason", Place::Top)
+                if self.pod.as_ref().is_none_or(|pod| pod.phase.is_none())
+                    && begins_a_state(word) =>
+            {
+                let is_waiting = Status::new(word).activity() == Activity::BackingOff;
+                self.read_plain(
+                    line,
+                    if is_waiting { "State" } else { "Last State" },
+                    if is_waiting { "Waiting" } else { "Terminated" },
+                );
+                self.reason(line, Status::new(word));
+            }
+            ("Exit Code", Place::Top) => {
+                self.read_plain(line, "Last State", "Terminated");
+                self.read_plain(line, key, value);
+            }
+            ("Message", Place::State | Place::LastState) => {
+                self.message(line, value);
+                let is_apps_own = self
+                    .run(line)
+                    .is_some_and(|run| run.code.is_none() && run.exit() != Some(Exit::StartError));
+                self.message_lines = if is_apps_own { MOST_MESSAGE_LINES } else { 0 };
             }
             ("Status" | "Reason", Place::Top) if self.pod.is_some() => {
                 self.pod(line).phase = Some(Status::new(word));
@@ -135,12 +176,41 @@ impl Reader {
     /// Notes a line that is no part of a description.
     pub(super) fn interrupt(&mut self) {
         self.interrupted = true;
+        self.message_lines = 0;
     }
 
     /// Whether a command can stand here. Among a container's arguments, "get" is not kubectl's.
     pub(super) fn may_end(&self) -> bool {
         let container = self.pod.as_ref().and_then(|pod| pod.containers.last());
         container.is_none_or(ContainerDetail::has_status) || self.place == Place::Noise
+    }
+
+    /// Whether a line goes on with a termination message, which may be the end of the app's log.
+    fn is_in_message(&self, line: &Line<'_>) -> bool {
+        let follows = |key| matches!(key, "Started" | "Finished" | "Ready" | "Restart Count");
+        self.message_lines > 0
+            && !is_field(line)
+            && !line.entry().is_some_and(|(key, _)| follows(key))
+    }
+
+    /// Takes a line of the current state's message.
+    fn message(&mut self, line: &Line<'_>, text: &str) {
+        let container = self.container(line, |_| false).spec.name.clone();
+        let reason = match self.run(line) {
+            Some(run) => run.reason.clone(),
+            None => self.container(line, |_| false).status(),
+        };
+        let reason = reason.as_ref().map_or("", Status::reason);
+        self.pod(line).events.extend(Event::of_status(&container, reason, text));
+    }
+
+    /// Whether a line is among a container's arguments or variables, which can say anything.
+    pub(super) fn is_in_spec(&self, line: &Line<'_>) -> bool {
+        let is_setting =
+            || line.entry().is_some_and(|(key, _)| key.contains('_') && !key.contains(' '));
+        !self.may_end()
+            || self.message_lines > 0
+            || (self.place == Place::Noise && (line.indent() > 3 || is_setting()))
     }
 
     /// Whether `key` begins another piece, as in "before" and "after", and not another container.
@@ -162,18 +232,27 @@ impl Reader {
     }
 
     /// Takes an event, as one of the pod being described unless it names another.
-    pub(super) fn take(&mut self, line: &Line<'_>, message: Message<'_>, roster: &mut Roster) {
+    pub(super) fn take(&mut self, line: &Line<'_>, mut found: EventLine<'_>, roster: &mut Roster) {
+        let is_status = line.entry().is_some_and(|(key, _)| key == "Message");
         let own = self.pod.as_ref().and_then(|pod| pod.name.as_deref());
-        let names_another = message.pod.zip(own).is_some_and(|(about, own)| about != own);
-        if message.stands_alone {
-            return roster.add_message(line.number, message);
+        let names_another = found.pod.zip(own).is_some_and(|(about, own)| about != own);
+        if found.event.kind.is_of_a_job() && self.is_job && !found.stands_alone {
+            return self.job.events.push(found.event);
+        } else if found.event.kind.is_of_a_job() || (found.stands_alone && !is_status) {
+            return roster.add_event(line.number, found);
         } else if names_another {
             self.finish(roster);
         }
+        if let Some(message) = found.event.message.as_mut().filter(|_| is_status) {
+            message.origin = Origin::Status;
+            let current = self.pod.as_ref().and_then(|pod| pod.containers.last());
+            found.event.container =
+                current.map(|one| one.spec.name.clone()).filter(|name| !name.is_empty());
+        }
         let pod = self.pod(line);
-        pod.name = pod.name.take().or(message.pod.map(str::to_owned));
-        pod.namespace = pod.namespace.take().or(message.namespace.map(str::to_owned));
-        pod.events.push(message.event);
+        pod.name = pod.name.take().or(found.pod.map(str::to_owned));
+        pod.namespace = pod.namespace.take().or(found.namespace.map(str::to_owned));
+        pod.events.push(found.event);
     }
 
     /// Hands over the pod or the Job being described.
@@ -182,8 +261,8 @@ impl Reader {
             return;
         };
         if is_job {
-            let Pod { name, namespace, line, created: started, events, .. } = pod;
-            return roster.add_job(JobDetail { name, namespace, line, started, events, ..job });
+            let Pod { name, namespace, created: started, .. } = pod;
+            return roster.add_job(JobDetail { name, namespace, started, ..job });
         }
         if !pod.containers.iter().any(ContainerDetail::has_status) {
             pod.containers.clear();
@@ -266,6 +345,23 @@ impl Reader {
             *self.container(line, |_| false).spec.probe_mut(kind) = Some(probe);
         }
     }
+}
+
+/// Whether a line is one that only a description has.
+pub(super) fn is_field(line: &Line<'_>) -> bool {
+    let keys =
+        ["Name", "Namespace", "State", "Last State", "Reason", "Message", "Exit Code", "Events"];
+    line.entry().is_some_and(|(key, _)| keys.contains(&key))
+}
+
+/// The namespace and the name in `Describe(shop/cart-0)`.
+fn k9s_title(text: &str) -> Option<(&str, &str)> {
+    text.split_once("Describe(")?.1.split_once(')')?.0.split_once('/')
+}
+
+/// Whether a reason is a container's, and never a pod's.
+fn begins_a_state(reason: &str) -> bool {
+    matches!(reason, "CrashLoopBackOff" | "OOMKilled" | "Error" | "StartError")
 }
 
 fn is_container(name: &str, next_key: &str) -> bool {

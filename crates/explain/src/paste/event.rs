@@ -2,6 +2,8 @@
 
 use crashloop_kernel::{ProbeKind, Span};
 
+use crate::meanings::{CauseKind, Gravity, Meaning, excerpt};
+
 use super::{Printed, Timestamp};
 
 /// An event, or a line of the kubelet's log.
@@ -18,6 +20,53 @@ pub struct Event {
     pub first: Option<Moment>,
     /// When it last happened.
     pub last: Option<Moment>,
+    /// What it says of why.
+    pub message: Option<Message>,
+}
+
+/// The paste's own words on what went wrong.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Message {
+    /// What they are about.
+    pub kind: CauseKind,
+    /// Where they stand.
+    pub origin: Origin,
+    /// The words, cut if they are very many. They may hold control characters.
+    pub text: String,
+}
+
+/// Where a message stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// In an event.
+    Event,
+    /// In the status of the pod or of a container.
+    Status,
+    /// In the kubelet's log.
+    Kubelet,
+    /// In the output of `kubectl logs`.
+    Log,
+    /// On a line by itself.
+    Loose,
+}
+
+impl Message {
+    /// No more of a message is kept than this many characters.
+    const LONGEST: usize = 2000;
+
+    pub(super) fn new(kind: CauseKind, origin: Origin, text: &str) -> Self {
+        Self { kind, origin, text: text.trim().chars().take(Self::LONGEST).collect() }
+    }
+
+    /// What it mostly means.
+    pub(crate) fn meaning(&self) -> Option<&'static Meaning> {
+        Meaning::of(self.kind, &self.text)
+    }
+
+    /// The part that matters.
+    pub(crate) fn excerpt(&self) -> String {
+        excerpt(&self.text, self.kind == CauseKind::Log, self.meaning())
+    }
 }
 
 /// The events that bear on restarts.
@@ -46,6 +95,8 @@ pub enum EventKind {
     PodCreated,
     /// A Job used up its `backoffLimit`, or its deadline.
     JobFailed,
+    /// Nothing that bears on the times, but it has a message.
+    Other,
 }
 
 /// When an event happened, as the paste gives it.
@@ -58,16 +109,55 @@ pub enum Moment {
 }
 
 impl EventKind {
-    /// Whether it shows, with nothing else, that a pod is in trouble.
-    pub(super) fn is_trouble(self) -> bool {
-        !matches!(
-            self,
-            Self::Scheduled | Self::Pulled | Self::Started | Self::PodCreated | Self::JobFailed
-        )
+    /// Whether it is about a Job, and not about a pod.
+    pub(super) fn is_of_a_job(self) -> bool {
+        matches!(self, Self::PodCreated | Self::JobFailed)
     }
 }
 
 impl Event {
+    /// A message with no time.
+    pub(crate) fn saying(kind: CauseKind, origin: Origin, text: &str) -> Self {
+        let message = Some(Message::new(kind, origin, text));
+        Self {
+            kind: EventKind::Other,
+            container: None,
+            count: None,
+            first: None,
+            last: None,
+            message,
+        }
+    }
+
+    /// The message in a status that has this reason, unless it only states a back-off.
+    pub(super) fn of_status(container: &str, reason: &str, text: &str) -> Option<Self> {
+        let kind =
+            CauseKind::of_reason(reason).or(CauseKind::of_message(text).map(|(kind, _)| kind));
+        let text = if kind.is_some() {
+            text
+        } else {
+            text.lines().max_by_key(|line| Gravity::of(line))?
+        };
+        let event = Self::saying(kind.unwrap_or(CauseKind::Log), Origin::Status, text);
+        let container = Some(container.to_owned()).filter(|name| !name.is_empty());
+        let says_why = !text.trim().is_empty() && reason != "CrashLoopBackOff";
+        says_why.then_some(Self { container, ..event })
+    }
+
+    /// Whether it says why a container cannot be created.
+    pub(crate) fn blocks_creation(&self) -> bool {
+        self.message.as_ref().is_some_and(|message| message.kind.blocks_creation())
+    }
+
+    /// Whether it shows, with nothing else, that a pod is in trouble.
+    pub(super) fn is_trouble(&self) -> bool {
+        match self.kind {
+            EventKind::Scheduled | EventKind::Pulled | EventKind::Started => false,
+            EventKind::Other => self.message.as_ref().and_then(Message::meaning).is_some(),
+            kind => !kind.is_of_a_job(),
+        }
+    }
+
     /// Whether it names this container, or none.
     pub fn may_be_about(&self, container: &str) -> bool {
         container.is_empty() || self.container.as_ref().is_none_or(|name| name == container)

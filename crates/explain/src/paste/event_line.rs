@@ -3,35 +3,103 @@
 use crashloop_kernel::{ProbeKind, Span};
 
 use super::printed::is_number;
-use super::{Event, EventKind, Moment, Printed};
+use super::{Event, EventKind, Message, Moment, Origin, Printed};
+use crate::meanings::CauseKind;
 
 /// An event's times stand among this many words at the start of its line.
 const LEADING_WORDS: usize = 6;
 
-/// An event, and the pod that its line names.
+/// An event, and the pod or the Job that its line names.
 #[derive(Debug)]
-pub(super) struct Message<'w> {
+pub(super) struct EventLine<'w> {
     pub event: Event,
     pub namespace: Option<&'w str>,
     pub pod: Option<&'w str>,
+    pub job: Option<&'w str>,
     /// Whether it is from a list about many pods, so that it says nothing about the lines near it.
     pub stands_alone: bool,
 }
 
-/// The event in a line, if it is one that matters.
-pub(super) fn parse<'w>(words: &[&'w str]) -> Option<Message<'w>> {
+/// The event in a line, if it is one that matters. An app's log may use the same words, so there a
+/// line must also have an event's type.
+pub(super) fn parse<'w>(text: &str, words: &[&'w str], is_in_log: bool) -> Option<EventLine<'w>> {
     let words = Words(words);
-    let kind = words.kind()?;
+    let is_typed = words.has(&["Warning"]) || words.has(&["Normal"]);
+    let is_logged = words.is_logged();
+    let origin = match () {
+        () if is_typed => Origin::Event,
+        () if is_logged => Origin::Kubelet,
+        () => Origin::Loose,
+    };
+    // An app's log names its source files too, but not a pod as the kubelet does.
+    let is_an_apps = !is_typed && (is_in_log || is_logged) && words.mentioned_pod().is_none();
+    let message = message(text, origin).filter(|_| !is_an_apps);
+    let kind = match (words.kind(), message.as_ref().map(|message| message.kind)) {
+        (Some(EventKind::JobFailed), Some(CauseKind::Eviction)) => EventKind::Other,
+        (Some(kind), _) => kind,
+        (None, Some(CauseKind::Sandbox)) => EventKind::SandboxChanged,
+        (None, kind) => kind.map(|_| EventKind::Other)?,
+    };
+    let message = match kind {
+        // The reason is all that a Job's event says.
+        EventKind::JobFailed => (words.after(&["Warning"]))
+            .map(|reason| Message::new(CauseKind::Exit, Origin::Event, reason)),
+        // These only say that something else has gone wrong.
+        EventKind::PullFailed => message.filter(|message| message.kind == CauseKind::Pull),
+        EventKind::BackOff(_) | EventKind::ProbeKill(_) => None,
+        _ => message,
+    };
     let (count, first, last) = words.times();
     let container = words.container().map(str::to_owned);
-    let (object, is_logged) = (words.object(), words.is_logged());
-    let mentioned = words.mentioned_pod();
-    Some(Message {
-        event: Event { kind, container, count, first, last },
+    let (object, mentioned) = (words.object(), words.mentioned_pod());
+    let made = words.after(&["Created", "pod:"]).and_then(|pod| Some(pod.rsplit_once('-')?.0));
+    Some(EventLine {
+        event: Event { kind, container, count, first, last, message },
         namespace: mentioned.and_then(|(namespace, _)| namespace).or(object.and_then(|o| o.0)),
         pod: object.or(mentioned).map(|(_, pod)| pod),
-        stands_alone: object.is_some() || is_logged,
+        job: words.job().or(made),
+        stands_alone: object.is_some() || is_logged || words.job().is_some(),
     })
+}
+
+/// What a line says of why, without the columns before that.
+fn message(text: &str, origin: Origin) -> Option<Message> {
+    let text = text.replace('\\', "").replace("**", "");
+    let (kind, opening) = CauseKind::of_message(&text).filter(|_| !text.contains("PreStop"))?;
+    let words: Vec<&str> =
+        text.split_whitespace().filter(|word| !matches!(*word, "|" | "│")).collect();
+    let before = text[..opening].split_whitespace().count();
+    // The phrase may be the event's reason, and then more columns follow it.
+    let reason =
+        words.iter().position(|word| matches!(*word, "Warning" | "Normal")).map(|at| at + 1);
+    let columns = match reason {
+        Some(reason) if before <= reason + 1 => {
+            reason + 1 + words.iter().skip(reason + 1).take_while(|word| is_column(word)).count()
+        }
+        _ => before,
+    };
+    let last_column = |(at, word): (usize, &&str)| match *word {
+        "Warning" | "Normal" | "kubelet," => Some(at + 1),
+        _ => is_column(word).then_some(at),
+    };
+    let start = words.iter().enumerate().take(columns).filter_map(last_column).max();
+    let rest = words.get(start.map_or(0, |at| at + 1)..).filter(|rest| !rest.is_empty());
+    let text = rest.unwrap_or(&words).join(" ");
+    let text = text.split(" pod=\"").next().unwrap_or_default();
+    let text = text.split_once("err=").map_or(text, |(_, error)| error);
+    let unquoted = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
+    Some(Message::new(kind, origin, unquoted.unwrap_or(text)))
+}
+
+/// Whether a word is an event's age, its source or its object, or ends the head of a log line.
+fn is_column(word: &str) -> bool {
+    matches!(
+        word,
+        "kubelet" | "kubelet," | "over" | "<unknown>" | "<invalid>" | "Message:" | "message:"
+    ) || ["(x", "pod/", "Pod/", "spec."].iter().any(|start| word.starts_with(start))
+        || ["-scheduler", "-controller"].iter().any(|end| word.ends_with(end))
+        || (word.contains(".go:") && word.ends_with(']'))
+        || Printed::from_cell(word.trim_end_matches(')')).is_some()
 }
 
 /// The delay in `back-off 5m0s restarting failed container`.
@@ -115,7 +183,7 @@ impl<'w> Words<'_, 'w> {
             EventKind::Started
         } else if has(&["Normal", "Pulling"]) || has(&["Normal", "Pulled"]) {
             EventKind::Pulled
-        } else if has(&["SuccessfulCreate"]) && has(&["job-controller"]) {
+        } else if has(&["SuccessfulCreate"]) && (has(&["job-controller"]) || self.job().is_some()) {
             EventKind::PodCreated
         } else if has(&["Warning", "BackoffLimitExceeded"]) || has(&["Warning", "DeadlineExceeded"])
         {
@@ -168,6 +236,11 @@ impl<'w> Words<'_, 'w> {
         let is_namespaced = self.0.get(1).is_some_and(|age| Printed::from_cell(age).is_some())
             && Printed::from_cell(self.0[0]).is_none();
         Some((name(self.0[0]).filter(|_| is_namespaced), pod))
+    }
+
+    /// The Job in the OBJECT column.
+    fn job(self) -> Option<&'w str> {
+        self.value("job/").or(self.value("Job/"))
     }
 
     fn is_old_list(self) -> bool {

@@ -4,7 +4,10 @@
 use crashloop_kernel::Role;
 
 use super::clean::Line;
-use super::{ContainerDetail, Pod, Run, State, Status, Timestamp, event_line};
+use super::{ContainerDetail, Event, Pod, Run, State, Status, Timestamp, event_line};
+
+/// A message is folded over no more lines than this.
+const MOST_FOLDS: usize = 12;
 
 /// The pod in some lines, if they hold a container's status.
 pub(super) fn read(lines: &[Line<'_>]) -> Option<Pod> {
@@ -33,6 +36,7 @@ pub(super) fn read(lines: &[Line<'_>]) -> Option<Pod> {
         name.clone_into(&mut only.spec.name);
     }
     let full = event_line::full_name(&words);
+    let events = messages_of(lines, &containers);
     let started = entries.iter().find(|&&(key, _)| key == "startTime");
     (!containers.is_empty()).then(|| Pod {
         namespace: full.map(|(namespace, _)| namespace.to_owned()),
@@ -40,8 +44,57 @@ pub(super) fn read(lines: &[Line<'_>]) -> Option<Pod> {
         line: lines[0].number,
         created: started.and_then(|&(_, value)| time(value)),
         containers,
+        events,
+        phase: entries
+            .iter()
+            .find(|&&(key, _)| key == "phase")
+            .map(|&(_, phase)| Status::new(phase)),
         ..Pod::default()
     })
+}
+
+/// The messages of the statuses. One may be folded over several lines, up to the next key.
+fn messages_of(lines: &[Line<'_>], containers: &[ContainerDetail]) -> Vec<Event> {
+    let is_key = |line: &&Line<'_>| {
+        entries(&line.text).next().is_some_and(|(key, _)| {
+            matches!(
+                key,
+                "reason" | "startedAt" | "name" | "ready" | "state" | "exitCode" | "message"
+            )
+        })
+    };
+    let name = match containers {
+        [only] => only.spec.name.as_str(),
+        _ => "",
+    };
+    let message = |(at, line): (usize, &Line<'_>)| {
+        let (_, first) = line.text.split_once("message").filter(|_| is_key(&line))?;
+        let rest = lines[at + 1..]
+            .iter()
+            .take(MOST_FOLDS)
+            .take_while(|next| !is_key(next) && next.indent() > line.indent());
+        let text = rest.fold(first.to_owned(), |text, next| text + " " + next.text.trim());
+        let text = text.trim_matches([':', ' ', '"', '\'', ',']).replace("\\\"", "\"");
+        Event::of_status(name, "", &text).filter(Event::is_trouble)
+    };
+    lines.iter().enumerate().filter_map(message).collect()
+}
+
+/// The memory limit in some lines of a manifest or a description, if they have just one.
+pub(super) fn only_memory_limit(lines: &[Line<'_>]) -> Option<String> {
+    let mut is_in_limits = false;
+    let mut limits =
+        lines.iter().flat_map(|line| entries(&line.text)).filter_map(|(key, value)| {
+            match key {
+                "limits" | "Limits" => is_in_limits = true,
+                "memory" => return std::mem::take(&mut is_in_limits).then_some(value),
+                "cpu" | "ephemeral-storage" => {}
+                _ => is_in_limits = false,
+            }
+            None
+        });
+    let first = limits.next().filter(|limit| limit.starts_with(|c: char| c.is_ascii_digit()))?;
+    limits.all(|other| other == first).then(|| first.to_owned())
 }
 
 /// The `key: value` pairs in a line. JSON may have many.

@@ -1,10 +1,10 @@
 //! What a paste says about a Job.
 
-use crashloop_kernel::{RestartPolicy, Span};
+use crashloop_kernel::Job;
 
 use super::{Event, Timestamp};
 
-/// A Job that was described or dumped. Any part may be missing.
+/// A Job that was described or dumped, or of which there are events. Any part may be missing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct JobDetail {
@@ -12,54 +12,59 @@ pub struct JobDetail {
     pub name: Option<String>,
     /// Its namespace.
     pub namespace: Option<String>,
-    /// The line on which it appears.
-    pub line: usize,
     /// When it started.
     pub started: Option<Timestamp>,
-    /// `backoffLimit`
-    pub backoff_limit: Option<u32>,
-    /// `activeDeadlineSeconds`
-    pub active_deadline: Option<Span>,
-    /// `parallelism`
-    pub parallelism: Option<u32>,
-    /// `completions`
-    pub completions: Option<u32>,
-    /// Its pods' `restartPolicy`.
-    pub restart_policy: Option<RestartPolicy>,
-    /// How many of its pods are running.
+    /// Its spec, with the defaults for what the paste does not show.
+    pub spec: Job,
+    /// Whether the paste shows its `backoffLimit`.
+    pub states_limit: bool,
+    /// `suspend`
+    pub is_suspended: bool,
+    /// How many of its pods are in each state.
+    pub counts: Option<PodCounts>,
+    /// The reason in its Failed condition.
+    pub failure: Option<String>,
+    /// Its events.
+    pub events: Vec<Event>,
+}
+
+/// A Job's pods.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PodCounts {
+    /// How many are running.
     pub active: u32,
     /// How many have succeeded.
     pub succeeded: u32,
     /// How many have failed.
     pub failed: u32,
-    /// Whether a condition says that the Job has failed.
-    pub has_failed: bool,
-    /// Its events.
-    pub events: Vec<Event>,
 }
 
 impl JobDetail {
     /// Takes a line of `kubectl describe job`, and says whether it was the one with the counts.
     pub(super) fn read(&mut self, key: &str, value: &str) -> bool {
         let word = value.split_whitespace().next().unwrap_or_default();
+        let (spec, count) = (&mut self.spec, word.parse().ok());
         match key {
-            "Parallelism" => self.parallelism = word.parse().ok(),
-            "Completions" => self.completions = word.parse().ok(),
-            "Backoff Limit" => self.backoff_limit = word.parse().ok(),
-            "Active Deadline Seconds" => self.active_deadline = word.parse().ok(),
-            // `1 Active (1 Ready) / 0 Succeeded / 3 Failed`, with Running for Active in old versions
-            "Pods Statuses" => {
-                let mut counts = value.split('/').map(|part| {
-                    part.split_whitespace().next().and_then(|count| count.parse().ok())
-                });
-                let mut next = || counts.next().flatten();
-                if let (Some(active), Some(succeeded), Some(failed)) = (next(), next(), next()) {
-                    (self.active, self.succeeded, self.failed) = (active, succeeded, failed);
-                    return true;
-                }
+            "Parallelism" => spec.parallelism = count.unwrap_or(spec.parallelism),
+            "Completions" => spec.completions = count,
+            "Completion Mode" => spec.indexed = word == "Indexed",
+            "Suspend" => self.is_suspended = word == "true",
+            "Backoff Limit" => {
+                spec.backoff_limit = count.unwrap_or(spec.backoff_limit);
+                self.states_limit = count.is_some();
             }
+            "Active Deadline Seconds" => spec.active_deadline = word.parse().ok(),
+            "Pods Statuses" => self.counts = PodCounts::read(value),
             _ => {}
         }
-        false
+        key == "Pods Statuses" && self.counts.is_some()
+    }
+}
+
+impl PodCounts {
+    /// Reads `1 Active (1 Ready) / 0 Succeeded / 3 Failed`, which old versions begin with Running.
+    fn read(text: &str) -> Option<Self> {
+        let mut counts = text.split('/').map(|part| part.split_whitespace().next()?.parse().ok());
+        Some(Self { active: counts.next()??, succeeded: counts.next()??, failed: counts.next()?? })
     }
 }

@@ -1,9 +1,13 @@
 //! Makes one pod of the pieces that are about it.
 
-use super::{Activity, ContainerDetail, EventKind, Pod, Row, State};
+use crashloop_kernel::Span;
+
+use super::{Activity, ContainerDetail, Event, EventKind, Pod, Row, State, name};
 
 /// A description may be taken this many restarts before or after a row of the same pod.
 const DRIFT: u32 = 3;
+/// Events may be listed this long after a row of the same pod.
+const STALE: Span = Span::from_secs(3600);
 
 /// Whether `later` is another pod of the same name, as a StatefulSet makes them.
 pub(super) fn is_replacement(known: &Pod, later: &Pod) -> bool {
@@ -43,6 +47,7 @@ pub(super) fn absorb(pod: &mut Pod, mut piece: Pod) {
     pod.owner = pod.owner.take().or(piece.owner);
     pod.phase = pod.phase.take().or(piece.phase);
     pod.listed_after = pod.listed_after.max(piece.listed_after);
+    pod.node_lag = pod.node_lag.max(piece.node_lag);
     pod.created = pod.created.or(piece.created);
     pod.restart_policy = pod.restart_policy.or(piece.restart_policy);
 }
@@ -65,35 +70,66 @@ fn complete(newer: &mut ContainerDetail, older: ContainerDetail) {
     }
 }
 
-/// The one pod among `pods` that a piece with no name must be about.
-pub(super) fn owner_of(piece: &Pod, pods: &[Pod]) -> Option<usize> {
+/// Whether `later` cannot be a row of the same pod: a count never falls while the pod grows older.
+pub(super) fn is_other_pod(earlier: &Row, later: &Row) -> bool {
+    let is_older = earlier.age.zip(later.age).is_some_and(|(then, now)| now.value >= then.value);
+    // While STATUS is that of an init container, RESTARTS counts only those.
+    is_older
+        && later.restarts < earlier.restarts
+        && !earlier.status.is_init()
+        && !later.status.is_init()
+}
+
+/// The pods among `pods` that a piece with no name could be about. Of replicas that fail alike, the
+/// first stands for all.
+pub(super) fn owners(piece: &Pod, pods: &[Pod]) -> Vec<usize> {
     let mut candidates: Vec<usize> = (0..pods.len())
         .filter(|&index| !std::ptr::eq(&pods[index], piece) && may_own(&pods[index], piece))
         .collect();
     let row = |pod: &'_ Pod| pod.rows.last().cloned();
-    let signs: [&dyn Fn(&Pod) -> bool; 4] = [
+    // A weak sign, but better than losing a message that says why.
+    let is_named_alike = |pod: &Pod| {
+        let mut containers = piece.events.iter().filter_map(|event| event.container.as_deref());
+        piece.events.iter().any(|event| event.message.is_some())
+            && pod
+                .name
+                .as_ref()
+                .is_some_and(|name| containers.any(|container| name.contains(container)))
+    };
+    let signs: [&dyn Fn(&Pod) -> bool; 6] = [
         &|pod| row(pod).is_some_and(|row| Some(row.restarts) == piece.restarts()),
         &|pod| row(pod).is_none_or(|row| row.restarts > 0 || is_down(&row)),
         &|pod| row(pod).is_none_or(|row| is_pulling(piece) == row.status.is_failed_pull()),
         &|pod| row(pod).is_none_or(|row| is_down(&row)),
+        &|pod| row(pod).is_none_or(|row| has_run(piece) == (row.restarts > 0)),
+        &is_named_alike,
     ];
     for sign in signs {
         if candidates.iter().any(|&index| sign(&pods[index])) {
             candidates.retain(|&index| sign(&pods[index]));
         }
     }
-    candidates.first().copied().filter(|_| candidates.len() == 1)
+    let state = |&index: &usize| {
+        let pod = &pods[index];
+        let row = pod.rows.last().filter(|row| is_down(row))?;
+        Some((&pod.namespace, name::of(pod.name.as_ref()?), row.restarts > 0))
+    };
+    let first = candidates.first().and_then(state).filter(|_| piece.containers.is_empty());
+    if first.is_some() && candidates.iter().all(|index| state(index) == first) {
+        candidates.truncate(1);
+    }
+    candidates
 }
 
 fn may_own(pod: &Pod, piece: &Pod) -> bool {
     let row = pod.rows.last();
     if piece.containers.is_empty() {
         let mut named = piece.events.iter().filter(|event| event.container.is_some());
-        let is_known = |event: &super::Event| {
+        let is_known = |event: &Event| {
             pod.containers.iter().any(|container| event.may_be_about(&container.spec.name))
         };
         return match pod.containers[..] {
-            [] => row.is_some(),
+            [] => row.is_some_and(|row| !was_up_during(row, piece)),
             _ => named.all(is_known),
         };
     }
@@ -106,6 +142,19 @@ fn may_own(pod: &Pod, piece: &Pod) -> bool {
         Some(count) => count.abs_diff(row.restarts) <= DRIFT.max(count / 4),
         None => !has_exited || row.restarts > 0 || is_down(row),
     }
+}
+
+/// Whether a row shows a pod that has stayed up since long before the piece's newest kill.
+fn was_up_during(row: &Row, piece: &Pod) -> bool {
+    let kills = piece.events.iter().filter(|event| matches!(event.kind, EventKind::ProbeKill(_)));
+    let killed = kills.filter_map(|kill| kill.last?.ago()).map(|age| age.value + age.step).min();
+    !is_down(row) && row.ago.zip(killed).is_some_and(|(ago, killed)| ago.value > killed + STALE)
+}
+
+/// Whether a piece shows that a container has run, or only what keeps it from being created.
+fn has_run(piece: &Pod) -> bool {
+    let newest = piece.events.iter().rev().find(|event| event.is_trouble());
+    !newest.is_some_and(Event::blocks_creation)
 }
 
 fn is_down(row: &Row) -> bool {

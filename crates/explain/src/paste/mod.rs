@@ -9,6 +9,7 @@
 //! ```
 
 mod blocks;
+mod breaks;
 mod clean;
 mod command;
 mod contents;
@@ -20,6 +21,7 @@ mod event_line;
 mod fragment;
 mod job;
 mod join;
+mod log;
 pub(crate) mod name;
 mod object;
 mod pod;
@@ -32,11 +34,12 @@ mod table;
 mod timestamp;
 
 pub use contents::{Contents, Unreadable};
-pub use event::{Event, EventKind, Moment};
-pub use job::JobDetail;
+pub use event::{Event, EventKind, Message, Moment, Origin};
+pub use job::{JobDetail, PodCounts};
+pub use name::bare as bare_name;
 pub use pod::{ContainerDetail, Owner, Pod, Run, State};
 pub use printed::Printed;
 pub use reader::{MOST_ROWS, read};
 pub use row::Row;
 pub use status::{Activity, Status};
-pub use timestamp::{Timestamp, TimestampError};
+pub use timestamp::{Between, Timestamp, TimestampError};

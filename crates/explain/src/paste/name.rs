@@ -36,3 +36,25 @@ pub(crate) fn generator(name: &str) -> Option<&str> {
 fn is_generated(part: &str) -> bool {
     part.chars().all(|c| GENERATED.contains(c))
 }
+
+/// `cart-0` for `pod/cart-0`, as `get all` and `-o name` print it.
+pub fn bare(name: &str) -> &str {
+    ["pod/", "pods/", "po/"].iter().find_map(|kind| name.strip_prefix(kind)).unwrap_or(name)
+}
+
+/// The Job that made a pod, if that is named as a CronJob's are: after the minutes since 1970.
+pub(crate) fn scheduled_job(name: &str) -> Option<&str> {
+    let job = generator(name)?;
+    let (_, minutes) = job.rsplit_once('-')?;
+    // From 2008 to 2046. A Deployment's hash never begins with these digits.
+    minutes
+        .parse()
+        .is_ok_and(|minutes: u32| (20_000_000..40_000_000).contains(&minutes))
+        .then_some(job)
+}
+
+/// `shop/cart-0`
+pub(crate) fn label(namespace: Option<&str>, name: Option<&str>) -> Option<String> {
+    let name = name?;
+    Some(namespace.map_or_else(|| name.to_owned(), |namespace| format!("{namespace}/{name}")))
+}

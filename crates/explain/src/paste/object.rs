@@ -5,11 +5,11 @@ use crashloop_kernel::{Probe, ProbeKind, RestartPolicy, Role, Span};
 use super::clean::Line;
 use super::roster::Roster;
 use super::{
-    ContainerDetail, JobDetail, Moment, Owner, Pod, Run, State, Status, Timestamp, event_line,
-    fragment,
+    ContainerDetail, Event, JobDetail, Moment, Owner, Pod, PodCounts, Run, State, Status,
+    Timestamp, event_line, fragment,
 };
-use crashloop_kube::ReadError;
 use crashloop_kube::yaml::{self, Node};
+use crashloop_kube::{ReadError, manifest};
 
 /// Reads a block of lines, and says whether it was well-formed.
 pub(super) fn read(lines: &[Line<'_>], roster: &mut Roster) -> bool {
@@ -58,12 +58,12 @@ fn add(
     roster: &mut Roster,
 ) -> Result<bool, ReadError> {
     let kubelet = object.at(&["status", "nodeInfo", "kubeletVersion"]).and_then(Node::as_str);
-    if let Some(about) = object.get("involvedObject") {
+    if let Some(about) = object.get("involvedObject").or(object.get("regarding")) {
         add_event(object, about, line, roster);
     } else if let Some(version) = kubelet {
         roster.paste.kubelets.extend(metadata(object, "name").zip(version.parse().ok()));
     } else if object.text("kind") == Some("Job") {
-        job(object)?.into_iter().for_each(|job| roster.add_job(JobDetail { line, ..job }));
+        job(object)?.into_iter().for_each(|job| roster.add_job(job));
     } else if let Some(pod) = pod(object)? {
         pods.push(Pod { line, ..pod });
     } else {
@@ -76,44 +76,56 @@ fn metadata(object: &Node, key: &str) -> Option<String> {
     object.at(&["metadata", key]).and_then(Node::as_str).map(str::to_owned)
 }
 
+/// Takes an event of the core API, or of `events.k8s.io`, which has other names for the same.
 fn add_event(event: &Node, about: &Node, line: usize, roster: &mut Roster) {
+    let either = |core: &str, newer: &str| event.get(core).or(event.get(newer));
+    let note = either("message", "note").and_then(Node::as_str);
+    let is_job = about.text("kind") == Some("Job");
+    let source = if is_job { "job-controller" } else { "kubelet" };
     let texts =
-        [event.text("type"), event.text("reason"), about.text("fieldPath"), event.text("message")];
-    let words: Vec<&str> = texts.into_iter().flatten().flat_map(str::split_whitespace).collect();
-    let Some(mut message) = event_line::parse(&words) else { return };
-    let moment = |path: &[&str]| time(event.at(path)).ok().flatten().map(Moment::At);
-    let repeats = event.get("count").or(event.at(&["series", "count"]));
-    message.event.count = repeats.and_then(|repeats| count(repeats).ok());
-    message.event.first = moment(&["firstTimestamp"]).or(moment(&["eventTime"]));
-    let last = moment(&["lastTimestamp"]).or(moment(&["series", "lastObservedTime"]));
-    message.event.last = last.or(message.event.first);
-    (message.namespace, message.pod) = (about.text("namespace"), about.text("name"));
-    if about.text("kind") == Some("Pod") {
-        roster.add_message(line, message);
+        [event.text("type"), event.text("reason"), about.text("fieldPath"), Some(source), note];
+    let text = texts.into_iter().flatten().collect::<Vec<_>>().join(" ");
+    let words: Vec<&str> = text.split_whitespace().collect();
+    let Some(mut found) = event_line::parse(&text, &words, false) else { return };
+
+    let moment = |node: Option<&Node>| time(node).ok().flatten().map(Moment::At);
+    let repeats = event.at(&["series", "count"]).or(either("count", "deprecatedCount"));
+    let first = moment(either("firstTimestamp", "deprecatedFirstTimestamp"));
+    let last = moment(event.at(&["series", "lastObservedTime"]));
+    let last = last.or(moment(either("lastTimestamp", "deprecatedLastTimestamp")));
+    found.event.count = repeats.and_then(|repeats| count(repeats).ok());
+    found.event.first = first.or(moment(event.get("eventTime")));
+    found.event.last = last.or(found.event.first);
+    found.namespace = about.text("namespace");
+    found.pod = about.text("name");
+    found.job = about.text("name");
+    if about.text("kind") == Some(if found.event.kind.is_of_a_job() { "Job" } else { "Pod" }) {
+        roster.add_event(line, found);
     }
 }
 
 /// A manifest has no status, and so says nothing about what has happened.
 fn job(object: &Node) -> Result<Option<JobDetail>, ReadError> {
     let Some(status) = object.get("status") else { return Ok(None) };
-    let number = |path: &[&str]| object.at(path).map(count).transpose();
+    let pods = |key| Ok::<_, ReadError>(status.get(key).map(count).transpose()?.unwrap_or(0));
     let mut conditions = status.get("conditions").map_or(&[][..], Node::items).iter();
-    let policy = object.at(&["spec", "template", "spec", "restartPolicy"]).and_then(Node::as_str);
-    let deadline = number(&["spec", "activeDeadlineSeconds"])?;
+    let failure =
+        conditions.find(|one| matches!(one.text("type"), Some("Failed" | "FailureTarget")));
+    let stated = |key| object.at(&["spec", key]);
     Ok(Some(JobDetail {
         name: metadata(object, "name"),
         namespace: metadata(object, "namespace"),
         started: time(status.get("startTime"))?,
-        backoff_limit: number(&["spec", "backoffLimit"])?,
-        active_deadline: deadline.map(|seconds| Span::from_secs(seconds.into())),
-        parallelism: number(&["spec", "parallelism"])?,
-        completions: number(&["spec", "completions"])?,
-        restart_policy: policy.and_then(restart_policy),
-        active: number(&["status", "active"])?.unwrap_or(0),
-        succeeded: number(&["status", "succeeded"])?.unwrap_or(0),
-        failed: number(&["status", "failed"])?.unwrap_or(0),
-        has_failed: conditions.any(|c| matches!(c.text("type"), Some("Failed" | "FailureTarget"))),
-        ..JobDetail::default()
+        spec: object.get("spec").map(manifest::job_spec).transpose()?.unwrap_or_default(),
+        states_limit: stated("backoffLimit").or(stated("backoffLimitPerIndex")).is_some(),
+        is_suspended: stated("suspend").and_then(Node::as_bool) == Some(true),
+        counts: Some(PodCounts {
+            active: pods("active")?,
+            succeeded: pods("succeeded")?,
+            failed: pods("failed")?,
+        }),
+        failure: failure.map(|one| one.text("reason").unwrap_or("Failed").to_owned()),
+        events: Vec::new(),
     }))
 }
 
@@ -158,17 +170,38 @@ fn pod(object: &Node) -> Result<Option<Pod>, ReadError> {
         inits.iter().chain(apps).find_map(|status| event_line::full_name(&waiting_words(status)));
     let owner = meta("ownerReferences").and_then(|owners| owners.items().first());
     let owner = owner.and_then(|owner| Some(Owner::new(owner.text("kind")?, owner.text("name")?)));
+    let (created, started) = (time(meta("creationTimestamp"))?, time(status.get("startTime"))?);
+    // Only a static pod can start before the API server has it. The other times are the node's too.
+    let lag = created.zip(started).and_then(|(created, started)| created.since(started));
+    let lag = lag.filter(|_| owner != Some(Owner::Node));
     Ok(Some(Pod {
         name: metadata(object, "name").or(full.map(|(_, name)| name.to_owned())),
         namespace: metadata(object, "namespace").or(full.map(|(space, _)| space.to_owned())),
         node: spec.and_then(|spec| spec.text("nodeName")).map(str::to_owned),
         owner: owner.or(meta("uid").map(|_| Owner::Nobody)),
+        events: messages(status, inits.iter().chain(apps)),
+        node_lag: lag.map_or(0, |lag| lag.as_secs().try_into().unwrap_or(u32::MAX)),
         containers: containers.collect::<Result<_, _>>()?,
-        created: time(meta("creationTimestamp").or(status.get("startTime")))?,
+        created: if lag.is_some() { started } else { created.or(started) },
         phase: phase.or(status.text("reason")).or(status.text("phase")).map(Status::new),
         restart_policy: policy.and_then(restart_policy),
         ..Pod::default()
     }))
+}
+
+/// What a pod's status and those of its containers say of why.
+fn messages<'n>(status: &Node, containers: impl Iterator<Item = &'n Node>) -> Vec<Event> {
+    let message = |container: &str, node: &Node| {
+        Event::of_status(container, node.text("reason").unwrap_or_default(), node.text("message")?)
+    };
+    let conditions = status.get("conditions").map_or(&[][..], Node::items);
+    let of_pod = conditions.iter().chain([status]).filter_map(|node| message("", node));
+    let states = [["lastState", "terminated"], ["state", "terminated"], ["state", "waiting"]];
+    let of_containers = containers.take(Pod::MOST_CONTAINERS).flat_map(|container| {
+        let name = container.text("name").unwrap_or_default();
+        states.into_iter().filter_map(move |path| message(name, container.at(&path)?))
+    });
+    of_pod.filter(Event::is_trouble).chain(of_containers).collect()
 }
 
 /// The words of the message with which a container waits.
@@ -204,6 +237,7 @@ fn container(status: &Node, role: Role, pod: Option<&Node>) -> Result<ContainerD
     for &kind in ProbeKind::ALL {
         *detail.spec.probe_mut(kind) = spec.get(&format!("{kind}Probe")).map(probe).transpose()?;
     }
+    detail.spec.restart_rules = manifest::restart_rules(spec)?;
     detail.probes_known = true;
     let limit = spec.at(&["resources", "limits", "memory"]).and_then(Node::as_str);
     detail.memory_limit = limit.map(str::to_owned);

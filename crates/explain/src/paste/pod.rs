@@ -4,7 +4,7 @@ use crashloop_kernel::{
     Container, Exit, PrintedState, RestartPolicy, Role, Span, Summary, Version,
 };
 
-use super::{Event, Printed, Row, Status, Timestamp};
+use super::{Between, Event, Printed, Row, Status, Timestamp};
 
 /// What a paste says about one pod. Any part may be missing.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,7 +27,7 @@ pub struct Pod {
     /// Its `restartPolicy`.
     pub restart_policy: Option<RestartPolicy>,
     /// The earliest and latest moment at which it was described, by the ages of its events.
-    pub described: Option<(Timestamp, Timestamp)>,
+    pub described: Option<Between>,
     /// Whether an event or a log line says that a restart was refused.
     pub backed_off: bool,
     /// The delay that the last such line states.
@@ -40,6 +40,10 @@ pub struct Pod {
     pub listed_after: Option<Timestamp>,
     /// Its node.
     pub node: Option<String>,
+    /// The kubeconfig's context in the command that printed it.
+    pub context: Option<Box<str>>,
+    /// How far its node's clock is behind the API server's at least, in seconds.
+    pub node_lag: u32,
     /// What controls it, if the paste would have shown that.
     pub owner: Option<Owner>,
 }
@@ -192,7 +196,7 @@ impl ContainerDetail {
         self.spec.role == Role::Init && exit == Some(Exit::SUCCESS)
     }
 
-    pub(super) fn is_running(&self) -> bool {
+    pub(crate) fn is_running(&self) -> bool {
         matches!(self.state, Some(State::Running(_)))
     }
 

@@ -2,8 +2,9 @@
 
 use super::clean::Line;
 use super::command::Command;
+use super::contents::Contents;
 use super::roster::Roster;
-use super::{Contents, blocks, crictl, describe, event_line, object, table};
+use super::{blocks, breaks, crictl, describe, event_line, fragment, log, object, table};
 
 /// Reading stops after this many rows and events: twice the pods of the largest supported cluster.
 pub const MOST_ROWS: usize = 300_000;
@@ -12,18 +13,19 @@ pub const MOST_ROWS: usize = 300_000;
 pub fn read(text: &str) -> Contents {
     let mut roster = Roster::default();
     let mut lines: Vec<Line<'_>> = text.lines().zip(1..).map(Line::new).collect();
+    let memory_limit =
+        text.contains("imits").then(|| fragment::only_memory_limit(&lines)).flatten();
     for block in blocks::find(&lines) {
         if object::read(&lines[block.clone()], &mut roster) {
             lines[block].iter_mut().for_each(Line::clear);
         }
     }
-
-    lines.retain(|line| !line.text.trim().is_empty());
-    lines.dedup_by(|next, line| table::rejoin(line, next));
+    let lines = breaks::mend(lines);
 
     let mut tables = table::Reader::default();
     let mut descriptions = describe::Reader::default();
     let mut containers = crictl::Reader::default();
+    let mut logs = log::Reader::default();
     let mut rows = 0;
     for (index, line) in lines.iter().enumerate() {
         if rows.max(roster.paste.pods.len()) > MOST_ROWS {
@@ -34,17 +36,27 @@ pub fn read(text: &str) -> Contents {
         if tables.read(line, &words, next, &mut roster) || containers.read(line.number, &words) {
             rows += 1;
             descriptions.interrupt();
-        } else if let Some(message) = event_line::parse(&words) {
+            logs.finish(&mut roster);
+        } else if let Some(event) = event_line::parse(&line.text, &words, logs.is_open()) {
             rows += 1;
-            descriptions.take(line, message, &mut roster);
-        } else if let Some(command) = Command::parse(&words).filter(|_| descriptions.may_end()) {
-            roster.note_command(line.number, command.namespace, command.pod);
+            descriptions.take(line, event, &mut roster);
+        } else if let Some(command) = Command::parse(&words)
+            .filter(|command| descriptions.may_end() && (command.is_kubectl || !logs.is_open()))
+        {
+            roster.note_command(line.number, command);
             descriptions.interrupt();
+            logs.begin(command, &mut roster);
         } else {
             descriptions.read(line, next, &mut roster);
+            match describe::is_field(line) {
+                true => logs.finish(&mut roster),
+                false if logs.is_open() || !descriptions.is_in_spec(line) => logs.read(line),
+                false => {}
+            }
         }
     }
     descriptions.finish(&mut roster);
     containers.finish(&mut roster);
-    roster.into_paste()
+    logs.finish(&mut roster);
+    roster.into_contents(memory_limit)
 }

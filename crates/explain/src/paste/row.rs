@@ -143,6 +143,26 @@ impl Anchor {
     }
 }
 
+/// A row of a table with no STATUS column, whose count is at `column`, and the words before that.
+pub(super) fn without_status<'a, 'w>(
+    words: &'a [&'w str],
+    column: usize,
+) -> Option<(&'a [&'w str], Parsed<'w>)> {
+    let (before, [count, after @ ..]) = words.split_at_checked(column)? else { return None };
+    let restarts = count.parse().ok().filter(|_| is_number(count) && column > 0)?;
+    // Another column, or the writer's own note, may have the status all the same.
+    let status =
+        words[1..].iter().map(|word| word.trim_matches(['(', ')'])).find(|word| is_known(word));
+    let (ago, rest) = after.split_at(ago_words(after));
+    let row = Row {
+        ready: before.iter().find_map(|word| ready(word)),
+        ago: ago.first().and_then(|time| Printed::from_cell(time.trim_start_matches('('))),
+        age: rest.first().and_then(|cell| age(cell)),
+        ..Row::new(Status::new(status.unwrap_or_default()), restarts)
+    };
+    Some((before, Parsed { row, final_age: None, glued: None, edited: None, node: None }))
+}
+
 /// The AGE among the cells after RESTARTS, and what was glued to it.
 fn find_age<'w>(
     cells: &[&'w str],

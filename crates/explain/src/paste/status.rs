@@ -7,7 +7,7 @@ use crashloop_kernel::Exit;
 use super::printed::is_number;
 
 /// The statuses that are known by name. Any other word in their place is [`Activity::Other`].
-const KNOWN: [(&str, Activity); 25] = [
+const KNOWN: [(&str, Activity); 26] = [
     ("Running", Activity::Running),
     ("CrashLoopBackOff", Activity::BackingOff),
     ("Error", Activity::Exited),
@@ -30,6 +30,7 @@ const KNOWN: [(&str, Activity); 25] = [
     ("Unknown", Activity::Other),
     ("ErrImagePull", Activity::Other),
     ("ImagePullBackOff", Activity::Other),
+    ("ErrImageNeverPull", Activity::Other),
     ("InvalidImageName", Activity::Other),
     ("CreateContainerError", Activity::Other),
     ("CreateContainerConfigError", Activity::Other),
@@ -75,6 +76,11 @@ impl Status {
             name.eq_ignore_ascii_case(reason) || stump.is_some_and(|stump| name.starts_with(stump))
         });
         Self(format!("{}{}", init.map_or("", |_| "Init:"), known.unwrap_or(reason)))
+    }
+
+    /// Whether the table had no STATUS.
+    pub(crate) fn is_missing(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// Whether it is about an init container.

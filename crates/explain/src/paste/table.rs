@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::Printed;
 use super::clean::Line;
 use super::command::{Command, is_label};
 use super::printed::is_number;
 use super::roster::Roster;
 use super::row::{self, Anchor, Layout, Parsed};
+use super::{Printed, name};
 
 /// What the lines so far have said about the table that is being read.
 #[derive(Debug, Default)]
@@ -23,6 +23,8 @@ pub(super) struct Reader {
 struct Header {
     of_pods: bool,
     namespaced: bool,
+    /// Where RESTARTS is, in a table that has no STATUS.
+    bare_count: Option<usize>,
     /// How many columns stand between NAME and READY.
     extra: usize,
     layout: Layout,
@@ -46,6 +48,19 @@ impl Reader {
             }
         }
         self.note_context(&words[..anchors.first().map_or(words.len(), |anchor| anchor.start)]);
+        if let (true, Some(header)) = (anchors.is_empty(), self.header)
+            && let Some((names, parsed)) =
+                header.bare_count.and_then(|at| row::without_status(words, at))
+        {
+            self.record(
+                line,
+                &names[..names.len().min(1 + usize::from(header.namespaced))],
+                header.namespaced,
+                parsed,
+                roster,
+            );
+            return true;
+        }
         let in_a_table = self.header.is_some_and(|header| header.of_pods);
         if anchors.is_empty()
             && in_a_table
@@ -66,7 +81,8 @@ impl Reader {
             // k9s has a column there that holds only a dot.
             let extra = if has("PF") { 0 } else { extra };
             let (of_pods, namespaced) = (has("RESTART"), has("NAMESPACE"));
-            self.header = Some(Header { of_pods, namespaced, extra, layout });
+            let bare_count = position("RESTARTS").filter(|_| !has("STATUS"));
+            self.header = Some(Header { of_pods, namespaced, bare_count, extra, layout });
             self.seen = HashSet::new();
         } else if let Some(command) = Command::parse(words) {
             *self = Self { namespace: command.namespace.map(str::to_owned), ..Self::default() };
@@ -151,8 +167,11 @@ impl Reader {
             _ => None,
         };
         let name = names.last().map(|name| pod_name(name));
-        let index = roster.find(column.or(self.namespace.as_deref()), name, line.number);
+        let mut index = roster.find(column.or(self.namespace.as_deref()), name, line.number);
         let mut row = parsed.row;
+        if !self.seen.contains(&index) {
+            index = roster.owner_of_row(index, &row, line.number);
+        }
         row.watched = !self.seen.insert(index);
         let pod = roster.pod(index);
         // Most pods have one row, and there may be very many pods.
@@ -165,17 +184,6 @@ impl Reader {
             roster.warn(line.number, message);
         }
     }
-}
-
-/// Adds `next` to `line` if a row was broken between READY and STATUS, and says whether it did.
-pub(super) fn rejoin(line: &mut Line<'_>, next: &Line<'_>) -> bool {
-    let (last, first) =
-        (line.text.split_whitespace().next_back(), next.text.split_whitespace().next());
-    let is_broken = last.and_then(row::ready).is_some() && first.is_some_and(row::is_known);
-    if is_broken {
-        line.text.to_mut().extend([" ", &next.text]);
-    }
-    is_broken
 }
 
 /// Reads the last row of a line, which may go on in the next.
@@ -215,6 +223,5 @@ fn parse_last<'w>(
 /// A name without the `pod/` of `get all`, or the line number of `grep -n`.
 fn pod_name(word: &str) -> &str {
     let numbered = word.split_once(':').filter(|(number, _)| number.parse::<u32>().is_ok());
-    let word = numbered.map_or(word, |(_, name)| name);
-    ["pod/", "pods/", "po/"].iter().find_map(|kind| word.strip_prefix(kind)).unwrap_or(word)
+    name::bare(numbered.map_or(word, |(_, name)| name))
 }

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use crashloop_kernel::Span;
 use jiff::fmt::{rfc2822, strtime, temporal::Pieces};
 use jiff::tz::Offset;
+use serde::{Serialize, Serializer};
 
 /// A moment in whole seconds, and the UTC offset in which it was written.
 ///
@@ -23,6 +24,36 @@ pub struct Timestamp {
     /// Since the start of 1970, and within jiff's range.
     seconds: i64,
     offset: Offset,
+}
+
+/// From the earliest to the latest that a moment can be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Between {
+    /// The earliest.
+    pub low: Timestamp,
+    /// The latest.
+    pub high: Timestamp,
+}
+
+impl Between {
+    pub(crate) fn at(moment: Timestamp) -> Self {
+        Self { low: moment, high: moment }
+    }
+
+    /// From `soonest` after the earliest to `latest` after the latest.
+    pub(crate) fn after(self, soonest: Span, latest: Span) -> Option<Self> {
+        Some(Self { low: self.low.after(soonest)?, high: self.high.after(latest)? })
+    }
+
+    /// What both allow, if anything.
+    pub(crate) fn overlap(self, other: Self) -> Option<Self> {
+        Some(Self { low: self.low.max(other.low), high: self.high.min(other.high) })
+            .filter(|both| both.low < both.high)
+    }
+
+    pub(crate) fn width(self) -> Span {
+        self.high.since(self.low).unwrap_or_default()
+    }
 }
 
 /// Why some text is not a [`Timestamp`].
@@ -48,6 +79,11 @@ impl Timestamp {
     pub fn after(self, span: Span) -> Option<Self> {
         let seconds = self.seconds.checked_add_unsigned(span.as_secs())?;
         Some(Self::from_unix(seconds)?.in_zone_of(self))
+    }
+
+    /// The moment `span` earlier.
+    pub(crate) fn before(self, span: Span) -> Option<Self> {
+        Some(Self::from_unix(self.seconds.checked_sub_unsigned(span.as_secs())?)?.in_zone_of(self))
     }
 
     /// The same moment, written with the offset of `other`.
@@ -120,5 +156,11 @@ impl fmt::Display for Timestamp {
     /// RFC 3339.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}T{}{}", self.date(), self.time(), self.zone().replace("UTC", "Z"))
+    }
+}
+
+impl Serialize for Timestamp {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }

@@ -1,9 +1,15 @@
 //! Findings as sentences, commands, tables and a chart.
 
-pub(crate) mod commands;
+mod commands;
+pub(crate) mod csv;
+mod doubts;
+mod flags;
+pub(crate) mod job;
 pub(crate) mod outlook;
 pub(crate) mod overview;
 pub(crate) mod page;
+pub(crate) mod pod;
 pub(crate) mod timeline;
-pub(crate) mod times;
-pub(crate) mod verdict;
+mod times;
+mod verdict;
+mod why;

@@ -1,40 +1,44 @@
 //! An explanation for people: shared causes first, then one pod in full or many in a line each.
 
-use std::cmp::Reverse;
+use crashloop_analysis::Report;
+use crashloop_analysis::output::{Block, words};
 
+use super::overview;
+use crate::answer::{Cause, ExplainAnswer, PodAnswer};
 use crate::infer::{Kind, Verdict};
-
-use crate::answer::{ExplainAnswer, PodAnswer};
-use crate::findings::finding::urgency;
 use crate::note::ExplainNote;
-use crate::words::overview;
-use crashloop_analysis::output::{Format, markdown, plain, words};
 
 /// No more shared causes than this are written out, and no more Jobs.
 const MOST_GROUPS: usize = 10;
+/// Under a table, no more pods than this have their messages quoted.
+const MOST_QUOTED: usize = 5;
 
-/// The pods that the page shows, worst first.
-pub(crate) fn shown(pods: &[PodAnswer]) -> Vec<&PodAnswer> {
-    let is_shown = |pod: &&PodAnswer| pods.len() == 1 || pod.verdict != Verdict::Quiet;
-    let mut shown: Vec<&PodAnswer> = pods.iter().filter(is_shown).collect();
-    shown.sort_by_key(|pod| (urgency(pod.verdict), Reverse(pod.restarts)));
-    shown
-}
-
-pub(crate) fn page(answer: &ExplainAnswer, assumed: &str, format: Format) -> String {
-    let mut page = Page { is_markdown: format == Format::Markdown, text: String::new() };
+pub(crate) fn blocks(report: &Report<ExplainAnswer>) -> Vec<Block> {
+    let answer = report.answer();
     let causes = answer.shared_causes.iter().map(|cause| &cause.sentences);
-    page.groups(causes, "more groups of pods share a cause");
-    page.groups(answer.jobs.iter().map(|job| &job.sentences), "more Jobs have failed pods");
+    let mut blocks = groups(causes, "more groups of pods share a cause");
+    blocks
+        .extend(groups(answer.jobs.iter().map(|job| &job.sentences), "more Jobs have failed pods"));
 
-    let shown = shown(&answer.pods);
-    let mut closing = match shown[..] {
-        [] => Vec::new(),
-        [only] => {
-            page.one(only, &answer.alternatives);
+    let shown = answer.worst_first();
+    let mut closing: Vec<String> = match shown[..] {
+        [] => {
+            blocks.extend(answer.jobs.first().map(|job| code("Run next:", &job.commands)));
             Vec::new()
         }
-        [worst, ..] => page.many(&shown, worst, answer.target),
+        [only] => {
+            blocks.push(Block::Sentences(only.sentences.clone()));
+            blocks.extend(log(only));
+            blocks.push(code("Run next:", &only.commands));
+            only.notes.iter().map(ToString::to_string).collect()
+        }
+        [worst, ..] => {
+            blocks.push(Block::Table(overview::table(&shown, answer.target)));
+            blocks.push(Block::List { lead: "Why:".into(), items: quotes(&shown) });
+            blocks.extend(shown.iter().filter_map(|pod| log(pod)));
+            blocks.push(code("Run next, for the first:", &worst.commands));
+            common_notes(&shown)
+        }
     };
     closing.extend(quiet(&answer.pods, shown.len()));
     if !answer.unreadable.is_empty() {
@@ -42,15 +46,67 @@ pub(crate) fn page(answer: &ExplainAnswer, assumed: &str, format: Format) -> Str
         let noun = if answer.unreadable.len() == 1 { "line" } else { "lines" };
         closing.push(format!("Not read, and so not answered: {noun} {lines}."));
     }
-    let rests_on_waits = |pod: &&PodAnswer| match pod.readings.first() {
-        Some(first) => first.kind != Kind::Pull && first.next_restart_seconds.is_some(),
+    let rests_on_waits = |pod: &&PodAnswer| match pod.outlook() {
+        Some(first) => first.kind != Kind::Pull && !first.is_slow,
         None => pod.reason.is_some(),
     };
-    if shown.iter().any(rests_on_waits) {
-        closing.push(format!("Assumed: {assumed}."));
+    let assumed = report.assumed().filter(|_| shown.iter().any(rests_on_waits));
+    closing.extend(assumed.map(|assumed| format!("Assumed: {assumed}.")));
+    blocks.push(Block::Sentences(closing));
+    blocks
+}
+
+fn groups<'a>(groups: impl ExactSizeIterator<Item = &'a Vec<String>>, rest: &str) -> Vec<Block> {
+    let more = groups.len().saturating_sub(MOST_GROUPS);
+    let more =
+        (more > 0).then(|| Block::sentence(format!("{more} {rest}; the JSON has them all.")));
+    groups.take(MOST_GROUPS).cloned().map(Block::Sentences).chain(more).collect()
+}
+
+fn code(lead: &str, lines: &[String]) -> Block {
+    Block::Code { lead: lead.into(), text: lines.join("\n") }
+}
+
+fn log(pod: &PodAnswer) -> Option<Block> {
+    let run = pod.failed_run.as_ref().filter(|run| !run.log.is_empty())?;
+    let lead = format!("The log of {} in {} ends:", run.container, overview::name(pod));
+    Some(code(&lead, &run.log))
+}
+
+/// What the paste says of the worst pods, each message once.
+fn quotes(pods: &[&PodAnswer]) -> Vec<String> {
+    let (mut said, mut items) = (Vec::new(), Vec::new());
+    for pod in pods {
+        let cause = pod.causes.iter().find(|cause| cause.is_quote).or(pod.causes.first());
+        let repeats = |cause: &Cause, earlier: &Cause| {
+            cause.message == earlier.message
+                || (cause.kind == earlier.kind && !cause.is_quote && earlier.is_quote)
+        };
+        let Some(cause) =
+            cause.filter(|cause| !said.iter().any(|&earlier| repeats(cause, earlier)))
+        else {
+            continue;
+        };
+        said.push(cause);
+        let message = cause.message.trim_end_matches('.');
+        let hint = cause.hint.as_ref().map(|hint| format!(". {hint}")).unwrap_or_default();
+        items.push(format!("{}: {message}{hint}", overview::name(pod)));
+        if items.len() == MOST_QUOTED {
+            break;
+        }
     }
-    page.sentences(&closing);
-    page.text
+    items
+}
+
+fn common_notes(pods: &[&PodAnswer]) -> Vec<String> {
+    let notes = || pods.iter().flat_map(|pod| &pod.notes);
+    let decider = notes().any(|note| *note == ExplainNote::DescriptionDecides).then(|| {
+        "The figures are for the first cause. To be sure of it, paste `kubectl describe pod` of \
+         that pod."
+            .to_owned()
+    });
+    let clock = notes().find(|note| matches!(note, ExplainNote::TakenSoonAfter(_)));
+    decider.into_iter().chain(clock.map(ToString::to_string)).collect()
 }
 
 /// A line on the pods that are not shown.
@@ -66,93 +122,4 @@ fn quiet(pods: &[PodAnswer], shown: usize) -> Option<String> {
         },
         (quiet, _) => format!("{} other pods show no loop.", words::number(quiet as u64)),
     })
-}
-
-struct Page {
-    is_markdown: bool,
-    text: String,
-}
-
-impl Page {
-    fn groups<'a>(&mut self, groups: impl ExactSizeIterator<Item = &'a Vec<String>>, rest: &str) {
-        let more = groups.len().saturating_sub(MOST_GROUPS);
-        groups.take(MOST_GROUPS).for_each(|sentences| self.sentences(sentences));
-        self.sentences(
-            (more > 0).then(|| format!("{more} {rest}; -o json lists them.")).as_slice(),
-        );
-    }
-
-    fn one(&mut self, pod: &PodAnswer, alternatives: &[String]) {
-        self.sentences(&pod.sentences);
-        if !alternatives.is_empty() {
-            let items = alternatives.iter().map(|item| format!("\n- {}", self.escaped(item)));
-            self.block(format!("Less likely, but also possible:{}", items.collect::<String>()));
-        }
-        self.sentences(&pod.notes.iter().map(ToString::to_string).collect::<Vec<_>>());
-        self.commands("Run next:", &pod.commands);
-        let flags = pod.readings.first().filter(|first| !first.flags.is_empty());
-        let flags = flags.map(|first| format!("crashloop table {}", first.flags));
-        self.commands("For the timetable of such a loop:", flags.as_slice());
-    }
-
-    /// Lists the pods, and returns the lines to close with.
-    fn many(&mut self, pods: &[&PodAnswer], worst: &PodAnswer, target: Option<u32>) -> Vec<String> {
-        let mut grid = {
-            let table = overview::overview(pods, target);
-            if self.is_markdown { table.markdown() } else { table.text() }
-        };
-        grid.truncate(grid.trim_end().len());
-        self.block(grid);
-        self.commands("Run next, for the first:", &worst.commands);
-
-        let notes = || pods.iter().flat_map(|pod| &pod.notes);
-        let decider = notes().any(|note| *note == ExplainNote::DescriptionDecides).then(|| {
-            "The figures are for the first cause. To be sure of it, paste `kubectl describe pod` \
-             of that pod."
-                .to_owned()
-        });
-        let clock = notes().find(|note| matches!(note, ExplainNote::TakenSoonAfter(_)));
-        decider.into_iter().chain(clock.map(ToString::to_string)).collect()
-    }
-
-    fn escaped(&self, text: &str) -> String {
-        let text = plain(text);
-        if !self.is_markdown {
-            return text.into_owned();
-        }
-        // Commands in a sentence stay code. No name from a row can pass for one: it has no space.
-        let mut pieces = text.split("`kubectl ");
-        let first = pieces.next().map(markdown).unwrap_or_default();
-        pieces.fold(first, |done, piece| match piece.split_once('`') {
-            Some((command, rest)) => format!("{done}`kubectl {command}`{}", markdown(rest)),
-            None => done + &markdown(&format!("`kubectl {piece}")),
-        })
-    }
-
-    fn block(&mut self, mut block: String) {
-        if !self.text.is_empty() && !block.is_empty() {
-            self.text.push_str("\n\n");
-        }
-        // A grid can be very long, so the shorter of the two is the one that is copied.
-        if block.len() > self.text.len() {
-            block.insert_str(0, &self.text);
-            self.text = block;
-        } else {
-            self.text.reserve_exact(block.len() + 4096);
-            self.text.push_str(&block);
-        }
-    }
-
-    fn sentences(&mut self, lines: &[String]) {
-        let lines: Vec<_> = lines.iter().map(|line| self.escaped(line)).collect();
-        self.block(lines.join(if self.is_markdown { "\n\n" } else { "\n" }));
-    }
-
-    fn commands(&mut self, title: &str, commands: &[String]) {
-        let (gap, indent) = if self.is_markdown { ("\n", "    ") } else { ("", "  ") };
-        let lines: String = commands.iter().map(|line| format!("\n{indent}{line}")).collect();
-        if !lines.is_empty() {
-            self.block(format!("{title}{gap}{lines}"));
-        }
-    }
 }

@@ -2,16 +2,40 @@
 
 use crashloop_kernel::Span;
 
+use super::overview;
+use crate::answer::{ExplainAnswer, PodAnswer};
 use crate::infer::Interval;
 use crashloop_analysis::Chart;
 use crashloop_analysis::chart::{AMBER, Axis, Ink, Mark, PALE, Panel, RED};
+use crashloop_analysis::output::plain;
 
 /// How many restarts are drawn after the next, while their ranges stay apart.
 const LATER: u64 = 2;
 
-/// A lane for each pod, given as its name, the time to its next restart, and the time between the
-/// restarts after that, if it is steady.
-pub(crate) fn forecast_chart(pods: &[(String, Interval, Option<Interval>)]) -> Chart {
+/// A timeline has a lane for no more pods than this.
+const MOST_LANES: usize = 12;
+
+/// A pod's name, the time to its next restart, and that between the later ones if it is steady.
+type Lane = (String, Interval, Option<Interval>);
+
+impl ExplainAnswer {
+    /// The coming restarts of the worst pods on one timeline. `None` if no pod has a forecast.
+    pub fn timeline(&self) -> Option<Chart> {
+        let lane = |pod: &PodAnswer| {
+            let name = plain(&overview::name(pod)).into_owned();
+            Some((
+                name,
+                pod.next_restart_seconds?.rounded_out(),
+                pod.readings.first()?.steady_period,
+            ))
+        };
+        let lanes: Vec<Lane> =
+            self.worst_first().into_iter().filter_map(lane).take(MOST_LANES).collect();
+        (!lanes.is_empty()).then(|| chart(&lanes))
+    }
+}
+
+fn chart(pods: &[Lane]) -> Chart {
     let (mut marks, mut end) = (Vec::new(), Span::from_secs(60));
     for (lane, &(_, next, period)) in pods.iter().enumerate() {
         let bar = |range: Interval, height, colour| {

@@ -1,4 +1,4 @@
-use crashloop_explain::paste::{Pod, State, Status, Timestamp, read};
+use crashloop_explain::paste::{Between, Pod, State, Status, Timestamp, read};
 use crashloop_kernel::{Exit, Span};
 
 use crate::{DESCRIBE, JSON, YAML};
@@ -31,7 +31,7 @@ fn a_description_gives_the_last_run_the_probes_and_the_time() {
     assert_eq!((last.length(), last.exit()), (Some(Span::from_secs(2)), Some(Exit::Code(1))));
     let probe = web.spec.liveness.unwrap();
     assert_eq!((probe.initial_delay.as_secs(), probe.period.as_secs()), (15, 20));
-    assert_eq!(pod.described.unwrap().0, time("2024-03-04T10:08:02+01:00"));
+    assert_eq!(pod.described.unwrap().low, time("2024-03-04T10:08:02+01:00"));
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn an_old_description_and_its_events_are_read() {
     assert_eq!(web.state, Some(State::Running(Some(time("2017-08-22T10:06:10-04:00")))));
     // Its events have two ages, and the second is that of the newest start, to the minute.
     let described = ["2017-08-22T10:09:10-04:00", "2017-08-22T10:10:10-04:00"].map(time);
-    assert_eq!(pod.described, Some(described.into()));
+    assert_eq!(pod.described, Some(Between { low: described[0], high: described[1] }));
 }
 
 #[test]

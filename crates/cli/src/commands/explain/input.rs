@@ -9,7 +9,7 @@ use crashloop_report::explain::Paste;
 use crashloop_report::explain::paste::{Printed, Row, Status};
 
 use super::stream;
-use crate::error::{Result, cannot};
+use crate::error::{Error, Result, cannot};
 use crate::{files, output};
 
 #[derive(clap::Args)]
@@ -43,7 +43,7 @@ impl InputFlags {
         let (path, name) = (self.path(), files::name(self.path()));
         if path == Path::new("-") && !io::stdin().is_terminal() {
             let bytes = stream::read(io::stdin()).map_err(|cause| cannot("read", &name, &cause))?;
-            return Paste::read(&Source::new(name, bytes)?);
+            return Paste::read(&Source::piped(bytes)?).map_err(with_typing);
         } else if path == Path::new("-") {
             let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
             let how = format!(
@@ -53,7 +53,7 @@ impl InputFlags {
             );
             output::remark("note", &how);
         }
-        Paste::read(&files::source(path)?)
+        Paste::read(&files::source(path)?).map_err(with_typing)
     }
 
     /// The input's name and its lines, to be read as they come.
@@ -73,9 +73,18 @@ impl InputFlags {
     fn typed(&self, restarts: u32) -> Paste {
         let status = self.status.clone().unwrap_or_else(|| Status::new("CrashLoopBackOff"));
         let mut row = Row::new(status, restarts);
-        (row.ready, row.ago, row.age) = (self.ready, self.ago, self.age);
+        row.ready = self.ready;
+        row.ago = self.ago;
+        row.age = self.age;
         Paste::of_row(row)
     }
+}
+
+/// Adds to a refusal the way that needs no paste.
+fn with_typing(refusal: Error) -> Error {
+    Error::Usage(format!(
+        "{refusal}\nOr type the numbers:\n\n    crashloop explain --restarts 9 --ago 86s --age 24m"
+    ))
 }
 
 fn status(text: &str) -> std::result::Result<Status, &'static str> {

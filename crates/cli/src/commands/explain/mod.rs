@@ -1,10 +1,12 @@
 //! `crashloop explain`, and `kubectl crashloop`, which fetches what it explains.
 
+mod following;
 mod input;
 mod kubectl;
 pub(crate) mod plugin;
 mod question;
 mod stream;
+mod surroundings;
 
 use crate::error::{Error, Result};
 use input::InputFlags;
@@ -36,11 +38,9 @@ impl Flags {
             return asker.answer(self.input.read()?, now);
         }
         let (name, watch) = self.input.open()?;
-        match asker.follow(&name, watch, now)? {
-            true => Ok(()),
-            false => {
-                Err(Error::input(name, "no pod was found; --follow reads `kubectl get pods -w`"))
-            }
-        }
+        let mut following = asker.follow(now)?;
+        following.read(&name, watch, &[])?;
+        let problem = "no pod was found; --follow reads `kubectl get pods -w`";
+        following.has_seen_a_pod().then_some(()).ok_or_else(|| Error::input(name, problem))
     }
 }

@@ -1,26 +1,33 @@
 //! `kubectl crashloop [POD]`: asks kubectl for the pods, their events and their nodes.
 
-use std::collections::HashSet;
 use std::io::BufReader;
+use std::thread;
+use std::time::{Duration, Instant};
 
-use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
+use clap::{ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser};
 use crashloop_report::Source;
-use crashloop_report::explain::Paste;
-use serde_json::Value;
+use crashloop_report::explain::paste::bare_name;
 
+use super::following::End;
 use super::kubectl::{self, Kubectl};
 use super::question::{self, Asker, QuestionFlags};
+use super::surroundings;
 use crate::error::{Error, Result};
+
+/// A watch that has worked is begun again this often if it fails, after waits that double.
+const MOST_RETRIES: u32 = 4;
+/// A watch that fails only after this long has worked.
+const STEADY: Duration = Duration::from_secs(60);
 
 const EXAMPLES: &str = "\
 Examples:
   kubectl crashloop
   kubectl crashloop orders-7d9 -n shop
-  kubectl crashloop -A
+  kubectl crashloop -A --logs
   kubectl crashloop -l app=cart --follow
 
-It only reads: pods, their events, their nodes and their Jobs. crashloop's other commands work too,
-as in `kubectl crashloop when 5 --run 5s`.";
+It only reads: pods, their events, their nodes, their Jobs and, with --logs, their logs. crashloop's
+other commands work too, as in `kubectl crashloop when 5 --run 5s`.";
 
 /// Says which pods are looping, why, and when each restarts next.
 #[derive(Parser)]
@@ -34,7 +41,8 @@ struct Flags {
     #[arg(short, long)]
     namespace: Option<String>,
     /// Look in every namespace
-    #[arg(short = 'A', long)]
+    #[arg(short = 'A', long, action = ArgAction::Set, value_name = "BOOL", hide_possible_values = true)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true", default_value = "false", hide_default_value = true)]
     all_namespaces: bool,
     /// Only pods with these labels, such as app=cart
     #[arg(short = 'l', long)]
@@ -42,26 +50,45 @@ struct Flags {
     /// Only pods with these fields, such as spec.nodeName=node-a
     #[arg(long, value_name = "SELECTOR")]
     field_selector: Option<String>,
+    /// Also show the end of the failed run's log, for the 5 worst pods. Logs can hold secrets
+    #[arg(long, value_name = "LINES", conflicts_with = "follow", value_parser = clap::value_parser!(u32).range(1..=1000))]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "10")]
+    logs: Option<u32>,
     #[command(flatten)]
     question: QuestionFlags,
 }
 
 pub(crate) fn command() -> clap::Command {
-    Flags::command().args(Kubectl::flags())
+    Flags::command()
+        .mut_arg("follow", |follow| follow.short('w').alias("watch"))
+        .args(Kubectl::flags())
 }
 
 pub(crate) fn run(matches: &ArgMatches) -> Result<()> {
     let flags =
         Flags::from_arg_matches(matches).map_err(|error| Error::Usage(error.to_string()))?;
-    let (kubectl, asker) = (Kubectl::new(matches), flags.question.load()?);
+    let kubectl = Kubectl::new(matches);
+    let asker = flags.question.load()?.connected(kubectl.connection());
     if flags.question.follow {
         return flags.follow(&kubectl, asker);
     }
-    let pods = kubectl.pods(&flags.selection())?;
-    let fetched_at = question::clock();
-    let paste = flags.with_surroundings(pods, &kubectl)?;
-    // The cluster's clock may be ahead of this machine's.
-    let now = flags.question.now.or(fetched_at.max(paste.newest_timestamp()));
+    let selection = flags.selection(&Vec::from_iter(flags.names()));
+    let pods = kubectl.pods(&selection)?;
+    if pods.is_empty() {
+        let problem = "kubectl found no pods. Name a namespace with -n, or use -A for all";
+        return Err(Error::Usage(problem.into()));
+    }
+    // The server prints ages by its own clock, which shows whether this machine's is right.
+    let table = flags.question.now.is_none().then(|| kubectl.text(&["get", "pods"], &selection));
+    let mut now = flags.question.now.or_else(question::clock);
+    let mut paste = surroundings::paste(pods, &kubectl, &flags.scope())?;
+    if let (Some(Ok(table)), Some(own)) = (table, now) {
+        now = Some(paste.server_time(&Source::new("kubectl's table", table)?, own));
+    }
+    if let Some(lines) = flags.logs {
+        let first = asker.ask(&paste, now)?;
+        paste = surroundings::with_logs(paste, first.answer(), &kubectl, lines);
+    }
     asker.answer(paste, now)
 }
 
@@ -73,92 +100,49 @@ impl Flags {
         }
     }
 
-    fn selection(&self) -> Vec<String> {
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.pods.iter().map(|pod| bare_name(pod))
+    }
+
+    fn selection(&self, names: &[&str]) -> Vec<String> {
         let mut arguments = self.scope();
         arguments.extend(self.selector.iter().map(|labels| format!("--selector={labels}")));
         arguments
             .extend(self.field_selector.iter().map(|fields| format!("--field-selector={fields}")));
         // After this, no name can be taken for a flag.
-        arguments.extend((!self.pods.is_empty()).then(|| "--".to_owned()));
-        arguments.extend(self.pods.iter().map(|pod| bare(pod).to_owned()));
+        arguments.extend((!names.is_empty()).then(|| "--".to_owned()));
+        arguments.extend(names.iter().map(|&name| name.to_owned()));
         arguments
     }
 
+    /// Watches again whenever the server ends the watch, as it does after some time.
     fn follow(&self, kubectl: &Kubectl, asker: Asker) -> Result<()> {
-        let mut watch = kubectl.watch(&self.selection())?;
-        let rows = watch.stdout.take().ok_or_else(kubectl::failed)?;
-        let followed = asker.follow("kubectl", BufReader::new(rows), question::clock());
-        // If kubectl is still running, nobody is reading the answers any more.
-        let ended = watch.try_wait().ok().flatten();
-        let was_stopped = ended.is_none() && followed.as_ref().is_ok_and(|&had_a_pod| had_a_pod);
-        if was_stopped || followed.is_err() {
-            let _ = watch.kill();
+        let mut following = asker.follow(question::clock())?;
+        // kubectl watches one pod by name, or all.
+        let names: Vec<&str> = self.names().collect();
+        let selection = self.selection(if names.len() == 1 { &names } else { &[] });
+        let (mut has_worked, mut failures) = (false, 0);
+        loop {
+            let began = Instant::now();
+            let mut watch = kubectl.watch(&selection)?;
+            let rows = watch.stdout.take().ok_or_else(kubectl::failed)?;
+            let followed = following.read("kubectl", BufReader::new(rows), &names);
+            let Ok(End::OfWatch) = followed else {
+                // It may have ended by itself just now.
+                let _ = watch.kill().and_then(|()| watch.wait());
+                return followed.map(drop);
+            };
+            // With no code, a signal has stopped it.
+            let Some(code) = watch.wait().map_err(|_| kubectl::failed())?.code() else {
+                return Ok(());
+            };
+            let worked = code == 0 || (following.has_seen_a_pod() && began.elapsed() > STEADY);
+            has_worked |= worked;
+            failures = if worked { 0 } else { failures + 1 };
+            if !has_worked || failures > MOST_RETRIES {
+                return Err(kubectl::failed());
+            }
+            thread::sleep(Duration::from_secs(1 << failures));
         }
-        let succeeded = watch.wait().is_ok_and(|status| status.code().is_none_or(|code| code == 0));
-        followed?;
-        succeeded.then_some(()).ok_or_else(kubectl::failed)
     }
-
-    /// The pods with whatever else kubectl may read about them.
-    fn with_surroundings(&self, pods: Vec<Value>, kubectl: &Kubectl) -> Result<Paste> {
-        if pods.is_empty() {
-            let problem = "kubectl found no pods. Name a namespace with -n, or use -A for all";
-            return Err(Error::Usage(problem.into()));
-        }
-        let mut warnings = Vec::new();
-        let mut fetch = |kind: &str, arguments: &[String], loss: &str| {
-            kubectl.optional(kind, arguments).unwrap_or_else(|said| {
-                warnings
-                    .push(format!("The {kind} could not be read, so {loss}. kubectl said: {said}"));
-                Vec::new()
-            })
-        };
-
-        let mut about_pods = "--field-selector=involvedObject.kind=Pod".to_owned();
-        if let [only] = &pods[..] {
-            about_pods += &format!(",involvedObject.name={}", text(&only["metadata"]["name"]));
-        }
-        let arguments = [self.scope(), vec![about_pods]].concat();
-        let mut events = fetch("events", &arguments, "a kill by a probe is harder to tell");
-        let listed: HashSet<_> = pods.iter().map(|pod| place(&pod["metadata"])).collect();
-        events.retain(|event| listed.contains(&place(&event["involvedObject"])));
-
-        let nodes = fetch("nodes", &[], "any kubelet version is allowed for");
-        let owners = || {
-            pods.iter()
-                .map(|pod| (place(&pod["metadata"]).0, &pod["metadata"]["ownerReferences"][0]))
-        };
-        let owners: HashSet<_> = owners()
-            .filter(|(_, owner)| owner["kind"] == "Job")
-            .map(|(space, owner)| (space, text(&owner["name"])))
-            .collect();
-        let mut jobs = match owners.is_empty() {
-            true => Vec::new(),
-            false => fetch("jobs", &self.scope(), "the default backoffLimit is assumed"),
-        };
-        jobs.retain(|job| owners.contains(&place(&job["metadata"])));
-
-        // The reader would take these two for the remains of a web page.
-        let line = |object: &Value| {
-            object.to_string().replace('&', "\\u0026").replace('<', "\\u003c") + "\n"
-        };
-        let lines: String =
-            [&pods, &events, &nodes, &jobs].into_iter().flatten().map(line).collect();
-        let paste = Paste::read(&Source::new("kubectl's answer", lines)?)?;
-        Ok(warnings.iter().fold(paste, |paste, warning| paste.with_warning(warning)))
-    }
-}
-
-/// `cart-0` for `pod/cart-0`, as `kubectl get -o name` prints it.
-fn bare(pod: &str) -> &str {
-    ["pod/", "pods/", "po/"].iter().find_map(|kind| pod.strip_prefix(kind)).unwrap_or(pod)
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-/// The namespace and the name in an object's metadata, or in a reference to it.
-fn place(object: &Value) -> (&str, &str) {
-    (text(&object["namespace"]), text(&object["name"]))
 }

@@ -1,18 +1,14 @@
 //! The flags that say what is asked, whether the pods come from a paste or from kubectl.
 
-use std::io::{self, BufRead, Read, Write};
-use std::time::{Instant, SystemTime, UNIX_EPOCH};
+use std::time::{SystemTime, UNIX_EPOCH};
 
-use crashloop_kernel::Span;
-use crashloop_report::explain::{Explain, Paste, Timestamp};
-use crashloop_report::{Question, Sampling, Source};
+use crashloop_report::explain::{Explain, ExplainAnswer, Paste, Timestamp};
+use crashloop_report::{Question, Report, Sampling};
 
-use crate::error::{Error, Result, cannot};
+use super::following::Following;
+use crate::error::{Error, Result};
 use crate::flags::{ClusterFlags, SampleFlags};
 use crate::output::{self, OutputFlags};
-
-/// No row of a watch is longer than this many bytes.
-const LONGEST_LINE: u64 = 1 << 20;
 
 #[derive(clap::Args)]
 #[command(mut_arg("kubernetes", |arg| arg.help("The cluster's version [default: each node's own if it is known, or else any]")))]
@@ -47,7 +43,7 @@ impl QuestionFlags {
     pub(super) fn load(&self) -> Result<Asker> {
         if self.sample.percentile.is_some() {
             let problem = "explain gives ranges, not spreads; leave it out";
-            return Err(Error::input("--percentile", problem));
+            return Err(Error::flag("percentile", problem));
         }
         let sampling = self.sample.start()?;
         let question = Explain::new().with_cluster(self.cluster.load()?).with_target(self.to);
@@ -56,44 +52,29 @@ impl QuestionFlags {
 }
 
 impl Asker {
+    /// For pods that kubectl gets with these flags.
+    pub(super) fn connected(self, flags: Vec<String>) -> Self {
+        Self { question: self.question.with_connection(flags), ..self }
+    }
+
+    pub(super) fn ask(
+        &self,
+        paste: &Paste,
+        now: Option<Timestamp>,
+    ) -> Result<Report<ExplainAnswer>> {
+        self.question.clone().with_now(now).ask(paste, &self.sampling)
+    }
+
     pub(super) fn answer(self, paste: Paste, now: Option<Timestamp>) -> Result<()> {
-        let report = self.question.with_now(now).ask(&paste, &self.sampling)?;
+        let report = self.ask(&paste, now)?;
         // A long table needs its memory.
         drop(paste);
         output::print_report(report, self.output.format)
     }
 
-    /// Answers each line as it comes, until the watch ends or nobody reads the answers. Says
-    /// whether there was a pod.
-    pub(super) fn follow(
-        self,
-        name: &str,
-        mut watch: impl BufRead,
-        start: Option<Timestamp>,
-    ) -> Result<bool> {
-        let (mut follower, began) = (self.question.follow(&self.sampling)?, Instant::now());
-        let mut line = Vec::new();
-        loop {
-            line.clear();
-            let read = watch.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line);
-            if read.map_err(|cause| cannot("read", name, &cause))? == 0 {
-                return Ok(follower.has_seen_a_pod());
-            }
-            let now =
-                start.and_then(|start| start.after(Span::from_secs(began.elapsed().as_secs())));
-            let had_a_pod = follower.has_seen_a_pod();
-            for update in follower.read(Source::new(name, &line)?.text().trim_end(), now) {
-                match writeln!(io::stdout(), "{}", update.render(self.output.format)?) {
-                    Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => return Ok(true),
-                    written => {
-                        written.map_err(|cause| cannot("write", "standard output", &cause))?
-                    }
-                }
-            }
-            if follower.has_seen_a_pod() && !had_a_pod {
-                output::remark("note", "Following the watch. A healthy pod gets no line.");
-            }
-        }
+    /// For a watch that begins at `start`.
+    pub(super) fn follow(self, start: Option<Timestamp>) -> Result<Following> {
+        Ok(Following::new(self.question.follow(&self.sampling)?, self.output.format, start))
     }
 }
 

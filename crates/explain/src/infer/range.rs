@@ -1,4 +1,4 @@
-//! Intervals in seconds, which unlike spans can be negative.
+//! Ranges of numbers: mostly of seconds, which unlike spans can be negative.
 
 use std::ops::{Add, Sub};
 
@@ -6,17 +6,20 @@ use crashloop_kernel::Span;
 
 use super::Interval;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Window {
+/// From the least to the most that something can be.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Range {
+    /// The least.
     pub low: f64,
+    /// The most.
     pub high: f64,
 }
 
-impl Window {
+impl Range {
     /// Any length of time.
     pub(super) const ANY: Self = Self::new(0.0, 1e10);
 
-    pub(super) const fn new(low: f64, high: f64) -> Self {
+    pub(crate) const fn new(low: f64, high: f64) -> Self {
         Self { low, high }
     }
 
@@ -50,18 +53,18 @@ impl Window {
     }
 
     /// The whole seconds that cover it, with nothing below zero.
-    pub(super) fn rounded_out(self) -> Interval {
+    pub(crate) fn rounded_out(self) -> Interval {
         Interval::new(Span::from_secs_f64(self.low.floor()), Span::from_secs_f64(self.high.ceil()))
     }
 }
 
-impl From<Interval> for Window {
+impl From<Interval> for Range {
     fn from(interval: Interval) -> Self {
         Self::new(interval.low.as_secs_f64(), interval.high.as_secs_f64())
     }
 }
 
-impl Add<f64> for Window {
+impl Add<f64> for Range {
     type Output = Self;
 
     fn add(self, shift: f64) -> Self {
@@ -69,7 +72,7 @@ impl Add<f64> for Window {
     }
 }
 
-impl Sub for Window {
+impl Sub for Range {
     type Output = Self;
 
     /// Every difference between a time in `self` and a time in `other`.

@@ -1,0 +1,13 @@
+//! Finding a known phrase in a message.
+
+/// Where the first of `signs` that a text holds begins. Both are in lower case, and `*` in a sign
+/// stands for any text.
+pub(super) fn find(text: &str, signs: &[&str]) -> Option<usize> {
+    signs.iter().find_map(|sign| {
+        let mut parts = sign.split('*');
+        let first = parts.next()?;
+        let start = text.find(first)?;
+        let rest = &text[start + first.len()..];
+        parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)).map(|_| start)
+    })
+}
