@@ -42,6 +42,7 @@ const (
 // kubeletConfig defaults and validates the experiment's settings as a kubelet does at start-up.
 func kubeletConfig(e *Experiment) (*config.KubeletConfiguration, error) {
 	written := &configv1.KubeletConfiguration{FeatureGates: e.FeatureGates}
+	written.SyncFrequency.Duration = seconds(e.SyncFrequencySeconds)
 	if e.MaxRestartPeriodSeconds != 0 {
 		written.CrashLoopBackOff.MaxContainerRestartPeriod = &metav1.Duration{Duration: seconds(e.MaxRestartPeriodSeconds)}
 	}

@@ -10,6 +10,7 @@ import (
 type Experiment struct {
 	FeatureGates            map[string]bool `json:"featureGates"`
 	MaxRestartPeriodSeconds float64         `json:"maxRestartPeriodSeconds"`
+	SyncFrequencySeconds    float64         `json:"syncFrequencySeconds"` // None: the default.
 	Latency                 Latency         `json:"latency"`
 	Cases                   []*Case         `json:"cases"`
 	Nodes                   int             `json:"nodes"`         // For DaemonSets. None: one.

@@ -17,6 +17,7 @@ LATENCY = {"sandbox": 0.7, "pull": 0.15, "create": 0.05, "start": 0.1, "exit": 0
 NODE_FIELDS = (
     "featureGates",
     "maxRestartPeriodSeconds",
+    "syncFrequencySeconds",
     "nodes",
     "createdWithin",
     "kubeletRestartedAt",
