@@ -49,7 +49,7 @@ pub(crate) fn default_horizon(scenario: &Scenario, goal: Goal) -> Span {
 
 /// Like [`Scenario::last_disruption`], but a cause that begins at a random time with no upper limit
 /// is not awaited for ever.
-fn last_disruption(scenario: &Scenario) -> Span {
+pub(crate) fn last_disruption(scenario: &Scenario) -> Span {
     let broken = scenario.broken_at.as_ref().map(generous);
     broken.max(scenario.deleted_at).max(scenario.kubelet_restarted_at).unwrap_or_default()
 }
@@ -92,7 +92,7 @@ fn longest_streak(container: &Container) -> u32 {
 }
 
 /// From one start to the next.
-fn longest_lap(container: &Container, scenario: &Scenario) -> Span {
+pub(crate) fn longest_lap(container: &Container, scenario: &Scenario) -> Span {
     let probing = container.probes().map(|(_, probe)| {
         let passes = u64::from(probe.failure_threshold) + 1;
         probe.initial_delay
@@ -104,7 +104,7 @@ fn longest_lap(container: &Container, scenario: &Scenario) -> Span {
 }
 
 /// A finite time, well above the average of those values of `spec` that end.
-fn generous(spec: &Distribution) -> Span {
+pub(crate) fn generous(spec: &Distribution) -> Span {
     let finite = |span: &Span| *span < Span::FOREVER;
     let bound = match spec {
         Distribution::List(all) => all.iter().copied().filter(finite).max(),

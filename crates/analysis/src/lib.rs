@@ -30,6 +30,7 @@ mod at;
 pub mod bisect;
 mod case;
 pub mod chart;
+mod cron;
 mod error;
 mod extrapolate;
 mod fleet;
@@ -42,6 +43,7 @@ pub mod parallel;
 pub mod plot;
 mod question;
 mod remarks;
+mod rollout;
 mod sampling;
 pub mod settings;
 mod source;
@@ -54,6 +56,7 @@ mod when;
 pub use at::{At, AtAnswer, PodSnapshot, at, status_shares};
 pub use case::{Alternative, Case, Legend, waits};
 pub use chart::{Chart, ChartError};
+pub use cron::{Cron, CronAnswer};
 pub use error::{Error, Result};
 pub use fleet::{Fleet, FleetAnswer, FleetRecovery, FleetRow, fleet};
 pub use goal::Goal;
@@ -63,6 +66,10 @@ pub use output::{Block, Comparison, Format, Layout, Report};
 pub use plot::{Drawing, Plot, PlotKind, fleet_chart, restarts_chart, timeline_chart};
 pub use question::Question;
 pub use remarks::{Remark, Remarks};
+pub use rollout::{
+    ChangedField, OutcomeShare, Rollout, RolloutAnswer, RolloutForecast, RolloutOutcome,
+    RolloutWatch, StrategyChange, ToolForecast,
+};
 pub use sampling::{Progress, Sampling};
 pub use settings::{Cluster, CommandLine, Settings};
 pub use source::Source;

@@ -21,6 +21,9 @@ const FEW_TRIALS: u64 = 60;
 const FEWEST_TRIALS: u64 = 10;
 /// The cost of a trial is judged from this many.
 const PILOTS: u32 = 8;
+/// A trial of a whole workload has dearer steps, and its many pods narrow the range of its figures.
+const WORKLOAD_STEP_BUDGET: u64 = 1_000_000;
+const WORKLOAD_TRIALS: u64 = 1000;
 
 type OnProgress = dyn Fn(u64, u64) + Send + Sync;
 
@@ -93,6 +96,14 @@ impl Sampling {
     /// The same sample, with no more than `most` trials unless a number was asked for.
     pub fn by_default_at_most(&self, most: u64) -> Self {
         Self { default_trials: Some(most.min(DEFAULT_TRIALS.into()) as u32), ..self.clone() }
+    }
+
+    /// The same sample, for a whole workload of which one trial takes so many `steps`.
+    pub(crate) fn sized_for(&self, steps: u64) -> Self {
+        let within = |budget: u64| budget / steps.max(1);
+        let few = within(10 * WORKLOAD_STEP_BUDGET).clamp(1, FEWEST_TRIALS);
+        let affordable = within(WORKLOAD_STEP_BUDGET).clamp(few, WORKLOAD_TRIALS) as u32;
+        self.first(self.trials.unwrap_or(one_digit(affordable.min(self.full_size()))))
     }
 
     /// The number of trials, where each is cheap.

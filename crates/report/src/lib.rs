@@ -24,6 +24,8 @@
 //! | [`Timetable`] | `crashloop table` |
 //! | [`Watch`] | `crashloop watch` |
 //! | [`Fleet`] | `crashloop fleet` |
+//! | [`Rollout`] | `crashloop rollout` |
+//! | [`Cron`] | `crashloop cron` |
 //! | [`Plot`] | `crashloop plot` |
 //! | [`explain`], [`alert`], [`check`] | The commands of those names |
 //!
@@ -34,9 +36,10 @@
 pub use crashloop_analysis::output::{plain, plain_lines};
 pub use crashloop_analysis::settings::{FLAGS, Flag, Group, Value, values};
 pub use crashloop_analysis::{
-    At, AtAnswer, Block, Case, Chart, Cluster, CommandLine, Comparison, Drawing, Error, Fleet,
-    FleetAnswer, Format, Goal, Note, Plot, PlotKind, Question, Remark, Remarks, Report, Result,
-    Sampling, Settings, Source, StartupProbeAdvice, Timetable, TimetableAnswer, Watch, WatchAnswer,
+    At, AtAnswer, Block, Case, Chart, Cluster, CommandLine, Comparison, Cron, CronAnswer, Drawing,
+    Error, Fleet, FleetAnswer, Format, Goal, Note, Plot, PlotKind, Question, Remark, Remarks,
+    Report, Result, Rollout, RolloutAnswer, RolloutForecast, RolloutOutcome, Sampling, Settings,
+    Source, StartupProbeAdvice, StrategyChange, Timetable, TimetableAnswer, Watch, WatchAnswer,
     When, WhenAnswer,
 };
 pub use {crashloop_alert as alert, crashloop_check as check, crashloop_explain as explain};

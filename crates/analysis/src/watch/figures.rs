@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 
-use crashloop_kernel::{Detail, EventKind, Instant, Phase, PodId, Row, Scenario, Span, Timing};
+use crashloop_kernel::{
+    Detail, Event, EventKind, Instant, Phase, PodId, Row, Scenario, Span, Timing, TrialSummary,
+};
 
 use crate::Limit;
 use crate::limit::{MOST_ROWS, finished, row_count};
@@ -27,9 +29,18 @@ pub struct WatchLine {
 /// # Errors
 /// If there would be too many lines.
 pub fn watch(scenario: &Scenario, timing: Timing, until: Span) -> Result<Vec<WatchLine>, Limit> {
+    let until = Instant::at(until);
+    lines(scenario, |observer| scenario.simulate(timing, until, Detail::Statuses, observer))
+}
+
+/// The lines of the trial that `simulate` shows to its observer.
+pub(crate) fn lines(
+    scenario: &Scenario,
+    simulate: impl FnOnce(&mut dyn FnMut(Event<'_>) -> ControlFlow<()>) -> TrialSummary,
+) -> Result<Vec<WatchLine>, Limit> {
     let mut lines: Vec<WatchLine> = Vec::new();
     let mut latest = HashMap::<PodId, usize>::new();
-    let summary = scenario.simulate(timing, Instant::at(until), Detail::Statuses, |event| {
+    let summary = simulate(&mut |event| {
         if let EventKind::Status(status) = event.kind {
             let row = status.row(scenario, event.at);
             let repeats =

@@ -2,6 +2,7 @@
 
 mod figures;
 
+pub(crate) use figures::lines;
 pub use figures::{WatchLine, watch};
 
 use crate::Sampling;
@@ -77,28 +78,36 @@ impl Watch {
             0 => case.name.clone(),
             serial => format!("{}-{}", case.name, u64::from(serial) + 1),
         };
-        let table = Table::of(&lines)
-            .column("at_seconds", "", |line| Cell::Exact(line.at))
-            .column("name", "NAME", |line| Cell::Text(name(line)))
-            .column("ready", "READY", |line| Cell::Text(ready_cell(&line.row)))
-            .column("status", "STATUS", |line| Cell::text(&*line.row.status))
-            .column("", "RESTARTS", |line| Cell::Text(restarts_cell(&line.row)))
-            .column("", "AGE", |line| Cell::Text(human(line.row.age)))
-            .column("restarts", "", |line| Cell::count(line.row.restarts))
-            .column("ago_seconds", "", |line| line.row.ago.map(Cell::Exact))
-            .column("age_seconds", "", |line| Cell::Exact(line.row.age))
-            .column("phase", "", |line| Cell::text(line.phase.name()))
-            .done();
-        let answer = WatchAnswer { rows: table.clone(), lines };
-        let (restarts, is_ever_ready) = answer.outline();
+        let report = report(case, lines, name);
+        let (restarts, is_ever_ready) = report.answer().outline();
         let ready = if is_ever_ready { "Ready at times" } else { "never Ready" };
-        Ok(Report::about(case, answer)
+        Ok(report
             .with_gist(format!("The pod is {ready}, and RESTARTS reaches {restarts}."))
-            .with_table(table, Layout::Bare)
             .with_job_success(case, sampling)
             .with_notes(case.hidden_back_off(self.until, sampling).filter(|_| !self.nominal))
             .with_notes(case.surprises(self.until, sampling)))
     }
+}
+
+/// The lines as kubectl's table, in which each pod has the `name` that is given.
+pub(crate) fn report(
+    case: &Case,
+    lines: Vec<WatchLine>,
+    name: impl Fn(&WatchLine) -> String,
+) -> Report<WatchAnswer> {
+    let table = Table::of(&lines)
+        .column("at_seconds", "", |line| Cell::Exact(line.at))
+        .column("name", "NAME", |line| Cell::Text(name(line)))
+        .column("ready", "READY", |line| Cell::Text(ready_cell(&line.row)))
+        .column("status", "STATUS", |line| Cell::text(&*line.row.status))
+        .column("", "RESTARTS", |line| Cell::Text(restarts_cell(&line.row)))
+        .column("", "AGE", |line| Cell::Text(human(line.row.age)))
+        .column("restarts", "", |line| Cell::count(line.row.restarts))
+        .column("ago_seconds", "", |line| line.row.ago.map(Cell::Exact))
+        .column("age_seconds", "", |line| Cell::Exact(line.row.age))
+        .column("phase", "", |line| Cell::text(line.phase.name()))
+        .done();
+    Report::about(case, WatchAnswer { rows: table.clone(), lines }).with_table(table, Layout::Bare)
 }
 
 /// `0/1`

@@ -3,10 +3,12 @@
 mod alert;
 mod at;
 mod check;
+mod cron;
 pub(crate) mod explain;
 mod fleet;
 mod man;
 mod plot;
+mod rollout;
 mod table;
 mod watch;
 mod when;
@@ -25,6 +27,7 @@ Examples:
   crashloop when 10 -f pod.yaml --compare '--max-restart-period 30s'
   crashloop at 4m --run 5s --describe
   crashloop when ready --run 5s --fixed-at 20m
+  crashloop rollout -f deploy.yaml --start-time 45s --timeout 2m
   kubectl get pods | crashloop explain
   crashloop alert --rules rules.yaml --run 5s
   crashloop check k8s/ --start-time 45s
@@ -51,6 +54,10 @@ pub(crate) enum Command {
     Plot(plot::Flags),
     /// One simulated pod, as `kubectl get pods -w` would print it
     Watch(watch::Flags),
+    /// How long does an update take, and what does a bad one do?
+    Rollout(rollout::Flags),
+    /// How many of a CronJob's runs start, succeed, fail, are skipped or pile up?
+    Cron(cron::Flags),
     /// What does this pasted kubectl output mean, and what happens next?
     Explain(explain::Flags),
     /// Does a Prometheus rule fire for this loop, when, and does it flap?
@@ -76,6 +83,8 @@ impl Command {
             Self::Table(flags) => flags.run()?,
             Self::Plot(flags) => flags.run()?,
             Self::Watch(flags) => flags.run()?,
+            Self::Rollout(flags) => flags.run()?,
+            Self::Cron(flags) => flags.run()?,
             Self::Explain(flags) => flags.run()?,
             Self::Alert(flags) => return flags.run(),
             Self::Check(flags) => return flags.run(),

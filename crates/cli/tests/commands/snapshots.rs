@@ -13,4 +13,4 @@ macro_rules! snapshots {
     )*};
 }
 
-snapshots!(when, at, table, plot, watch, fleet, explain, alert, check);
+snapshots!(when, at, table, plot, watch, fleet, rollout, cron, explain, alert, check);
