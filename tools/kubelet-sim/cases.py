@@ -23,6 +23,10 @@ from workloads import (
 LIVE, READY = liveness(), readiness()
 
 
+def lacking_port(*kinds: str) -> Json:
+    return {f"{kind}Probe": {"httpGet": {"port": "http"}} for kind in kinds}
+
+
 def loops() -> list[Json]:
     """The ordinary loops, which are recorded on every release."""
     crash, dead = app(runs=[5]), app(LIVE, healthyAfter=NEVER)
@@ -141,6 +145,29 @@ def apps() -> list[Json]:
             app(liveness(terminationGracePeriodSeconds=5), healthyAfter=NEVER, shutdown=NEVER),
             seconds=300,
         ),
+        case(
+            "missing-port",
+            app(lacking_port("liveness", "readiness"), healthyAfter=NEVER),
+            seconds=205,
+        ),
+        case(
+            "missing-port-startup",
+            app(LIVE | lacking_port("startup"), healthyAfter=NEVER),
+            seconds=105,
+        ),
+        case(
+            "two-kills-at-one-tick",
+            container("a", LIVE, healthyAfter=NEVER),
+            container("b", LIVE, healthyAfter=NEVER, shutdown=NEVER),
+            seconds=200,
+        ),
+        case(
+            "beside-a-probed-one-that-is-done",
+            container("a", LIVE, runs=[12], exits=[0]),
+            container("b", runs=[5]),
+            policy="OnFailure",
+            seconds=200,
+        ),
         case("pod-deadline", app(shutdown=5), pod=deadline, seconds=200),
         case("pod-deadline-in-loop", app(runs=[5]), pod={"activeDeadlineSeconds": 70}, seconds=200),
     ]
@@ -198,6 +225,25 @@ def hooks() -> list[Json]:
         case("post-start", app(hook("postStart", 15), runs=[40])),
         case(
             "post-start-liveness", app(LIVE | hook("postStart"), postStart=25, healthyAfter=NEVER)
+        ),
+        case("post-start-fails", app(hook("postStart"), fails="hook")),
+        case(
+            "post-start-fails-slowly",
+            container("a", hook("postStart") | LIVE, fails="hook", postStart=4, shutdown=NEVER),
+            container("b", runs=[45]),
+            seconds=300,
+        ),
+        case(
+            "post-start-fails-until-fixed",
+            app(hook("postStart"), fails="hook"),
+            fixedAt=60,
+            seconds=200,
+        ),
+        case(
+            "post-start-fails-job",
+            app(hook("postStart"), fails="hook"),
+            job={"backoffLimit": 2},
+            seconds=100,
         ),
         case("post-start-outlasts-run", app(hook("postStart", 15), runs=[5]), seconds=300),
         case(
@@ -307,6 +353,13 @@ def disruptions() -> list[Json]:
             seconds=150,
             init=[sidecar("first", shutdown=NEVER), sidecar("second", shutdown=7)],
         ),
+        case(
+            "deleted-mid-kill",
+            app(LIVE, healthyAfter=NEVER, shutdown=NEVER),
+            kind="StatefulSet",
+            deletedAt=45,
+            seconds=150,
+        ),
         case("kubelet-restart", crash, kubeletRestartedAt=250),
         case("kubelet-restart-mid-run", app(runs=[60]), kubeletRestartedAt=230),
         case("kubelet-restart-liveness", app(LIVE, healthyAfter=NEVER), kubeletRestartedAt=105),
@@ -373,6 +426,13 @@ def rules(release: int) -> list[Json]:
             policy="Never",
             **gate,
         ),
+        case("new-sandbox", app(LIVE | restart_rule(143), healthyAfter=NEVER), **gate),
+        case(
+            "new-sandbox-with-init",
+            app(LIVE | restart_rule(143), healthyAfter=NEVER),
+            init=[container("migrate", runs=[8], exits=[0]), sidecar()],
+            **gate,
+        ),
         case("rule-unmatched", app(restart_rule(42), runs=[5]), **gate),
         case(
             "container-never", container("a", {"restartPolicy": "Never"}, runs=[5]), steady, **gate
@@ -405,7 +465,12 @@ def rules(release: int) -> list[Json]:
 def settings(release: int) -> list[Json]:
     cap: Json = {"featureGates": {CAP: True} if release < 35 else {}, "maxRestartPeriodSeconds": 30}
     decay: Json = {"featureGates": {DECAY: True}}
+    sync: Json = {"syncFrequencySeconds": 4}
     return [
+        case("sync-frequency-run-5s", app(runs=[5]), **sync),
+        case("sync-frequency-missing-config", app(fails="config"), seconds=100, **sync),
+        case("sync-frequency-unready", app(readiness(0, 20), healthyAfter=23), seconds=60, **sync),
+    ] + [
         one
         for name, setting in (("cap-30s", cap), ("decay", decay))
         for one in (

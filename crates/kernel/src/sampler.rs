@@ -9,6 +9,8 @@ use crate::{Distribution, Instant, Setup, Span};
 /// A relist begins a second after the last one has ended, and takes a moment itself. So it drifts
 /// against the probes and the kubelet's other loops.
 pub(crate) const RELIST_PERIOD: Span = Span::from_millis(1002);
+/// The runtime takes about this long to report a container that it has stopped.
+const STOP_LAG: Span = Span::from_millis(40);
 const SLOWEST_SANDBOX: Span = Span::from_secs(3);
 
 /// How a simulation is timed.
@@ -79,6 +81,11 @@ impl Sampler {
         // Only periods of up to 100 years are jittered, so the sum needs no check.
         let millis = span.as_millis();
         Span::from_millis(millis + self.below(Span::from_millis(millis / 2)).as_millis())
+    }
+
+    /// From the exit of a pod's last container until the kubelet knows that it has stopped the pod.
+    pub(crate) fn stop_lag(&mut self) -> Span {
+        self.jitter(self.late(STOP_LAG))
     }
 
     /// A delay that nominal timing leaves out.

@@ -28,7 +28,8 @@ impl Pod {
             }
         }
         self.containers.iter_mut().for_each(KubeletContainer::drop_actions);
-        stopped
+        let stops_any = self.containers.iter().any(KubeletContainer::seems_running);
+        if stops_any { stopped + cx.sampler.stop_lag() } else { stopped }
     }
 
     /// Runs the `preStop` hook, waits for the container's `turn`, and then sends SIGTERM. Returns
@@ -91,8 +92,11 @@ impl Pod {
         self.containers.iter_mut().for_each(|container| container.stale = true);
         self.update_status(now, cx);
         self.record_deadline(now, cx);
-        let stopped = self.kill_pod(now, cx);
-        self.block(Work::Terminating, stopped);
+        // With no sandbox left to stop, this changes no status and so writes none. The last phase
+        // then waits for SyncTerminatedPod.
+        let is_stopped = self.sandbox == Sandbox::Stopped && !self.status.terminating;
+        let shown = if is_stopped { self.status.node.relist(now) } else { self.kill_pod(now, cx) };
+        self.block(Work::Terminating, shown);
     }
 
     #[cold]

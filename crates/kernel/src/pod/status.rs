@@ -78,8 +78,9 @@ impl Pod {
             container.probers.iter_mut().for_each(|prober| prober.reset_for(sound));
         }
         if !container.seems_running() {
-            container.known_exit =
-                container.active_run().map(|run| run.ends).or(container.known_exit);
+            // The sync that replaces a sandbox removes the init containers, so later ones see no exit.
+            let is_purged = container.is_from_old_sandbox && index < scenario.init_count();
+            container.known_exit = container.run.filter(|_| !is_purged).map(|run| run.ends);
         }
         let (state, last) = self.container_state(now, index, scenario);
         let container = &mut self.containers[index];

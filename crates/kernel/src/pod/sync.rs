@@ -190,13 +190,13 @@ impl Pod {
 
     #[cold]
     fn replace_sandbox(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
-        self.containers.iter_mut().for_each(|container| container.is_from_old_sandbox = true);
+        for container in &mut self.containers {
+            container.is_from_old_sandbox = true;
+            container.stale = true;
+        }
         self.worker.result.acted = true;
         self.await_relist(now);
         self.note_sandbox(now, cx);
-        // The init containers are removed, so only this sync still knows how they had exited.
-        let inits = self.containers[..cx.scenario.init_count()].iter_mut();
-        inits.filter(|init| !init.to_start).for_each(|init| init.known_exit = None);
     }
 
     fn note_sandbox(&mut self, now: Instant, cx: &mut Context<'_, '_>) {

@@ -16,6 +16,7 @@ pub(crate) struct Case {
     #[serde(default)]
     feature_gates: BTreeMap<String, bool>,
     max_restart_period_seconds: Option<f64>,
+    sync_frequency_seconds: Option<f64>,
     latency: Latency,
     manifest: serde_json::Value,
     containers: BTreeMap<String, serde_json::Value>,
@@ -91,6 +92,7 @@ impl Case {
             "maxRestartPeriodSeconds": self.max_restart_period_seconds, "brokenAt": broken_at,
             "fixedAt": fixed_at, "deletedAt": deleted_at, "nodeLostAt": node_lost_at,
             "kubeletRestartedAt": kubelet_restarted_at, "firstPull": self.first_pull,
+            "syncFrequencySeconds": self.sync_frequency_seconds,
         });
         rest.as_object_mut().unwrap().retain(|_, value| !value.is_null());
         format!("{} {}\n{rest}", self.manifest["kind"], self.manifest["spec"])
@@ -100,6 +102,7 @@ impl Case {
         let mut setup = crashloop_kube::manifest::read(&self.manifest.to_string())?.remove(0).setup;
         setup.version = self.kubernetes.parse()?;
         setup.kubelet.max_restart_period = self.max_restart_period_seconds.map(span);
+        setup.kubelet.sync_frequency = self.sync_frequency_seconds.map(span);
         for (gate, &on) in &self.feature_gates {
             setup.kubelet.gates.set_named(gate, on)?;
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use crashloop_kernel::{
-    Condition, Detail, EventKind, Instant, Rollout, Scenario, Span, Timing, Workload,
+    Condition, Detail, EventKind, Instant, Rollout, Scenario, Span, Start, Timing, Tool, Workload,
 };
 use crashloop_kube::describe::Description;
 use crashloop_kube::duration::human;
@@ -99,9 +99,9 @@ impl Trace {
             // A probe whose tick is at the very end has no result in a recording.
             trace.add_events(describe(scenario, trial, end - Span::from_millis(1)));
         }
-        if let Workload::Deployment(deployment) = &scenario.workload
+        if let Workload::Deployment(_) = &scenario.workload
             && let (Some(Rollout::DeadlineExceeded(at)), _) =
-                scenario.roll_out(deployment, timing, end)
+                scenario.wait_for(Tool::Kubectl, Start::Install, timing, end)
         {
             trace.outcomes.insert("ProgressDeadlineExceeded".into(), at.as_secs_f64());
         }
