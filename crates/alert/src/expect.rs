@@ -5,8 +5,11 @@ use crashloop_analysis::{Error, Result};
 use crashloop_kernel::Span;
 use serde::Serialize;
 
-use crate::simulate::{Caveats, Firing, Monitoring};
-use crate::words::sentences::FEW;
+use crate::monitoring::Monitoring;
+use crate::simulate::{Alternative, Caveats, Firing};
+
+/// More rules than this that share a fate get one line between them.
+pub(crate) const FEW: usize = 3;
 
 /// What every rule must do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -19,8 +22,9 @@ pub enum Expect {
     Silent,
 }
 
-/// What every rule must do, how soon and how surely. A rule that is not checked never does it.
-/// With a `group_wait`, what counts is the notification.
+/// What every rule must do, how soon and how surely. A rule that is not checked never does it,
+/// and one that is must do it in every reading of the input. With a `group_wait`, what counts is
+/// the notification.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Expectation {
     expect: Expect,
@@ -60,10 +64,11 @@ impl Expectation {
     }
 
     pub(crate) fn fits(self, monitoring: &Monitoring) -> Result<()> {
-        let (within, until) = (self.age(monitoring), monitoring.until);
+        let within = self.age(monitoring);
+        let until = monitoring.until;
         if within > until {
             let problem = format!("{within} is after watching ends; raise --until from {until}");
-            return Err(Error::input("--within", problem));
+            return Err(Error::flag("within", problem));
         }
         Ok(())
     }
@@ -76,13 +81,35 @@ impl Expectation {
         self.expect == Expect::Silent
     }
 
-    /// The share of trials that meet it.
+    /// The share of trials that meet it, however the ties with a `group_wait` fall.
     pub(crate) fn share(self, firing: &Firing, monitoring: &Monitoring) -> f64 {
-        let fires = firing.notified_within(self.age(monitoring));
-        if self.wants_silence() { 1.0 - fires } else { fires }
+        let (least, most) = firing.notified_within(self.age(monitoring)).into_inner();
+        if self.wants_silence() { 1.0 - most } else { least }
     }
 
-    /// How a rule falls short, if it does. In a sweep, `run` is its worst run time.
+    /// How a rule falls short in its likeliest reading, or else in the first other one where it does.
+    pub(crate) fn in_each_reading<T>(
+        name: &str,
+        own: Option<String>,
+        alternatives: &[Alternative<T>],
+        shortfall: impl Fn(&T) -> Option<String>,
+    ) -> Option<String> {
+        let mut required = alternatives.iter().filter(|other| other.is_required);
+        own.or_else(|| {
+            required.find_map(|Alternative { condition, only_if, found, .. }| {
+                let fault = match found {
+                    Ok(found) => shortfall(found)?,
+                    Err(reason) => format!("{name} could not be checked: {reason}."),
+                };
+                Some(match only_if {
+                    Some(only_if) => format!("{name} fires only if {only_if}."),
+                    None => format!("If {condition}: {fault}"),
+                })
+            })
+        })
+    }
+
+    /// How a rule falls short in one reading, if it does. In a sweep, `run` is its worst run time.
     pub(crate) fn shortfall(
         self,
         name: &str,
@@ -90,15 +117,23 @@ impl Expectation {
         (firing, caveats): (&Firing, &Caveats),
         monitoring: &Monitoring,
     ) -> Option<String> {
+        if caveats.is_counted_otherwise {
+            return Some(format!(
+                "{name} was not checked as VictoriaMetrics counts. To accept how Prometheus does, \
+                 give --prometheus."
+            ));
+        }
         if !self.wants_silence() && caveats.fires_when_healthy() {
             return Some(format!("{name} fires for a healthy pod too."));
         }
         let share = self.share(firing, monitoring);
+        let has_ties = firing.notification.as_ref().is_some_and(|one| one.tie_probability > 0.0);
         // The allowance keeps 1 - 0.05 from falling a hair under 0.95.
         (share + 1e-12 < self.confidence).then(|| {
             format!(
-                "{}{name} {} in {} of trials, and {} are required.",
+                "{}{name} {}{} in {} of trials, and {} are required.",
                 run.map(|run| format!("With runs of {run}, ")).unwrap_or_default(),
+                if has_ties { "surely " } else { "" },
                 self.deed(monitoring),
                 exact_percent(share),
                 exact_percent(self.confidence)
@@ -123,8 +158,9 @@ impl Expectation {
             }
         }
         let Self { expect, confidence, .. } = self;
-        let (deed, share, met) =
-            (self.deed(monitoring), exact_percent(confidence), failures.is_empty());
+        let deed = self.deed(monitoring);
+        let share = exact_percent(confidence);
+        let met = failures.is_empty();
         let sentence =
             met.then(|| format!("As expected, each rule {deed} in at least {share} of trials."));
         let within_seconds = self.age(monitoring).as_secs_f64();

@@ -1,21 +1,16 @@
 //! The whole answer for each rule in one scenario.
 
-use crashloop_analysis::{Sampling, Spread};
-use crashloop_kernel::{Distribution, Scenario, Span, Workload};
+use crashloop_analysis::{Result, Sampling, Spread};
+use crashloop_kernel::{Distribution, Span};
 
-use crate::diagnose::diagnose;
-use crate::diagnose::purpose::Purpose;
-use crate::diagnose::rhythm::Rhythm;
-use crate::diagnose::suggest::{Adviser, Suggestion};
-use crate::error::{AlertError, NotChecked, validate};
-use crate::metrics::scrape::Scraped;
-use crate::metrics::subject::Subject;
+use crate::diagnose::{Adviser, Diagnosis, Purpose, Replay, Suggestion};
+use crate::metrics::Subject;
 use crate::monitoring::{Monitoring, span};
-use crate::rules::rule::Rule;
-use crate::simulate::caveats::{Caveats, mixes_workloads};
-use crate::simulate::firing::{Firing, Outcome, Verdict};
-use crate::simulate::plan::Plan;
-use crate::simulate::trials::{firings, sample};
+use crate::rules::Rule;
+use crate::simulate::{
+    Alternative, Caveats, Checked, Conduct, Firing, Outcome, Plan, Readings, conduct, firings,
+    plans, sample,
+};
 
 /// Enough to give a share to within about 2%.
 const DEFAULT_TRIALS: u64 = 2000;
@@ -28,138 +23,108 @@ const SIDE_TRIALS: u32 = 200;
 pub struct Finding {
     /// When it fires and clears.
     pub firing: Firing,
-    /// Why its verdict is not [`Verdict::Fires`], in the numbers of a typical trial.
+    /// What to know before trusting the figures.
+    pub caveats: Caveats,
+    /// Why its verdict is not [`Fires`](crate::Verdict::Fires), in the numbers of a typical trial.
     pub why: Option<String>,
     /// A rule that does catch this loop, if this one should and does not, and one was found.
     pub suggestion: Option<Suggestion>,
-    /// The matchers, such as `namespace="shop"`, that the workload was taken to satisfy.
-    pub assumed_scope: Vec<String>,
-    /// Whether it adds up or matches across workloads, so that pods that are not simulated would count.
-    pub mixes_pods: bool,
-    /// As [`Caveats::fires_when_healthy`].
-    pub fires_when_healthy: bool,
-    /// What to know before trusting the figures.
-    pub caveats: Caveats,
-    /// What it is meant for, if it is silent because that is not this loop.
+    /// What it is meant for, if it is silent because that is not this failure.
     pub meant_for: Option<Purpose>,
     /// For a rule with an `offset`, which finds nothing while a pod is new: how long after the first
     /// failure it fires for a pod that was up before.
     pub first_seconds_if_up_before: Option<Spread>,
+    pub(crate) alternatives: Vec<Alternative<Conduct>>,
 }
 
-/// Checks each rule against the same trials, 2,000 by default, of a workload whose names are not
-/// known. The [module's documentation](super) has an example.
-///
-/// # Errors
-/// If an interval does not suit the time watched, or the trials would be too large. A rule that
-/// cannot be evaluated is [`NotChecked`], and does not stop the others.
-pub fn check(
-    scenario: &Scenario,
-    rules: &[Rule],
+/// Checks each rule against the same trials, and again in each other reading that bears on it.
+pub(crate) fn findings(
+    readings: &Readings,
+    rules: &[&Rule],
     monitoring: &Monitoring,
     sampling: &Sampling,
-) -> Result<Vec<Result<Finding, NotChecked>>, AlertError> {
-    Subject::unnamed(scenario).check(rules, monitoring, sampling)
-}
-
-impl Subject<'_> {
-    /// Like [`check`], for a workload whose manifest is known.
-    ///
-    /// # Errors
-    /// As [`check`].
-    pub fn check(
-        self,
-        rules: &[Rule],
-        monitoring: &Monitoring,
-        sampling: &Sampling,
-    ) -> Result<Vec<Result<Finding, NotChecked>>, AlertError> {
-        validate(monitoring)?;
-        let sampling = sampling.by_default_at_most(DEFAULT_TRIALS);
-        let plans: Vec<_> = rules.iter().map(|rule| Plan::new(rule, self, monitoring)).collect();
-        let caveats = Caveats::of_each(self, &plans, monitoring, &sampling)?;
-        let outcomes = sample(self, &plans, monitoring, &sampling)?;
-
-        let mut adviser = Adviser::new(self, monitoring, &sampling);
-        let mut find = |plan: &Plan, outcomes: &[Outcome], caveats: Caveats| {
-            let firing = Firing::of(outcomes, monitoring, &sampling)?;
-            let (mut why, mut suggestion, mut meant_for) = (None, None, None);
-            if let Some(trial) = typical_failure(firing.verdict, outcomes) {
-                let (mut rhythm, timing) =
-                    (Rhythm::new(self.scenario), sampling.timing(trial as u64));
-                let scraped =
-                    Scraped::observed(self, plan.replicas, monitoring, timing, |tracker, event| {
-                        rhythm.observe(tracker, event);
-                    });
-                if firing.verdict == Verdict::Silent {
-                    meant_for = Purpose::of(&plan.node, &scraped, &rhythm);
-                }
-                why = diagnose(plan, (&firing, outcomes), meant_for, &scraped, &rhythm);
-                if meant_for.is_none() {
-                    suggestion = adviser.suggest(plan, &firing, &scraped, &rhythm)?;
-                }
+    wants_advice: bool,
+) -> Result<Vec<Checked<Finding>>> {
+    let sampling = sampling.by_default_at_most(DEFAULT_TRIALS);
+    let plans = plans(rules, &readings.likeliest, monitoring);
+    let caveats = Caveats::of_each(&plans, &sampling)?;
+    let mut tried = Vec::new();
+    for ((plan, outcomes), caveats) in plans.iter().zip(sample(&plans, &sampling)?).zip(caveats) {
+        tried.push(match (plan.as_ref().map_err(Clone::clone), outcomes, caveats) {
+            (Ok(plan), Ok(outcomes), Ok(caveats)) => {
+                let firing = Firing::of(&outcomes, monitoring, &sampling)?;
+                Ok((plan, Conduct { firing, caveats }, outcomes))
             }
-            let side = sampling.first(firing.trials.min(SIDE_TRIALS));
-            let is_relevant = meant_for.is_none() && !caveats.fires_when_healthy();
-            Ok::<_, AlertError>(Finding {
-                firing,
-                why,
-                suggestion,
-                assumed_scope: plan.scope.assumed(),
-                mixes_pods: mixes_workloads(plan),
-                fires_when_healthy: caveats.fires_when_healthy(),
-                caveats,
-                meant_for,
-                first_seconds_if_up_before: is_relevant
-                    .then(|| if_up_before(self, plan, monitoring, &side))
-                    .flatten(),
-            })
-        };
-        let findings = plans.iter().zip(outcomes).zip(caveats).map(|all| match all {
-            ((Ok(plan), Ok(outcomes)), Ok(caveats)) => find(plan, &outcomes, caveats).map(Ok),
-            ((Err(reason), _), _) => Ok(Err(reason.clone())),
-            ((_, Err(reason)), _) | (_, Err(reason)) => Ok(Err(reason)),
+            (Err(reason), ..) | (_, Err(reason), _) | (.., Err(reason)) => Err(reason),
         });
-        findings.collect()
     }
+    let own: Vec<_> =
+        tried.iter().map(|one| one.as_ref().ok().map(|(plan, own, _)| (*plan, own))).collect();
+    let alternatives = readings.alternatives(&own, &sampling, |subject, rules, sampling| {
+        conduct(subject, rules, monitoring, sampling)
+    })?;
+
+    let mut adviser =
+        wants_advice.then(|| Adviser::new(&readings.likeliest, monitoring, &sampling));
+    let findings = tried.into_iter().zip(alternatives).map(|(tried, alternatives)| match tried {
+        Ok((plan, conduct, outcomes)) => {
+            let finding = explained(plan, conduct, &outcomes, &sampling, adviser.as_mut())?;
+            Ok(Ok(Finding { alternatives, ..finding }))
+        }
+        Err(reason) => Ok(Err(reason)),
+    });
+    findings.collect()
 }
 
-/// The middle one of the trials that earned a rule this verdict, unless nothing is wrong with it.
-fn typical_failure(verdict: Verdict, outcomes: &[Outcome]) -> Option<usize> {
-    let shows = |outcome: &Outcome| match verdict {
-        Verdict::Silent | Verdict::Sometimes => outcome.firings == 0,
-        Verdict::Flaps => outcome.firings > 1,
-        Verdict::Lapses => outcome.lapses,
-        Verdict::Fires => false,
+fn explained(
+    plan: &Plan,
+    Conduct { firing, caveats }: Conduct,
+    outcomes: &[Outcome],
+    sampling: &Sampling,
+    adviser: Option<&mut Adviser>,
+) -> Result<Finding> {
+    let replay = Replay::of_typical_miss(plan, firing.verdict, outcomes, sampling);
+    let Diagnosis { why, meant_for } =
+        replay.as_ref().map(|replay| Diagnosis::of(replay, &firing, outcomes)).unwrap_or_default();
+    let suggestion = match replay.zip(adviser).filter(|_| meant_for.is_none()) {
+        Some((replay, adviser)) => adviser.suggest(&replay, firing.trials)?,
+        None => None,
     };
-    let mut trials: Vec<usize> = (0..outcomes.len()).filter(|&n| shows(&outcomes[n])).collect();
-    trials.sort_by_key(|&n| (outcomes[n].firings, outcomes[n].longest_hold));
-    trials.get(trials.len() / 2).copied()
+    let first_seconds_if_up_before = match meant_for.is_none() && !caveats.fires_when_healthy() {
+        true => if_up_before(plan, &sampling.first(firing.trials.min(SIDE_TRIALS)))?,
+        false => None,
+    };
+    let alternatives = Vec::new();
+    Ok(Finding {
+        firing,
+        caveats,
+        why,
+        suggestion,
+        meant_for,
+        first_seconds_if_up_before,
+        alternatives,
+    })
 }
 
 /// Puts the loop off until the rule's offsets find a healthy pod, and times the first firing from
 /// there. There is none unless the loop is all that happens, and the rule fires in most trials.
-fn if_up_before(
-    subject: Subject,
-    plan: &Plan,
-    monitoring: &Monitoring,
-    sampling: &Sampling,
-) -> Option<Spread> {
-    let offset = span(plan.node.selectors().map(|selector| selector.offset).max()?);
-    let mut setup = subject.scenario.to_setup();
+fn if_up_before(plan: &Plan, sampling: &Sampling) -> Result<Option<Spread>> {
+    let Plan { rule, subject, monitoring, .. } = *plan;
+    let offset = span(plan.node.selectors().map(|selector| selector.offset).max().unwrap_or(0));
+    let setup = &subject.scenario;
     let is_plain = setup.broken_at.is_none()
         && setup.fixed_at.is_none()
         && setup.deleted_at.or(setup.node_lost_at).or(setup.kubelet_restarted_at).is_none()
-        && setup.workload.job().is_none();
-    if offset <= plan.rule.query_offset || !is_plain {
-        return None;
+        && setup.workload.job().is_none()
+        && !subject.is_update;
+    let onset = offset + monitoring.scrape * 2 + Span::from_secs(60);
+    let longer = Monitoring { until: monitoring.until + onset, ..*monitoring };
+    if offset <= rule.query_offset || !is_plain || !longer.allows(monitoring.scrape) {
+        return Ok(None);
     }
-    let head_start = offset + monitoring.scrape * 2 + Span::from_secs(60);
-    setup.broken_at = Some(Distribution::Fixed(head_start));
-    let scenario = setup.validate().ok()?;
-    let longer = Monitoring { until: monitoring.until + head_start, ..*monitoring };
-    validate(&longer).ok()?;
-    let subject = subject.with(&scenario);
-    let plans = [Plan::new(plan.rule, subject, &longer)];
-    let firing = firings(subject, &plans, &longer, sampling).ok()?.pop()?.ok()?;
-    (firing.probability > 0.5).then(|| firing.first_seconds_after(head_start, sampling))?
+    let later = subject.changed(|setup| setup.broken_at = Some(Distribution::Fixed(onset)))?;
+    let later = Subject { onset, ..later };
+    let firing =
+        firings(&[Plan::new(rule, &later, monitoring)], sampling)?.into_iter().flatten().next();
+    Ok(firing.filter(|firing| firing.probability > 0.5).and_then(|firing| firing.first_seconds))
 }

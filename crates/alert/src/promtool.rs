@@ -3,33 +3,16 @@
 use std::collections::HashSet;
 use std::fmt::{self, Write};
 
-use crashloop_kernel::{Scenario, Span, Timing};
+use crashloop_analysis::Result;
+use crashloop_kernel::{Span, Timing};
 
-use crate::error::{AlertError, validate};
-use crate::metrics::labels::Labels;
-use crate::metrics::scrape::{Scraped, Series};
-use crate::metrics::subject::Subject;
+use crate::metrics::{Labels, Scraped, Series, Subject};
 use crate::monitoring::{Monitoring, Ticks, span};
-use crate::rules::rule::{Duration, Quoted, Rule, Scalar};
-use crate::simulate::plan::{Plan, Run};
-use crate::simulate::states::{State, states};
+use crate::rules::Rule;
+use crate::rules::yaml::{Duration, Quoted, Scalar};
+use crate::simulate::{Plan, Run, State, sight, states};
 
 /// How to write one trial as a unit test.
-///
-/// ```
-/// use crashloop_alert::simulate::{Export, Monitoring, Rule};
-/// use crashloop_kernel::{Container, Setup, Timing};
-///
-/// let mut app = Container::new("app");
-/// app.run = "5s".parse()?;
-/// let scenario = Setup::new(vec![app]).validate()?;
-///
-/// let export = Export::new("loop.rules.yaml", Timing::Sampled { seed: 0, trial: 0 });
-/// let files = export.write(&scenario, &[Rule::standard()], &Monitoring::default())?;
-/// assert!(files.rules.contains("alert: KubePodCrashLooping"));
-/// assert!(files.test.contains(r#"alertstate="firing""#));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Export {
@@ -62,30 +45,12 @@ impl Export {
         Self { rule_file: rule_file.into(), timing, lag: None }
     }
 
-    /// Writes the test.
-    ///
-    /// # Errors
-    /// As [`check`](super::check).
-    pub fn write(
+    pub(crate) fn write(
         &self,
-        scenario: &Scenario,
+        subject: &Subject,
         rules: &[Rule],
         monitoring: &Monitoring,
-    ) -> Result<UnitTest, AlertError> {
-        self.write_for(Subject::unnamed(scenario), rules, monitoring)
-    }
-
-    /// Like [`Self::write`], for a workload whose manifest is known.
-    ///
-    /// # Errors
-    /// As [`check`](super::check).
-    pub fn write_for(
-        &self,
-        subject: Subject,
-        rules: &[Rule],
-        monitoring: &Monitoring,
-    ) -> Result<UnitTest, AlertError> {
-        validate(monitoring)?;
+    ) -> Result<UnitTest> {
         let plans: Vec<_> =
             rules.iter().flat_map(|rule| Plan::new(rule, subject, monitoring)).collect();
         let mut intervals = plans.iter().map(|plan| plan.rule.interval);
@@ -93,14 +58,13 @@ impl Export {
             intervals.next().flatten().filter(|&first| intervals.all(|i| i == Some(first)));
         let interval = shared.unwrap_or(monitoring.evaluate);
 
-        let replicas = plans.iter().map(|plan| plan.replicas).max().unwrap_or(1);
-        let mut scraped = Scraped::new(subject, replicas, monitoring, self.timing);
+        let mut scraped =
+            Scraped::new(subject, sight(plans.iter()), monitoring, self.timing, &mut |_, _| {});
         crashloop_analysis::limit::finished(scraped.trial.summary())?;
         let common = gcd(monitoring.scrape.as_millis(), interval.as_millis());
         let lag = self.lag.map_or(common / 2, Span::as_millis) % interval.as_millis();
-        let first = span(scraped.scrapes.first) + Span::from_millis(lag);
+        let first = scraped.scrapes.first + lag as i64;
         let ticks = Ticks::new(first, interval, monitoring.until);
-        scraped.size(ticks)?;
 
         // promtool's clock starts at an evaluation, so one that comes before the first scrape.
         let start = if lag == 0 { ticks.first } else { ticks.first - ticks.every };
@@ -128,7 +92,8 @@ impl Export {
                 text += &format!("    labels: {{{}}}\n", labels.join(", "));
             }
         }
-        let (step, checked) = (gcd(common, lag) as i64, cases.len());
+        let step = gcd(common, lag) as i64;
+        let checked = cases.len();
         let test = Test { export: self, scraped: &scraped, cases, start, step, interval };
         Ok(UnitTest { test: test.to_string(), rules: text, interval, checked })
     }

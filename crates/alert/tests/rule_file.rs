@@ -77,7 +77,7 @@ fn a_group_s_settings_reach_its_own_rules_only() {
     assert_eq!((a.hold, a.keep_firing_for), (Span::ZERO, Span::from_secs(3600)));
     assert_eq!(a.labels, [("severity", "page"), ("team", "a")].map(|(k, v)| (k.into(), v.into())));
     assert_eq!((b.interval, b.query_offset, b.labels.len()), (None, Span::ZERO, 0));
-    assert_eq!(file.warnings.iter().map(|warning| warning.line).collect::<Vec<_>>(), [Some(5)]);
+    assert_eq!((a.limit, b.limit), (10, 0));
 }
 
 #[test]
@@ -118,11 +118,11 @@ fn rules_under_another_kind_are_not_passed_over_in_silence() {
     let error = read(&other).unwrap_err();
     assert!(error.line == Some(2) && error.message.contains("kind is \"AlertRule\""), "{error}");
     let both = read(&format!("{other}---\n{SAMPLE}")).unwrap();
-    assert_eq!((both.alerts.len(), both.warnings.len()), (4, 1));
+    assert_eq!((both.alerts.len(), both.refused[0].alerts.len()), (4, 4));
 }
 
 #[test]
-fn a_vm_rule_is_read_with_its_own_fields_and_a_warning() {
+fn a_vm_rule_is_read_with_its_own_fields() {
     let file = read(
         "kind: VMRule
 spec:
@@ -131,7 +131,7 @@ spec:
   - {name: b, type: vlogs, rules: [{alert: B, expr: 'error | stats count()'}]}",
     )
     .unwrap();
-    assert_eq!((file.alerts.len(), file.alerts[0].is_metricsql, file.warnings.len()), (1, true, 2));
+    assert_eq!((file.alerts.len(), file.alerts[0].is_metricsql, file.warnings.len()), (1, true, 1));
 }
 
 #[test]

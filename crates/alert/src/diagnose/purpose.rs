@@ -2,8 +2,7 @@
 
 use crashloop_kernel::{Container, CreateFailure};
 
-use crate::diagnose::rhythm::Rhythm;
-use crate::metrics::scrape::Scraped;
+use super::replay::Replay;
 use crate::metrics::{Field, Metric};
 use crate::promql::{Comparison, Kind, Node, Operator, Selector, SetOperator};
 
@@ -26,7 +25,7 @@ const REASONS: [&str; 15] = [
     "Evicted",
 ];
 
-/// What a silent rule is meant for, if not for this loop. Such a rule needs no change.
+/// What a silent rule is meant for, if not for this failure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Purpose {
@@ -40,7 +39,7 @@ pub enum Purpose {
 
 impl Purpose {
     /// `other-kind`, `other-workload` or `other-failure`.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::OtherKind(_) => "other-kind",
             Self::OtherWorkload => "other-workload",
@@ -48,12 +47,25 @@ impl Purpose {
         }
     }
 
-    /// What keeps `node` from having anything to do with this trial, if anything does.
-    pub(crate) fn of(node: &Node, scraped: &Scraped, rhythm: &Rhythm) -> Option<Self> {
-        let of = |node| Self::of(node, scraped, rhythm);
+    /// What keeps the rule from having anything to do with this trial, if anything does.
+    pub(crate) fn of(replay: &Replay) -> Option<Self> {
+        let root = &replay.plan.node;
+        let is_steady = root.selectors().all(|one| one.metric.is_steady()) && !root.reads_clock();
+        Self::of_node(root, replay).or(is_steady.then_some(Self::OtherFailure))
+    }
+
+    fn of_node(node: &Node, replay: &Replay) -> Option<Self> {
+        let of = |node| Self::of_node(node, replay);
+        let rhythm = &replay.rhythm;
         match &node.kind {
             Kind::Instant(selector) | Kind::Window { selector, .. } => {
-                Self::of_selector(selector, scraped, rhythm)
+                Self::of_selector(selector, replay)
+            }
+            // It waits for an object to be deleted.
+            Kind::Absent { vector, .. } if vector.children().next().is_none() => {
+                let is_of_object = vector.selectors().all(|one| !one.metric.has("reason"));
+                (is_of_object && std::ptr::eq(node, &replay.plan.node))
+                    .then_some(Self::OtherFailure)
             }
             Kind::Absent { .. } => None,
             Kind::Set { operator: SetOperator::Unless, left, .. } => of(left),
@@ -73,15 +85,22 @@ impl Purpose {
         }
     }
 
-    fn of_selector(selector: &Selector, scraped: &Scraped, rhythm: &Rhythm) -> Option<Self> {
-        let (metric, subject) = (selector.metric, scraped.subject);
-        if let Some((kind, _)) = metric.object().filter(|_| metric.object_name(subject).is_none()) {
+    fn of_selector(selector: &Selector, replay: &Replay) -> Option<Self> {
+        let Replay { scraped, rhythm, .. } = replay;
+        let metric = selector.metric;
+        let subject = scraped.subject;
+        if let Some(kind) = metric.kind().filter(|_| !metric.is_about(subject)) {
             return Some(Self::OtherKind(kind));
         }
         if selector.contradiction(subject).is_some() {
             return Some(Self::OtherWorkload);
         }
         let is_other = match metric {
+            Metric::Container { init: true, .. }
+                if scraped.series(metric).is_empty() && subject.is_example =>
+            {
+                true
+            }
             Metric::PHASE => {
                 let accepts = |phase| selector.accepts("phase", phase);
                 let ends_there = |last: Option<_>| last.is_some_and(|(_, value)| value == 1.0);
@@ -98,6 +117,7 @@ impl Purpose {
                     exits.chain(rhythm.culprit().map_or(&[][..], waiting_reasons).iter().copied());
                 REASONS.into_iter().any(accepts) && !own.any(accepts)
             }
+            Metric::Pod(_) if metric.has("reason") => selector.select(scraped).next().is_none(),
             Metric::Pod(_) => scraped.series(metric).is_empty(),
             _ => false,
         };

@@ -14,26 +14,29 @@ struct Record {
 
 /// Gathers the runs and restarts of one trial, and speaks of the container that fails most.
 #[derive(Debug)]
-pub(crate) struct Rhythm<'s> {
+pub(super) struct Rhythm<'s> {
     scenario: &'s Scenario,
+    /// What happens before this is no part of the loop.
+    onset: Instant,
     records: Vec<Record>,
     pods: u32,
     turns_ready: bool,
 }
 
 impl<'s> Rhythm<'s> {
-    pub(crate) fn new(scenario: &'s Scenario) -> Self {
+    pub(super) fn new(scenario: &'s Scenario, onset: Span) -> Self {
         Self {
             scenario,
+            onset: Instant::at(onset),
             records: vec![Record::default(); scenario.containers.len()],
             pods: 0,
             turns_ready: false,
         }
     }
 
-    pub(crate) fn observe(&mut self, tracker: &Tracker, event: Event<'_>) {
+    pub(super) fn observe(&mut self, tracker: &Tracker, event: Event<'_>) {
         self.pods = tracker.pods();
-        self.turns_ready |= tracker.ready_since().is_some();
+        self.turns_ready |= tracker.ready_since() >= Some(self.onset);
         match event.kind {
             _ if !event.is_followed => {}
             EventKind::Started { container, restart, waited, .. } => {
@@ -46,7 +49,7 @@ impl<'s> Rhythm<'s> {
             {
                 let record = &mut self.records[container];
                 record.failures += 1;
-                record.runs.push(ran);
+                record.runs.extend((self.onset + ran <= event.at).then_some(ran));
                 record.exits.extend(Some(exit).filter(|exit| !record.exits.contains(exit)));
             }
             EventKind::PullFailed { container, .. } | EventKind::ConfigFailed { container, .. } => {
@@ -62,21 +65,21 @@ impl<'s> Rhythm<'s> {
     }
 
     /// The container that fails most, if any fails.
-    pub(crate) fn culprit(&self) -> Option<&'s Container> {
+    pub(super) fn culprit(&self) -> Option<&'s Container> {
         self.worst().map(|(_, container)| container)
     }
 
-    pub(crate) fn is_replaced(&self) -> bool {
+    pub(super) fn is_replaced(&self) -> bool {
         self.pods > 1
     }
 
     /// Whether the pod is ever Ready.
-    pub(crate) fn turns_ready(&self) -> bool {
+    pub(super) fn turns_ready(&self) -> bool {
         self.turns_ready
     }
 
     /// Each way in which some container fails.
-    pub(crate) fn exits(&self) -> impl Iterator<Item = Exit> {
+    pub(super) fn exits(&self) -> impl Iterator<Item = Exit> {
         self.records.iter().flat_map(|record| record.exits.iter().copied())
     }
 
@@ -84,7 +87,7 @@ impl<'s> Rhythm<'s> {
         self.worst().map_or(&[], |(record, _)| &record.restarts)
     }
 
-    pub(crate) fn restart_count(&self) -> usize {
+    pub(super) fn restart_count(&self) -> usize {
         self.restarts().len()
     }
 
@@ -92,20 +95,20 @@ impl<'s> Rhythm<'s> {
         self.restarts().windows(2).map(|pair| pair[1] - pair[0]).collect()
     }
 
-    pub(crate) fn longest_gap(&self) -> Option<Span> {
+    pub(super) fn longest_gap(&self) -> Option<Span> {
         self.gaps().into_iter().max()
     }
 
-    pub(crate) fn longest_run(&self) -> Option<Span> {
+    pub(super) fn longest_run(&self) -> Option<Span> {
         self.worst()?.0.runs.iter().copied().max()
     }
 
-    pub(crate) fn longest_wait(&self) -> Option<Span> {
+    pub(super) fn longest_wait(&self) -> Option<Span> {
         self.worst()?.0.waits.iter().copied().max()
     }
 
     /// Such as "restarts are 5m7s to 5m35s apart", or how few there are.
-    pub(crate) fn pace(&self) -> String {
+    pub(super) fn pace(&self) -> String {
         let culprit = self.culprit();
         match (settled(&self.gaps()), self.restarts()) {
             (Some(gaps), _) => format!("restarts are {gaps} apart"),
@@ -121,7 +124,7 @@ impl<'s> Rhythm<'s> {
     }
 
     /// Such as "runs last 5s and restarts are 5m7s to 5m35s apart".
-    pub(crate) fn summary(&self) -> String {
+    pub(super) fn summary(&self) -> String {
         match self.worst().and_then(|(record, _)| settled(&record.runs)) {
             Some(runs) if self.restart_count() > 0 => {
                 format!("runs last {runs} and {}", self.pace())
@@ -144,7 +147,7 @@ fn settled(times: &[Span]) -> Option<String> {
 }
 
 /// To the nearest second, unless that is none.
-pub(crate) fn whole(span: Span) -> Span {
+pub(super) fn whole(span: Span) -> Span {
     Some(Span::from_secs((span + Span::from_millis(500)).as_secs()))
         .filter(|&whole| whole > Span::ZERO)
         .unwrap_or(span)

@@ -2,21 +2,15 @@
 
 use std::collections::HashMap;
 
-use crashloop_analysis::Sampling;
+use crashloop_analysis::{Result, Sampling};
 use crashloop_kernel::{Instant, Span};
 
-use crate::diagnose::rhythm::Rhythm;
-use crate::error::AlertError;
-use crate::metrics::scrape::Scraped;
-use crate::metrics::subject::Subject;
-use crate::metrics::{Field, Metric};
+use super::replay::Replay;
+use crate::metrics::{Field, Metric, Subject};
 use crate::monitoring::Monitoring;
 use crate::promql::rewrite::widen;
-use crate::rules::rule::Rule;
-use crate::simulate::caveats::Caveats;
-use crate::simulate::firing::Firing;
-use crate::simulate::plan::Plan;
-use crate::simulate::trials::firings;
+use crate::rules::Rule;
+use crate::simulate::{Caveats, Firing, Plan, firings};
 
 /// The windows that are tried, in minutes.
 const WINDOWS: [u64; 9] = [5, 10, 15, 20, 30, 45, 60, 120, 360];
@@ -43,7 +37,7 @@ pub struct Suggestion {
 }
 
 pub(crate) struct Adviser<'a> {
-    subject: Subject<'a>,
+    subject: &'a Subject,
     monitoring: &'a Monitoring,
     sampling: &'a Sampling,
     /// Several rules of one file often get the same advice.
@@ -52,7 +46,7 @@ pub(crate) struct Adviser<'a> {
 
 impl<'a> Adviser<'a> {
     pub(crate) fn new(
-        subject: Subject<'a>,
+        subject: &'a Subject,
         monitoring: &'a Monitoring,
         sampling: &'a Sampling,
     ) -> Self {
@@ -60,15 +54,9 @@ impl<'a> Adviser<'a> {
     }
 
     /// The least change to a rule that makes it work, given a trial in which it does not.
-    pub(crate) fn suggest(
-        &mut self,
-        plan: &Plan,
-        firing: &Firing,
-        scraped: &Scraped,
-        rhythm: &Rhythm,
-    ) -> Result<Option<Suggestion>, AlertError> {
-        for (rule, change) in candidates(plan, scraped, rhythm) {
-            if let Some(firing) = self.prove(&rule, firing.trials)? {
+    pub(crate) fn suggest(&mut self, replay: &Replay, trials: u32) -> Result<Option<Suggestion>> {
+        for (rule, change) in candidates(replay) {
+            if let Some(firing) = self.prove(&rule, trials)? {
                 return Ok(Some(Suggestion { rule, change, firing }));
             }
         }
@@ -76,7 +64,7 @@ impl<'a> Adviser<'a> {
     }
 
     /// How a rule does, if it is reliable.
-    fn prove(&mut self, rule: &Rule, trials: u32) -> Result<Option<Firing>, AlertError> {
+    pub(crate) fn prove(&mut self, rule: &Rule, trials: u32) -> Result<Option<Firing>> {
         let plans = [Plan::new(rule, self.subject, self.monitoring)];
         let [Ok(plan)] = &plans else { return Ok(None) };
         let key = (plan.tree.to_string(), rule.hold, rule.keep_firing_for, rule.interval);
@@ -86,7 +74,7 @@ impl<'a> Adviser<'a> {
         let mut proof = None;
         for trials in [SCREENING.min(trials), trials] {
             let sampling = self.sampling.first(trials);
-            let firing = firings(self.subject, &plans, self.monitoring, &sampling)?.pop();
+            let firing = firings(&plans, &sampling)?.pop();
             proof = firing.and_then(Result::ok).filter(|firing| {
                 let faults = firing.lapse_probability.max(firing.flap_probability);
                 firing.probability - faults >= RELIABLE
@@ -96,7 +84,7 @@ impl<'a> Adviser<'a> {
             }
         }
         if proof.is_some() {
-            let caveats = Caveats::of_each(self.subject, &plans, self.monitoring, self.sampling)?;
+            let caveats = Caveats::of_each(&plans, self.sampling)?;
             proof = proof.filter(|_| caveats.iter().flatten().any(|one| !one.fires_when_healthy()));
         }
         self.tried.insert(key, proof.clone());
@@ -105,12 +93,15 @@ impl<'a> Adviser<'a> {
 }
 
 /// The rules worth trying, with what each does, from the least change to the greatest.
-fn candidates(plan: &Plan, scraped: &Scraped, rhythm: &Rhythm) -> Vec<(Rule, String)> {
-    let Some(culprit) = rhythm.culprit() else { return Vec::new() };
+fn candidates(Replay { plan, scraped, rhythm }: &Replay) -> Vec<(Rule, String)> {
+    let mut fields = plan.node.selectors().filter_map(|one| one.metric.field());
+    let is_about_loops = fields.any(Field::tells_of_failure);
+    let Some(culprit) = rhythm.culprit().filter(|_| is_about_loops) else { return Vec::new() };
     let fresh = |name: &str, change: &str, expr: String, hold| {
         let mut rule = Rule::new(name, &expr).ok()?;
-        (rule.hold, rule.interval, rule.query_offset) =
-            (hold, plan.rule.interval, plan.rule.query_offset);
+        rule.hold = hold;
+        rule.interval = plan.rule.interval;
+        rule.query_offset = plan.rule.query_offset;
         Some((rule, change.to_owned()))
     };
     let flagged = |name, change, metric, matcher| {

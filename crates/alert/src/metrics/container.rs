@@ -2,7 +2,7 @@
 
 use crashloop_kernel::{Container, ContainerState, ContainerStatus, Exit};
 
-use super::family::{Emit, PodView, unix};
+use super::family::{Emit, PodView};
 
 /// The part of a container's status that a metric reports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +38,11 @@ impl Field {
         (Self::Info, "info"),
     ];
 
+    /// Whether it is about restarts, exits or the waits between them.
+    pub(crate) fn tells_of_failure(self) -> bool {
+        !matches!(self, Self::Running | Self::Ready | Self::StartedAt | Self::Info)
+    }
+
     pub(super) fn labels(self, init: bool) -> &'static [&'static str] {
         const INFO: [&str; 6] =
             ["container", "image_spec", "image", "image_id", "container_id", "restart_policy"];
@@ -72,10 +77,10 @@ impl Field {
             (Self::TerminatedReason, ContainerState::Terminated(run), _)
             | (Self::LastTerminatedReason, _, Some(run)) => (Some(run.exit.reason()), 1.0),
             (Self::LastExitCode, _, Some(run)) => plain(run.exit.code().into()),
-            (Self::LastTerminatedAt, _, Some(run)) => plain(unix(pod.epoch, run.finished)),
-            (Self::StartedAt, ContainerState::Running(since), _) => plain(unix(pod.epoch, since)),
+            (Self::LastTerminatedAt, _, Some(run)) => plain(pod.unix(run.finished)),
+            (Self::StartedAt, ContainerState::Running(since), _) => plain(pod.unix(since)),
             (Self::StartedAt, ContainerState::Terminated(run), _) => {
-                plain(if run.exit == Exit::StartError { 0.0 } else { unix(pod.epoch, run.started) })
+                plain(if run.exit == Exit::StartError { 0.0 } else { pod.unix(run.started) })
             }
             (Self::Info, ..) => return info(pod, container, status, emit),
             _ => return,

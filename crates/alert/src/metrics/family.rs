@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crashloop_kernel::{Instant, PodId, PodStatus, WorkloadStatus};
+use crashloop_kernel::{Instant, PodId, PodStatus, Revision};
 
-use crate::metrics::subject::Subject;
+use super::subject::{Batch, Subject};
 
 /// Takes one sample: the values of the metric's own labels, in order, and its value.
-pub(super) type Emit<'e> = &'e mut dyn FnMut(&[&str], f64);
+pub(crate) type Emit<'e> = &'e mut dyn FnMut(&[&str], f64);
 
 /// A metric, the labels that it has beside its object's, and its samples in one scrape.
 pub(super) struct Family<Read> {
@@ -16,23 +16,40 @@ pub(super) struct Family<Read> {
     pub read: Read,
 }
 
+pub(super) const fn plain<Read>(name: &'static str, read: Read) -> Family<Read> {
+    Family { name, labels: &[], read }
+}
+
+pub(super) const fn labelled<Read>(
+    name: &'static str,
+    labels: &'static [&'static str],
+    read: Read,
+) -> Family<Read> {
+    Family { name, labels, read }
+}
+
+/// What was there before a rolling update is taken to be a day old, in milliseconds.
+pub(super) const OLD_AGE: i64 = 86_400_000;
+
 pub(super) const OWNER: &[&str] = &["owner_kind", "owner_name", "owner_is_controller"];
 
 /// A pod, as one scrape finds it.
 pub(crate) struct PodView<'v> {
-    pub subject: Subject<'v>,
+    pub subject: &'v Subject,
     pub id: PodId,
+    pub batch: Batch,
     pub status: &'v PodStatus,
     pub deleted_at: Option<Instant>,
     /// The Unix time of age zero, in milliseconds.
     pub epoch: i64,
 }
 
-/// A workload, as one scrape finds it.
-pub(crate) struct WorkloadView<'v> {
-    pub subject: Subject<'v>,
-    pub status: &'v WorkloadStatus,
-    pub epoch: i64,
+impl PodView<'_> {
+    /// The Unix time of a moment in its status. The kernel starts an old pod at zero.
+    pub(super) fn unix(&self, at: Instant) -> f64 {
+        let was_before = self.id.revision == Revision::Old && at == Instant::ZERO;
+        unix(self.epoch - if was_before { OLD_AGE } else { 0 }, at)
+    }
 }
 
 /// The API keeps times in whole seconds.

@@ -6,10 +6,38 @@ use std::fmt;
 use crashloop_kernel::{PodId, Role};
 
 use super::container::Field;
-use super::family::{Emit, PodView, WorkloadView, allowlisted};
-use super::{pod, workload};
-use crate::metrics::labels::Labels;
-use crate::metrics::subject::Subject;
+use super::cron_job::{self, CronJobView};
+use super::family::{Emit, PodView, allowlisted};
+use super::labels::Labels;
+use super::pod;
+use super::subject::{Batch, Subject};
+use super::workload::{self, WorkloadView};
+
+/// The start of a metric's name, its object's kind, and the label that names the object.
+const OBJECTS: [(&str, &str, &str); 6] = [
+    ("kube_deployment_", "Deployment", "deployment"),
+    ("kube_replicaset_", "ReplicaSet", "replicaset"),
+    ("kube_statefulset_", "StatefulSet", "statefulset"),
+    ("kube_daemonset_", "DaemonSet", "daemonset"),
+    ("kube_job_", "Job", "job_name"),
+    ("kube_cronjob_", "CronJob", "cronjob"),
+];
+/// Rules join these, whose value is always 1, to pick namespaces or to name a team.
+const NAMESPACE_METRICS: [&str; 2] = ["kube_namespace_labels", "kube_namespace_annotations"];
+/// A metric with one of these in its name says what was asked for, or what a failing pod leaves as
+/// it is.
+const STEADY: [&str; 10] = [
+    "_spec_",
+    "_generation",
+    "_labels",
+    "_annotations",
+    "_owner",
+    "_info",
+    "kube_statefulset_replicas",
+    "_desired_number_scheduled",
+    "_current_number_scheduled",
+    "_misscheduled",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Metric {
@@ -19,12 +47,15 @@ pub(crate) enum Metric {
     Pod(usize),
     /// An index into [`workload::FAMILIES`].
     Workload(usize),
+    /// An index into [`cron_job::FAMILIES`].
+    CronJob(usize),
+    /// An index into [`NAMESPACE_METRICS`].
+    Namespace(usize),
 }
 
 impl Metric {
     pub(crate) const PHASE: Self = Self::Pod(0);
-    pub(crate) const COUNT: usize =
-        2 * Field::ALL.len() + pod::FAMILIES.len() + workload::FAMILIES.len();
+    pub(crate) const COUNT: usize = Self::Namespace(NAMESPACE_METRICS.len()).index();
 
     pub(crate) fn named(name: &str) -> Option<Self> {
         let of_container = |(prefix, init): (&str, bool)| {
@@ -33,11 +64,23 @@ impl Metric {
             Some(Self::Container { init, field })
         };
         let prefixes = [("kube_pod_container_", false), ("kube_pod_init_container_", true)];
+        let mut others = ((0..pod::FAMILIES.len()).map(Self::Pod))
+            .chain((0..workload::FAMILIES.len()).map(Self::Workload))
+            .chain((0..cron_job::FAMILIES.len()).map(Self::CronJob))
+            .chain((0..NAMESPACE_METRICS.len()).map(Self::Namespace));
         (prefixes.into_iter().find_map(of_container))
-            .or_else(|| pod::FAMILIES.iter().position(|one| one.name == name).map(Self::Pod))
-            .or_else(|| {
-                workload::FAMILIES.iter().position(|one| one.name == name).map(Self::Workload)
-            })
+            .or_else(|| others.find(|metric| metric.name() == name))
+    }
+
+    /// Its name, or for a container's metric the end of that.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Container { field, .. } => Field::ALL[field as usize].1,
+            Self::Pod(index) => pod::FAMILIES[index].name,
+            Self::Workload(index) => workload::FAMILIES[index].name,
+            Self::CronJob(index) => cron_job::FAMILIES[index].name,
+            Self::Namespace(index) => NAMESPACE_METRICS[index],
+        }
     }
 
     /// The metric that reports `field` for a container in this role.
@@ -46,21 +89,27 @@ impl Metric {
     }
 
     /// A different number below [`Self::COUNT`] for each metric.
-    pub(crate) fn index(self) -> usize {
+    pub(crate) const fn index(self) -> usize {
         match self {
-            Self::Pod(index) => index,
-            Self::Workload(index) => pod::FAMILIES.len() + index,
-            Self::Container { init, field } => {
-                Self::COUNT - 1 - 2 * field as usize - usize::from(init)
-            }
+            Self::Container { init, field } => 2 * field as usize + init as usize,
+            Self::Pod(index) => 2 * Field::ALL.len() + index,
+            Self::Workload(index) => Self::Pod(pod::FAMILIES.len()).index() + index,
+            Self::CronJob(index) => Self::Workload(workload::FAMILIES.len()).index() + index,
+            Self::Namespace(index) => Self::CronJob(cron_job::FAMILIES.len()).index() + index,
         }
     }
 
     pub(crate) fn field(self) -> Option<Field> {
-        match self {
-            Self::Container { field, .. } => Some(field),
-            Self::Pod(_) | Self::Workload(_) => None,
-        }
+        if let Self::Container { field, .. } = self { Some(field) } else { None }
+    }
+
+    pub(crate) fn is_of_namespace(self) -> bool {
+        matches!(self, Self::Namespace(_))
+    }
+
+    /// Whether no failure that is simulated changes it.
+    pub(crate) fn is_steady(self) -> bool {
+        STEADY.iter().any(|part| self.name().contains(part))
     }
 
     /// Whether it says anything about a container in this role.
@@ -68,20 +117,29 @@ impl Metric {
         self.field().is_none_or(|field| self == Self::of(role, field))
     }
 
-    /// Unless it is about pods, the kind of its object and the label that names that.
+    /// If it is about a workload, the kind of that and the label that names it.
     pub(crate) fn object(self) -> Option<(&'static str, &'static str)> {
-        let Self::Workload(index) = self else { return None };
-        let name = workload::FAMILIES[index].name;
         let &(_, kind, label) =
-            workload::OBJECTS.iter().find(|(start, ..)| name.starts_with(start))?;
+            OBJECTS.iter().find(|(start, ..)| self.name().starts_with(start))?;
         Some((kind, label))
     }
 
+    pub(crate) fn kind(self) -> Option<&'static str> {
+        self.object().map(|(kind, _)| kind)
+    }
+
     /// The name of its object, if that is the workload or the owner of its pods.
-    pub(crate) fn object_name(self, subject: Subject) -> Option<String> {
-        let ((kind, _), (owner_kind, owner_name)) = (self.object()?, subject.owner());
-        let is_workload = || (subject.kind() == Some(kind)).then(|| subject.name().to_owned());
-        if kind == owner_kind { Some(owner_name) } else { is_workload() }
+    pub(crate) fn object_name(self, subject: &Subject, batch: Batch) -> Option<String> {
+        let kind = self.kind()?;
+        match subject.owner(batch) {
+            (owner_kind, name) if owner_kind == kind => Some(name),
+            _ => (subject.kind() == Some(kind)).then(|| subject.name().to_owned()),
+        }
+    }
+
+    /// Whether its object is the workload, or the owner of its pods.
+    pub(crate) fn is_about(self, subject: &Subject) -> bool {
+        self.object_name(subject, Batch::FIRST).is_some()
     }
 
     /// The labels that tell the series of one object apart.
@@ -90,48 +148,60 @@ impl Metric {
             Self::Container { init, field } => field.labels(init),
             Self::Pod(index) => pod::FAMILIES[index].labels,
             Self::Workload(index) => workload::FAMILIES[index].labels,
+            Self::CronJob(index) => cron_job::FAMILIES[index].labels,
+            Self::Namespace(_) => &[],
         }
     }
 
     /// If it is there only for an allowlist of labels or annotations, how their names start.
     pub(crate) fn allowlist(self) -> Option<&'static str> {
-        let name = match self {
-            Self::Container { .. } => return None,
-            Self::Pod(index) => pod::FAMILIES[index].name,
-            Self::Workload(index) => workload::FAMILIES[index].name,
-        };
         let all = [("_labels", "label_"), ("_annotations", "annotation_")];
-        all.into_iter().find(|(end, _)| name.ends_with(end)).map(|(_, start)| start)
+        all.into_iter().find(|(end, _)| self.name().ends_with(end)).map(|(_, start)| start)
     }
 
-    /// The Kubernetes labels that it carries.
-    pub(crate) fn stated_labels(self, subject: Subject<'_>) -> Option<&BTreeMap<String, String>> {
-        let metadata = subject.metadata;
-        let labels = if self.object().is_some() { &metadata.labels } else { &metadata.pod_labels };
-        (self.allowlist() == Some("label_")).then_some(labels)
+    /// The Kubernetes labels that it carries, if a manifest states them.
+    pub(crate) fn stated_labels(self, subject: &Subject) -> Option<&BTreeMap<String, String>> {
+        let stated = &subject.stated;
+        let labels = match self {
+            Self::Namespace(_) => return None,
+            Self::Container { .. } | Self::Pod(_) => &stated.pod_labels,
+            Self::Workload(_) if self.kind() == Some("Job") => &stated.job_labels,
+            Self::Workload(_) | Self::CronJob(_) => &stated.labels,
+        };
+        (self.allowlist() == Some("label_") && stated.kind.is_some()).then_some(labels)
     }
 
     /// Whether kube-state-metrics gives it this label.
     pub(crate) fn has(self, label: &str) -> bool {
-        let names_object =
-            self.object().map_or(["pod", "uid"].contains(&label), |(_, own)| own == label);
+        let names_object = match self {
+            Self::Container { .. } | Self::Pod(_) => ["pod", "uid"].contains(&label),
+            _ => self.object().is_some_and(|(_, own)| own == label),
+        };
         names_object
             || label == "namespace"
             || self.own_labels().contains(&label)
             || self.allowlist().is_some_and(|start| label.starts_with(start))
     }
 
-    /// The labels on all its series about a pod, or with `None` about the workload.
-    pub(crate) fn object_labels(self, subject: Subject, pod: Option<PodId>) -> Labels {
+    /// The labels on all its series about a pod, or with `None` about another object.
+    pub(crate) fn object_labels(
+        self,
+        subject: &Subject,
+        pod: Option<PodId>,
+        batch: Batch,
+    ) -> Labels {
         let mut labels = Labels::default();
         labels.set("job", "kube-state-metrics");
         labels.set("instance", "kube-state-metrics:8080");
+        for (name, value) in subject.exporter.labels.iter().filter(|(name, _)| !self.has(name)) {
+            labels.set(name, value);
+        }
         labels.set("namespace", subject.namespace());
         if let Some(pod) = pod {
-            labels.set("pod", &subject.pod_name(pod));
-            labels.set("uid", &format!("uid-{}", pod.serial));
+            labels.set("pod", &subject.pod_name(pod, batch));
+            labels.set("uid", &format!("{}-uid-{}", subject.name(), pod.serial));
         }
-        if let Some(((_, label), name)) = self.object().zip(self.object_name(subject)) {
+        if let Some(((_, label), name)) = self.object().zip(self.object_name(subject, batch)) {
             labels.set(label, &name);
         }
         let stated = self.stated_labels(subject).filter(|stated| !stated.is_empty());
@@ -157,7 +227,7 @@ impl Metric {
                 }
             }
             Self::Pod(index) => (pod::FAMILIES[index].read)(pod, emit),
-            Self::Workload(_) => {}
+            Self::Workload(_) | Self::CronJob(_) | Self::Namespace(_) => {}
         }
     }
 
@@ -167,17 +237,21 @@ impl Metric {
             (workload::FAMILIES[index].read)(workload, emit);
         }
     }
+
+    pub(crate) fn read_cron_job(self, cron_job: &CronJobView, emit: Emit) {
+        if let Self::CronJob(index) = self {
+            (cron_job::FAMILIES[index].read)(cron_job, emit);
+        }
+    }
 }
 
 impl fmt::Display for Metric {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Container { init, field } => {
-                let init = if init { "init_" } else { "" };
-                write!(f, "kube_pod_{init}container_{}", Field::ALL[field as usize].1)
-            }
-            Self::Pod(index) => f.write_str(pod::FAMILIES[index].name),
-            Self::Workload(index) => f.write_str(workload::FAMILIES[index].name),
+        match self {
+            Self::Container { init: true, .. } => f.write_str("kube_pod_init_container_")?,
+            Self::Container { init: false, .. } => f.write_str("kube_pod_container_")?,
+            _ => {}
         }
+        f.write_str(self.name())
     }
 }

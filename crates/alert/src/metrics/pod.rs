@@ -2,7 +2,7 @@
 
 use crashloop_kernel::{ContainerState, WaitReason};
 
-use super::family::{Emit, Family, OWNER, PodView, condition, owner, unix};
+use super::family::{Emit, Family, OWNER, PodView, condition, labelled, owner, plain};
 
 type Read = fn(&PodView, Emit);
 
@@ -17,47 +17,48 @@ const INFO: &[&str] = &[
     "host_network",
 ];
 
-const fn family(name: &'static str, labels: &'static [&'static str], read: Read) -> Family<Read> {
-    Family { name, labels, read }
-}
-
 /// The phase comes first.
 pub(super) const FAMILIES: &[Family<Read>] = &[
-    family("kube_pod_status_phase", &["phase"], |pod, emit| {
+    labelled("kube_pod_status_phase", &["phase"], |pod, emit| {
         for phase in PHASES {
             emit(&[phase], f64::from(phase == pod.status.phase.name()));
         }
     }),
-    family("kube_pod_status_ready", &["condition"], |pod, emit| {
+    labelled("kube_pod_status_ready", &["condition"], |pod, emit| {
         if is_reported(pod) {
             condition(pod.status.ready, |status, value| emit(&[status], value));
         }
     }),
-    family("kube_pod_status_scheduled", &["condition"], |_, emit| {
+    labelled("kube_pod_status_scheduled", &["condition"], |_, emit| {
         condition(true, |status, value| emit(&[status], value));
     }),
-    // These two have series only for troubles that are not simulated, such as a full node.
-    family("kube_pod_status_unschedulable", &[], |_, _| {}),
-    family("kube_pod_status_reason", &["reason"], |_, _| {}),
-    family("kube_pod_info", INFO, info),
-    family("kube_pod_owner", OWNER, |pod, emit| {
-        let (kind, name) = pod.subject.owner();
-        owner(kind, &name, emit);
-    }),
-    family("kube_pod_labels", &[], |_, emit| emit(&[], 1.0)),
-    family("kube_pod_annotations", &[], |_, emit| emit(&[], 1.0)),
-    family("kube_pod_restart_policy", &["type"], |pod, emit| {
-        emit(&[&pod.subject.scenario.restart_policy.to_string()], 1.0);
-    }),
-    family("kube_pod_created", &[], |pod, emit| emit(&[], unix(pod.epoch, pod.status.created))),
-    family("kube_pod_start_time", &[], |pod, emit| {
-        if is_reported(pod) {
-            emit(&[], unix(pod.epoch, pod.status.created));
+    // Scheduling is not simulated.
+    plain("kube_pod_status_unschedulable", |_, _| {}),
+    // The one reason that is simulated, DeadlineExceeded, is not among those that keep their name.
+    labelled("kube_pod_status_reason", &["reason"], |pod, emit| {
+        if pod.status.reason.is_some() {
+            emit(&["Other"], 1.0);
         }
     }),
-    family("kube_pod_deletion_timestamp", &[], |pod, emit| {
+    labelled("kube_pod_info", INFO, info),
+    labelled("kube_pod_owner", OWNER, |pod, emit| {
+        let (kind, name) = pod.subject.owner(pod.batch);
+        owner(kind, &name, emit);
+    }),
+    plain("kube_pod_labels", |_, emit| emit(&[], 1.0)),
+    plain("kube_pod_annotations", |_, emit| emit(&[], 1.0)),
+    labelled("kube_pod_restart_policy", &["type"], |pod, emit| {
+        emit(&[&pod.subject.scenario.restart_policy.to_string()], 1.0);
+    }),
+    plain("kube_pod_created", |pod, emit| emit(&[], pod.unix(pod.status.created))),
+    plain("kube_pod_start_time", |pod, emit| {
+        if is_reported(pod) {
+            emit(&[], pod.unix(pod.status.created));
+        }
+    }),
+    plain("kube_pod_deletion_timestamp", |pod, emit| {
         if let Some(at) = pod.deleted_at.filter(|_| pod.status.terminating) {
-            emit(&[], unix(pod.epoch, at + pod.subject.scenario.grace));
+            emit(&[], pod.unix(at + pod.subject.scenario.grace));
         }
     }),
 ];
@@ -79,6 +80,7 @@ fn info(pod: &PodView, emit: Emit) {
     };
     let host_ip = address(is_reported(pod), 0, pod.id.slot);
     let pod_ip = address(has_sandbox, 244, pod.id.serial);
-    let (node, (kind, name)) = (format!("node-{}", pod.id.slot), pod.subject.owner());
+    let node = format!("node-{}", pod.id.slot);
+    let (kind, name) = pod.subject.owner(pod.batch);
     emit(&[&host_ip, &pod_ip, &node, kind, &name, "", "false"], 1.0);
 }

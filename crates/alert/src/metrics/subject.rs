@@ -2,142 +2,254 @@
 
 use std::collections::BTreeMap;
 
-use crashloop_kernel::{Deployment, PodId, Scenario, Workload};
+use crashloop_analysis::{Case, Error, Result};
+use crashloop_kernel::{
+    Instant, PodId, RestartPolicy, Revision, Scenario, Setup, Span, Start, Workload,
+};
+use crashloop_kube::manifest::Manifest;
+
+use super::controller::Controller;
+use super::exporter::{Exporter, Guess};
 
 /// What Kubernetes makes hashes and the ends of generated names from.
 const GENERATED: &[u8; 27] = b"bcdfghjklmnpqrstvwxz2456789";
 /// A generated name keeps this much of its owner's.
 const LONGEST_STEM: usize = 58;
-/// The hash of a Deployment's pod template, and the minute for which a CronJob's Job was due.
-pub(crate) const TEMPLATE_HASH: &str = "5d8f7c9b64";
-const SCHEDULED_MINUTE: &str = "29876540";
+/// A CronJob's Job is named after the minute for which it was due. This is the first one's.
+const FIRST_MINUTE: u64 = 29_876_540;
+/// No more pods than this are scraped side by side.
+pub(crate) const MOST_REPLICAS: u32 = 500;
 
 /// What a manifest states about a workload. A matcher that contradicts it matches nothing, and one
 /// on anything that it leaves out is taken to match.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Metadata {
-    /// Its kind, such as `Deployment` or `CronJob`. With it, the containers' names are stated too.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Stated {
+    /// Its kind, such as `Deployment`. With it, the containers' names and the labels are stated too.
     pub kind: Option<String>,
-    /// Its name.
     pub name: Option<String>,
-    /// Its namespace.
     pub namespace: Option<String>,
-    /// Its own labels, or those of a CronJob's Jobs.
     pub labels: BTreeMap<String, String>,
-    /// The labels of its pods.
+    /// The labels of a Job, or of a CronJob's Jobs.
+    pub job_labels: BTreeMap<String, String>,
     pub pod_labels: BTreeMap<String, String>,
-    /// How many pods it keeps running. A Job has those of its spec.
-    pub replicas: Option<u32>,
 }
 
-static UNSTATED: Metadata = Metadata {
-    kind: None,
-    name: None,
-    namespace: None,
-    labels: BTreeMap::new(),
-    pod_labels: BTreeMap::new(),
-    replicas: None,
-};
-
-/// A scenario with what its manifest states.
-///
-/// ```
-/// use crashloop_analysis::Sampling;
-/// use crashloop_alert::simulate::{Metadata, Monitoring, Rule, Subject, Verdict};
-/// use crashloop_kernel::{Container, Setup};
-///
-/// let scenario = Setup::new(vec![Container::new("web").with_run("5s".parse()?)]).validate()?;
-/// let mut metadata = Metadata::default();
-/// metadata.namespace = Some("shop".into());
-///
-/// let rule = Rule::new("Pay", r#"kube_pod_container_status_restarts_total{namespace="pay"} > 3"#)?;
-/// let subject = Subject::new(&scenario, &metadata);
-/// let findings = subject.check(&[rule], &Monitoring::default(), &Sampling::default())?;
-/// assert_eq!(findings[0].clone()?.firing.verdict, Verdict::Silent);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[derive(Clone, Copy, Debug)]
-pub struct Subject<'s> {
-    pub(crate) scenario: &'s Scenario,
-    pub(crate) metadata: &'s Metadata,
-}
-
-impl<'s> Subject<'s> {
-    /// The scenario of a workload with this metadata.
-    pub fn new(scenario: &'s Scenario, metadata: &'s Metadata) -> Self {
-        Self { scenario, metadata }
+impl Stated {
+    fn of(manifest: &Manifest) -> Self {
+        // A pod that was dumped from a cluster stands for its owner, whose name is not the pod's.
+        let is_dumped = manifest.kind == "Pod" && manifest.setup.workload != Workload::Pod;
+        let kind = if is_dumped { manifest.setup.workload.kind() } else { &manifest.kind };
+        let job_labels = match kind {
+            "CronJob" => &manifest.job_labels,
+            _ => &manifest.labels,
+        };
+        Self {
+            kind: Some(kind.to_owned()),
+            name: (manifest.is_named && !is_dumped).then(|| manifest.name.clone()),
+            namespace: manifest.namespace.clone(),
+            labels: manifest.labels.clone(),
+            // The API server gives a Job that has no labels those of its pods.
+            job_labels: if job_labels.is_empty() { &manifest.pod_labels } else { job_labels }
+                .clone(),
+            pod_labels: manifest.pod_labels.clone(),
+        }
     }
+}
 
-    pub(crate) fn unnamed(scenario: &'s Scenario) -> Self {
-        Self::new(scenario, &UNSTATED)
+/// Which of a workload's ReplicaSets or Jobs is meant.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Batch {
+    pub revision: Revision,
+    /// When a CronJob's Job was due.
+    pub scheduled: Instant,
+}
+
+impl Batch {
+    pub(crate) const FIRST: Self = Self { revision: Revision::New, scheduled: Instant::ZERO };
+}
+
+/// A scenario, with all that bears on its series.
+#[derive(Clone, Debug)]
+pub(crate) struct Subject {
+    pub scenario: Scenario,
+    /// The same with one replica, for a rule by which each pod has an alert of its own.
+    pub lone: Scenario,
+    /// Whether the failure comes with a rolling update.
+    pub is_update: bool,
+    /// When the rules begin to be evaluated. The times of an answer count from here.
+    pub onset: Span,
+    pub stated: Stated,
+    /// Whether the workload is only an example of its kind.
+    pub is_example: bool,
+    pub has_stated_replicas: bool,
+    pub exporter: Exporter,
+    pub guess: Guess,
+    /// Another workload that is scraped beside it.
+    pub neighbour: Option<Box<Self>>,
+}
+
+impl Subject {
+    pub(crate) fn of(case: &Case, exporter: &Exporter) -> Result<Self> {
+        let unchanged = Self {
+            scenario: case.scenario().clone(),
+            lone: case.scenario().clone(),
+            is_update: false,
+            onset: Span::ZERO,
+            stated: case.manifest.as_ref().map(Stated::of).unwrap_or_default(),
+            is_example: false,
+            has_stated_replicas: match &case.scenario().workload {
+                Workload::DaemonSet(set) => set.nodes.is_some(),
+                workload => {
+                    *workload != Workload::Pod
+                        && case.manifest.as_ref().is_none_or(|own| own.kind != "Pod")
+                }
+            },
+            exporter: exporter.clone(),
+            guess: Guess::Likeliest,
+            neighbour: None,
+        };
+        // What is scaled to zero is taken to have been scaled up.
+        unchanged.with_replicas(case.scenario().workload.replicas().max(1))
     }
 
     /// The same workload in another scenario.
-    pub(crate) fn with(self, scenario: &'s Scenario) -> Self {
-        Self { scenario, ..self }
+    pub(crate) fn changed(&self, change: impl FnOnce(&mut Setup)) -> Result<Self> {
+        let validated =
+            |setup: Setup| setup.validate().map_err(|why| Error::Usage(why.to_string()));
+        let mut setup = self.scenario.to_setup();
+        change(&mut setup);
+        let scenario = validated(setup.clone())?;
+        setup.workload.set_replicas(1);
+        Ok(Self { scenario, lone: validated(setup)?, ..self.clone() })
     }
 
-    /// A pod that only flags describe may belong to anything.
-    pub(crate) fn kind(self) -> Option<&'s str> {
-        let simulated = Some(self.scenario.workload.kind()).filter(|&kind| kind != "Pod");
-        self.metadata.kind.as_deref().or(simulated)
+    pub(crate) fn with_replicas(&self, replicas: u32) -> Result<Self> {
+        self.changed(|setup| {
+            setup.workload.set_replicas(replicas);
+        })
     }
 
-    /// Whether it is a custom resource, of whose controller nothing is known.
-    pub(crate) fn is_custom(self) -> bool {
-        let simulated = self.scenario.workload.kind();
-        self.kind()
-            .is_some_and(|kind| ![simulated, "CronJob", "ReplicationController"].contains(&kind))
-    }
-
-    pub(crate) fn name(self) -> &'s str {
-        self.metadata.name.as_deref().unwrap_or("app")
-    }
-
-    pub(crate) fn namespace(self) -> &'s str {
-        self.metadata.namespace.as_deref().unwrap_or("default")
-    }
-
-    /// How many pods run side by side. What is scaled to zero is taken to have been scaled up.
-    pub(crate) fn replicas(self) -> u32 {
-        match &self.scenario.workload {
-            Workload::Pod => 1,
-            Workload::Job(job) => job.width(),
-            Workload::Deployment(Deployment { replicas, .. }) => {
-                self.metadata.replicas.unwrap_or(*replicas).max(1)
+    /// The same pod, under an example of this controller.
+    pub(crate) fn under(&self, controller: Controller) -> Result<Self> {
+        let workload = controller.example().map_err(|why| Error::Usage(why.to_string()))?;
+        let mut subject = self.changed(|setup| {
+            if workload.job().is_some() && setup.restart_policy == RestartPolicy::Always {
+                setup.restart_policy = RestartPolicy::Never;
             }
-            _ => self.metadata.replicas.unwrap_or(1).max(1),
+            setup.workload = workload;
+            setup.workload.set_replicas(self.replicas());
+        })?;
+        subject.stated.kind = subject.stated.kind.map(|_| controller.kind().to_owned());
+        Ok(Self { is_example: true, ..subject })
+    }
+
+    pub(crate) fn healthy(&self) -> Self {
+        Self { scenario: self.scenario.healthy(), lone: self.lone.healthy(), ..self.clone() }
+    }
+
+    /// A CronJob is watched from a moment at which it is due, since most are seldom due.
+    pub(crate) fn start(&self) -> Start {
+        match self.is_update || self.is_cron_job() {
+            true => Start::Update,
+            false => Start::Install,
         }
     }
 
+    pub(crate) fn is_cron_job(&self) -> bool {
+        matches!(self.scenario.workload, Workload::CronJob(_))
+    }
+
+    /// A pod that only flags describe may belong to anything.
+    pub(crate) fn kind(&self) -> Option<&str> {
+        let simulated = Some(self.scenario.workload.kind()).filter(|&kind| kind != "Pod");
+        self.stated.kind.as_deref().or(simulated)
+    }
+
+    /// Whether it is a custom resource, of whose controller nothing is known.
+    pub(crate) fn is_custom(&self) -> bool {
+        let simulated = self.scenario.workload.kind();
+        self.kind().is_some_and(|kind| ![simulated, "ReplicationController"].contains(&kind))
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.stated.name.as_deref().unwrap_or("app")
+    }
+
+    pub(crate) fn namespace(&self) -> &str {
+        self.stated.namespace.as_deref().unwrap_or("default")
+    }
+
+    /// How many pods run side by side.
+    pub(crate) fn replicas(&self) -> u32 {
+        self.scenario.workload.replicas()
+    }
+
+    /// Whether nothing says how many pods it has.
+    pub(crate) fn guesses_replicas(&self) -> bool {
+        !self.has_stated_replicas && self.scenario.workload.has_rollout()
+    }
+
+    /// The name of a Deployment's ReplicaSet, or of a StatefulSet's revision.
+    pub(crate) fn revision_name(&self, revision: Revision) -> String {
+        let template_hash = match revision {
+            Revision::Old => "7c6b5f4d98",
+            Revision::New => "5d8f7c9b64",
+        };
+        format!("{}-{template_hash}", self.name())
+    }
+
     /// The kind and name of the pods' owner. A bare pod has none.
-    pub(crate) fn owner(self) -> (&'s str, String) {
+    pub(crate) fn owner(&self, batch: Batch) -> (&str, String) {
         let name = self.name();
         match self.kind() {
             None | Some("Pod") => ("", String::new()),
-            Some("Deployment") => ("ReplicaSet", format!("{name}-{TEMPLATE_HASH}")),
-            Some("CronJob") => ("Job", format!("{name}-{SCHEDULED_MINUTE}")),
+            Some("Deployment") => ("ReplicaSet", self.revision_name(batch.revision)),
+            Some("CronJob") => (
+                "Job",
+                format!("{name}-{}", FIRST_MINUTE + batch.scheduled.elapsed().as_secs() / 60),
+            ),
             Some(kind) => (kind, name.to_owned()),
         }
     }
 
-    pub(crate) fn pod_name(self, PodId { slot, serial, .. }: PodId) -> String {
+    pub(crate) fn pod_name(&self, PodId { slot, serial, .. }: PodId, batch: Batch) -> String {
         let stem = match &self.scenario.workload {
             Workload::Pod => return self.name().to_owned(),
-            Workload::StatefulSet(_) => return format!("{}-{slot}", self.name()),
-            Workload::Job(job) if job.indexed => format!("{}-{slot}-", self.owner().1),
-            Workload::Deployment(_) => format!("{}-{TEMPLATE_HASH}-", self.name()),
-            _ => format!("{}-", self.owner().1),
+            Workload::StatefulSet(set) => {
+                return format!(
+                    "{}-{}",
+                    self.name(),
+                    u64::from(set.first_ordinal) + u64::from(slot)
+                );
+            }
+            Workload::Deployment(_) => format!("{}-", self.revision_name(batch.revision)),
+            workload if workload.job().is_some_and(|job| job.indexed) => {
+                format!("{}-{slot}-", self.owner(batch).1)
+            }
+            Workload::ReplicaSet(_)
+            | Workload::DaemonSet(_)
+            | Workload::Job(_)
+            | Workload::CronJob(_) => format!("{}-", self.owner(batch).1),
         };
         // Each serial number gets another ending, with both letters and digits in the first.
-        let (base, number) = (GENERATED.len() as u64, 9_000_000 + 7919 * u64::from(serial));
+        let base = GENERATED.len() as u64;
+        let number = 9_000_000 + 7919 * u64::from(serial);
         let ending = (0..5).map(|place| GENERATED[(number / base.pow(place) % base) as usize]);
         stem.chars().take(LONGEST_STEM).chain(ending.map(char::from)).collect()
     }
 
+    /// The names of its first pods.
+    pub(crate) fn pod_names(&self) -> impl Iterator<Item = String> {
+        (0..self.replicas().min(MOST_REPLICAS)).map(|number| {
+            let mut pod = PodId::default();
+            pod.slot = number;
+            pod.serial = number;
+            self.pod_name(pod, Batch::FIRST)
+        })
+    }
+
     /// Whether Kubernetes could have generated `real` where `made_up` stands in for such a name.
-    pub(crate) fn could_generate(self, made_up: &str, real: &str) -> bool {
+    pub(crate) fn could_generate(&self, made_up: &str, real: &str) -> bool {
         let ending =
             |name: &'_ str| Some(name.strip_prefix(self.name())?.strip_prefix('-')?.to_owned());
         let is_generated = |byte: u8| GENERATED.contains(&byte) || b"-013".contains(&byte);
@@ -149,14 +261,16 @@ impl<'s> Subject<'s> {
     }
 
     /// Whether the series have an invented value for this label.
-    pub(crate) fn makes_up(self, label: &str) -> bool {
+    pub(crate) fn makes_up(&self, label: &str) -> bool {
         match label {
-            "namespace" => self.metadata.namespace.is_none(),
-            "container" => self.metadata.kind.is_none(),
+            "namespace" => self.stated.namespace.is_none(),
+            "container" => self.stated.kind.is_none(),
             "pod" | "owner_name" | "created_by_name" | "deployment" | "replicaset"
-            | "statefulset" | "daemonset" | "job_name" => self.metadata.name.is_none(),
-            "job" | "instance" | "uid" | "node" | "host_ip" | "pod_ip" | "image" | "image_spec"
-            | "image_id" | "container_id" | "revision" => true,
+            | "statefulset" | "daemonset" | "job_name" | "cronjob" => self.stated.name.is_none(),
+            "schedule" | "concurrency_policy" => self.is_example,
+            "job" | "instance" => !self.exporter.labels.contains_key(label),
+            "uid" | "node" | "host_ip" | "pod_ip" | "image" | "image_spec" | "image_id"
+            | "container_id" | "revision" | "timezone" => true,
             _ => false,
         }
     }

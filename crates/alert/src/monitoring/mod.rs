@@ -1,13 +1,12 @@
 //! How Prometheus watches the pod.
 
-pub(crate) mod version;
+mod ticks;
+mod version;
 
-use crashloop_kernel::{Instant, Span, Timing};
-
-use crate::monitoring::version::Prometheus;
-
-/// Trials begin on the day that starts at this Unix time, in January 2027.
-const FIRST_DAY: Span = Span::from_secs(1_800_057_600);
+use crashloop_analysis::{Error, Result};
+use crashloop_kernel::Span;
+pub(crate) use ticks::{Phases, Ticks, millis, span};
+pub use version::{Prometheus, PrometheusError};
 
 /// How the pod is watched. By default Prometheus 3 scrapes and evaluates every 30 s for 2 h.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,8 +22,6 @@ pub struct Monitoring {
     pub until: Span,
     /// Alertmanager's `group_wait`, if the time of the notification is wanted.
     pub group_wait: Option<Span>,
-    /// Whether the scrape is known to add only the usual labels, such as `job` and `instance`.
-    pub strict_labels: bool,
 }
 
 impl Default for Monitoring {
@@ -35,14 +32,25 @@ impl Default for Monitoring {
             evaluate: Span::from_secs(30),
             until: Span::from_secs(2 * 3600),
             group_wait: None,
-            strict_labels: false,
         }
     }
 }
 
 impl Monitoring {
     /// One trial may hold no more scrapes than this, and no more evaluations of one rule.
-    pub const MOST_TICKS: u64 = 200_000;
+    pub(crate) const MOST_TICKS: u64 = 200_000;
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        let Self { scrape, evaluate, until, .. } = *self;
+        if until > Span::LONGEST || !self.allows(scrape) {
+            return Err(Error::input("--scrape and --until", misfit("scrapes", scrape, until)));
+        }
+        if !self.allows(evaluate) {
+            let problem = misfit("evaluations", evaluate, until);
+            return Err(Error::input("--evaluate and --until", problem));
+        }
+        Ok(())
+    }
 
     /// Whether something that happens at this interval happens at all, and not too often.
     pub(crate) fn allows(&self, every: Span) -> bool {
@@ -62,91 +70,4 @@ pub(crate) fn misfit(what: &str, every: Span, until: Span) -> String {
              use a longer interval"
         ),
     }
-}
-
-/// Evenly spaced moments, in milliseconds of pod age. They are signed, as a window can open before
-/// the pod exists.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Ticks {
-    pub first: i64,
-    pub every: i64,
-    pub count: usize,
-}
-
-impl Ticks {
-    /// The ticks from `first` up to and including `until`. `every` must not be zero.
-    pub(crate) fn new(first: Span, every: Span, until: Span) -> Self {
-        let count = if first > until { 0 } else { (until - first).count(every) as usize + 1 };
-        Self { first: millis(first), every: millis(every), count }
-    }
-
-    #[inline]
-    pub(crate) fn at(&self, index: usize) -> i64 {
-        self.first + index as i64 * self.every
-    }
-
-    pub(crate) fn instant(&self, index: usize) -> Instant {
-        Instant::at(span(self.at(index)))
-    }
-
-    pub(crate) fn iter(self) -> impl Iterator<Item = i64> {
-        (0..self.count).map(move |index| self.at(index))
-    }
-
-    /// How many ticks come before `at`.
-    pub(crate) fn before(&self, at: Instant) -> usize {
-        let since_first = (at - self.instant(0)).as_millis();
-        since_first.div_ceil(self.every as u64).min(self.count as u64) as usize
-    }
-}
-
-/// Milliseconds that can be added to one another without overflow.
-pub(crate) fn millis(span: Span) -> i64 {
-    span.min(Span::LONGEST * 1000).as_millis() as i64
-}
-
-pub(crate) fn span(millis: i64) -> Span {
-    Span::from_millis(millis.max(0) as u64)
-}
-
-/// Where a trial's scrapes and evaluations fall in their intervals. Prometheus takes both from
-/// hashes, so they are unrelated to each other and to the pod.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Phases {
-    scrape: u64,
-    evaluation: u64,
-}
-
-impl Phases {
-    pub(crate) fn of(timing: Timing) -> Self {
-        let Timing::Sampled { seed, trial } = timing else { return Self::default() };
-        let scrape = scramble(scramble(seed).wrapping_add(trial));
-        Self { scrape, evaluation: scramble(scrape) }
-    }
-
-    /// The Unix time of age zero, in milliseconds.
-    pub(crate) fn epoch(self) -> i64 {
-        millis(FIRST_DAY + part(Span::from_secs(86_400), scramble(self.evaluation)))
-    }
-
-    pub(crate) fn scrapes(self, monitoring: &Monitoring) -> Ticks {
-        Ticks::new(part(monitoring.scrape, self.scrape), monitoring.scrape, monitoring.until)
-    }
-
-    pub(crate) fn evaluations(self, every: Span, until: Span) -> Ticks {
-        Ticks::new(part(every, self.evaluation), every, until)
-    }
-}
-
-/// `whole` times `fraction` / 2⁶⁴.
-fn part(whole: Span, fraction: u64) -> Span {
-    Span::from_millis(((u128::from(whole.as_millis()) * u128::from(fraction)) >> 64) as u64)
-}
-
-/// One step of SplitMix64.
-fn scramble(state: u64) -> u64 {
-    let bits = state.wrapping_add(0x9E37_79B9_7F4A_7C15);
-    let bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-    let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-    bits ^ (bits >> 31)
 }

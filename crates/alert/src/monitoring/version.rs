@@ -7,7 +7,7 @@ use std::str::FromStr;
 /// newest. Every 3.x prints as `3`.
 ///
 /// ```
-/// use crashloop_alert::simulate::Prometheus;
+/// use crashloop_alert::Prometheus;
 ///
 /// assert_eq!("v2.53.1".parse::<Prometheus>()?.to_string(), "2.53");
 /// assert_eq!(Prometheus::default().to_string(), "3");

@@ -6,8 +6,8 @@ use promql_parser::parser::token::{self, TokenId};
 
 use super::column::{Column, Failure};
 use super::operator::{Sum, running_mean};
-use crate::metrics::labels::{Grouping, Labels};
-use crate::monitoring::version::Prometheus;
+use crate::metrics::{Grouping, Labels};
+use crate::monitoring::Prometheus;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Aggregation {

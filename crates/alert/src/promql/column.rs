@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use crate::metrics::labels::Labels;
+use crate::metrics::Labels;
 
 pub(super) type Values = Vec<Option<f64>>;
 
@@ -33,6 +33,8 @@ pub(crate) enum Failure {
     UnknownLabel(String),
     #[error("its subquery has too many steps")]
     TooManySteps,
+    #[error("it has more alerts than its group's limit of {0}, so Prometheus would drop them all")]
+    OverLimit(u64),
 }
 
 /// Makes one series of those with the same labels, unless two of them have a value at one tick.

@@ -16,8 +16,7 @@ use super::node::{Kind, Node, Selector};
 use super::operator::{Operator, SetOperator, constant};
 use super::rewrite::span_of;
 use super::window::Function;
-use crate::metrics::Metric;
-use crate::metrics::labels::Grouping;
+use crate::metrics::{Grouping, Metric};
 use crate::monitoring::millis;
 
 /// Compiles an expression whose subqueries all have a step. An error continues "not checked: ".
@@ -103,7 +102,8 @@ fn binary(binary: &BinaryExpr) -> Result<Kind, String> {
 }
 
 fn aggregate(aggregate: &AggregateExpr) -> Result<Kind, String> {
-    let (vector, token) = (boxed(&aggregate.expr)?, aggregate.op.id());
+    let vector = boxed(&aggregate.expr)?;
+    let token = aggregate.op.id();
     let by = aggregate.modifier.as_ref().map_or(Ok(Grouping::NONE), grouping)?;
     let count = aggregate.param.as_deref().and_then(constant).filter(|count| count.abs() < 1e18);
     match (Aggregation::of(token), token, count) {
@@ -197,7 +197,7 @@ fn relabel(function: &str, arguments: &[&Expr]) -> Result<Relabel, String> {
             Err(format!("Prometheus would fail to evaluate it, as {function} names no label"))
         }
         ("label_replace", [target, replacement, source, pattern]) => {
-            let regex = go_regex::compile(pattern)
+            let regex = go_regex::parse(pattern)
                 .map_err(|problem| format!("Prometheus would fail to evaluate it, as {problem}"))?;
             let (target, replacement) = (target.clone(), replacement.clone());
             Ok(Relabel::Replace { target, replacement, source: source.clone(), regex })

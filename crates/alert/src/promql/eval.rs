@@ -4,8 +4,7 @@ use super::column::{Column, Failure, Values, any_at, merged};
 use super::join::{join, set};
 use super::node::{Kind, Node, Selector};
 use super::window::Window;
-use crate::metrics::labels::Labels;
-use crate::metrics::scrape::{Sample, Scraped};
+use crate::metrics::{Labels, Sample, Scraped};
 use crate::monitoring::Ticks;
 
 /// How long a sample stays current, in milliseconds: the default `--query.lookback-delta`.
@@ -27,7 +26,8 @@ impl Node {
                 ticks.iter().map(|now| window.ending_at(now - selector.offset)).collect()
             }),
             &Kind::Subquery { function, ref vector, range, step, offset } => {
-                let steps = steps(scraped, ticks, range, step, offset)?;
+                let steps = steps(scraped, ticks, range, step, offset);
+                vector.size(scraped, steps).ok_or(Failure::TooManySteps)?;
                 let mut columns = vector.evaluate(scraped, steps)?;
                 for Column { values, .. } in &mut columns {
                     let samples = steps.iter().zip(&*values);
@@ -118,17 +118,10 @@ fn newest(samples: &[Sample], selector: &Selector, scraped: &Scraped, ticks: Tic
 }
 
 /// When a subquery is evaluated for these ticks: at multiples of `step` on Prometheus' clock.
-fn steps(
-    scraped: &Scraped,
-    ticks: Ticks,
-    range: i64,
-    step: i64,
-    offset: i64,
-) -> Result<Ticks, Failure> {
+fn steps(scraped: &Scraped, ticks: Ticks, range: i64, step: i64, offset: i64) -> Ticks {
     let opens = ticks.first - offset - range;
     let first = opens + (-(scraped.epoch + opens)).rem_euclid(step);
     let last = ticks.at(ticks.count.saturating_sub(1)) - offset;
     let count = ((last - first).div_euclid(step) + 1).max(0) as usize;
-    let steps = Ticks { first, every: step, count };
-    scraped.size(steps).map(|_| steps).map_err(|_| Failure::TooManySteps)
+    Ticks { first, every: step, count }
 }

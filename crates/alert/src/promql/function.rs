@@ -3,7 +3,7 @@
 use regex::Regex;
 
 use super::column::Failure;
-use crate::metrics::labels::Labels;
+use crate::metrics::Labels;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Map {

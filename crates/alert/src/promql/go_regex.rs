@@ -6,7 +6,7 @@ use regex::{Regex, RegexBuilder, escape};
 const MOST_BYTES: usize = 1 << 20;
 
 /// Compiles a pattern that must match a whole value.
-pub(super) fn compile(pattern: &str) -> Result<Regex, String> {
+pub(super) fn parse(pattern: &str) -> Result<Regex, String> {
     let anchored = format!("^(?s:{})$", translate(pattern));
     RegexBuilder::new(&anchored).size_limit(MOST_BYTES).build().map_err(|error| {
         let message = error.to_string();
@@ -97,7 +97,7 @@ fn class_item(text: &str) -> (String, &str) {
 
 #[cfg(test)]
 mod tests {
-    use super::compile;
+    use super::parse;
 
     #[test]
     fn patterns_mean_what_they_do_in_go() {
@@ -113,11 +113,11 @@ mod tests {
             (r"\d{2,3}|x", "123", "123x"),
             (r"\w", "e", "é"),
         ] {
-            let regex = compile(pattern).unwrap();
+            let regex = parse(pattern).unwrap();
             assert!(regex.is_match(matched) && !regex.is_match(unmatched), "{pattern}");
         }
         for broken in ["(", "[a", "[b-a]", "(?=a)", "\\"] {
-            assert!(compile(broken).is_err(), "{broken}");
+            assert!(parse(broken).is_err(), "{broken}");
         }
     }
 }

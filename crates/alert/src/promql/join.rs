@@ -3,8 +3,8 @@
 use super::aggregate::groups;
 use super::column::{Column, Failure, any_at, merged};
 use super::operator::{Operator, SetOperator};
-use crate::metrics::labels::Grouping;
-use crate::monitoring::version::Prometheus;
+use crate::metrics::Grouping;
+use crate::monitoring::Prometheus;
 
 /// Which side of a join may have many series to the other's one, and the labels that it takes over.
 #[derive(Clone, Debug)]

@@ -7,9 +7,11 @@ use super::function::{Map, Relabel};
 use super::join::Group;
 use super::operator::{Operator, SetOperator};
 use super::window::Function;
-use crate::metrics::Metric;
-use crate::metrics::labels::Grouping;
-use crate::metrics::scrape::{Scraped, Series};
+use crate::metrics::{Grouping, Metric, Scraped, Series};
+use crate::monitoring::Ticks;
+
+/// A selector may have no more than this many objects times scrapes or evaluations.
+const MOST_SAMPLES: usize = 2_000_000;
 
 /// An expression whose value is an instant vector, or a scalar as one series without labels.
 #[derive(Debug)]
@@ -147,6 +149,7 @@ impl Node {
     pub(crate) fn mixes(&self, labels: &[&str]) -> bool {
         self.walk().any(|node| match &node.kind {
             Kind::Join { left, right, .. } if left.is_scalar || right.is_scalar => false,
+            Kind::Join { right, .. } | Kind::Set { right, .. } if right.is_of_namespace() => false,
             Kind::Aggregate { by: kept, .. }
             | Kind::Rank { by: kept, .. }
             | Kind::Join { on: kept, .. }
@@ -154,6 +157,46 @@ impl Node {
             Kind::Absent { .. } | Kind::Scalar(_) => true,
             _ => false,
         })
+    }
+
+    fn is_of_namespace(&self) -> bool {
+        self.selectors().map(|one| one.metric.is_of_namespace()).min() == Some(true)
+    }
+
+    pub(crate) fn reads_clock(&self) -> bool {
+        self.walk().any(|node| matches!(node.kind, Kind::Time))
+    }
+
+    /// Whether it counts how much or how often something changes.
+    pub(crate) fn measures_change(&self) -> bool {
+        self.walk().any(|node| match node.kind {
+            Kind::Window { function, .. } | Kind::Subquery { function, .. } => {
+                function.measures_change()
+            }
+            _ => false,
+        })
+    }
+
+    /// How far back it looks, in milliseconds.
+    pub(crate) fn reach(&self) -> i64 {
+        let own = match self.kind {
+            Kind::Instant(ref selector) => selector.offset,
+            Kind::Window { ref selector, range, .. } => selector.offset.saturating_add(range),
+            Kind::Subquery { range, offset, .. } => offset.saturating_add(range),
+            _ => 0,
+        };
+        own.saturating_add(self.children().map(Self::reach).max().unwrap_or(0))
+    }
+
+    /// About how many objects one of its selectors finds.
+    pub(crate) fn width(&self, scraped: &Scraped) -> usize {
+        self.selectors().map(|one| scraped.width(one.metric)).max().unwrap_or(1)
+    }
+
+    /// About how many values one selector has at these ticks, unless they would be too many.
+    pub(crate) fn size(&self, scraped: &Scraped, ticks: Ticks) -> Option<usize> {
+        let size = self.width(scraped).saturating_mul(ticks.count.max(scraped.scrapes.count));
+        (size <= MOST_SAMPLES).then_some(size)
     }
 
     /// About how many values one series costs, at evaluations `every` apart that span `length`.

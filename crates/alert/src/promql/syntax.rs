@@ -124,7 +124,7 @@ fn set_patterns_aside(
     for pair in tokens.windows(2).filter(|two| two[0].is_any(&["=~", "!~"]) && two[1].is_string()) {
         let at_fault = |message| SyntaxError::at(text, pair[1].offset, message);
         let pattern = unquote_string(pair[1].text).map_err(at_fault)?;
-        let regex = go_regex::compile(&pattern).map_err(at_fault)?;
+        let regex = go_regex::parse(&pattern).map_err(at_fault)?;
         edits.push((pair[1].offset..pair[1].end(), format!("\"{}\"", patterns.len())));
         patterns.push((pattern, regex));
     }

@@ -4,8 +4,8 @@
 //! exactly on their threshold.
 
 use super::operator::{Sum, running_mean};
-use crate::metrics::scrape::Sample;
-use crate::monitoring::version::Prometheus;
+use crate::metrics::Sample;
+use crate::monitoring::Prometheus;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Function {

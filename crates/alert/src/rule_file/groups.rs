@@ -55,6 +55,8 @@ pub struct Alert {
     pub interval: Option<Span>,
     /// Its group's `query_offset`.
     pub query_offset: Span,
+    /// Its group's `limit` on the number of alerts, or 0 for none.
+    pub limit: u64,
     /// The number of the object or rule file that holds it. Prometheus loads each whole, or not at all.
     pub object: usize,
     /// Whether it is VictoriaMetrics', whose language allows more than PromQL.
@@ -66,6 +68,7 @@ pub struct Alert {
 struct Group {
     interval: Option<Span>,
     query_offset: Span,
+    limit: u64,
     labels: Vec<(String, String)>,
 }
 
@@ -113,15 +116,12 @@ impl Groups {
             self.warnings.push(node.warning(message));
             return Ok(());
         }
-        if let Some(limit) = node.get("limit").filter(|limit| limit.as_i64() != Some(0)) {
-            let message = "the group's limit is not applied, as it depends on all the other pods";
-            self.warnings.push(limit.warning(message));
-        }
         let group = Group {
             interval: duration(node, "interval")?.filter(|&interval| interval > Span::ZERO),
             query_offset: duration(node, "query_offset")?
                 .or(duration(node, "eval_delay")?)
                 .unwrap_or_default(),
+            limit: node.get("limit").and_then(|limit| limit.as_i64()?.try_into().ok()).unwrap_or(0),
             labels: labels(node)?,
         };
         list(node, "rules")?.iter().try_for_each(|rule| self.add_rule(rule, &group))
@@ -148,6 +148,7 @@ impl Groups {
             labels,
             interval: group.interval,
             query_offset: group.query_offset,
+            limit: group.limit,
             object: self.object,
             is_metricsql: self.is_metricsql,
         });

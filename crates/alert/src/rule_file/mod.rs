@@ -84,19 +84,13 @@ impl Reader {
     fn add_object(&mut self, kind: Option<&str>, node: &Node) {
         match (kind, node.get("spec")) {
             (Some("PrometheusRule"), Some(spec)) => self.add_file(&[spec], false, |line| line),
-            (Some("VMRule"), Some(spec)) => {
-                let message = "these rules are evaluated as Prometheus would; VictoriaMetrics works \
-                               out increase and rate in another way, so a count that is near its \
-                               threshold may differ";
-                self.file.warnings.push(node.warning(message));
-                self.add_file(&[spec], true, |line| line);
-            }
+            (Some("VMRule"), Some(spec)) => self.add_file(&[spec], true, |line| line),
             (Some("ConfigMap"), _) => self.add_config_map(node),
             (_, Some(spec)) if spec.get("groups").is_some() => {
                 let kind = kind.map_or("missing".to_owned(), |kind| Quoted(kind).to_string());
-                let message =
-                    format!("these rules are passed over, as kind is {kind}, not PrometheusRule");
-                self.file.warnings.push(node.get("kind").unwrap_or(node).warning(message));
+                let problem = format!("kind is {kind}, not PrometheusRule");
+                let error = node.get("kind").unwrap_or(node).invalid(problem);
+                self.refuse(named_alerts(spec), error, |line| line);
             }
             (Some(_), _) => {}
             (None, _) => self.add_file(&[node], false, |line| line),

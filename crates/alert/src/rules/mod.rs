@@ -1,16 +1,17 @@
 //! From files and expressions to the rules that are checked.
 
-pub(crate) mod rule;
+mod rule;
+pub(crate) mod yaml;
 
 use std::collections::{HashMap, HashSet};
 
 use crashloop_analysis::output::{plain, words};
-use crashloop_analysis::{Error, Remarks, Result, Source};
+use crashloop_analysis::{Error, Note, Remarks, Result, Source};
 use crashloop_kernel::Span;
 
-use crate::note::AlertNote;
-use crate::rule_file::{self as rules, Alert, RuleFile};
-use crate::simulate::{Rule, SyntaxError};
+use crate::promql::SyntaxError;
+use crate::rule_file::{self, Alert, RuleFile};
+pub use rule::Rule;
 
 /// How many characters of an expression are quoted on each side of a syntax error.
 const CONTEXT: usize = 70;
@@ -35,7 +36,8 @@ impl Rules {
     pub fn standard() -> Self {
         let rule = Rule::standard();
         let mut remarks = Remarks::default();
-        remarks.note(AlertNote::StandardRule { yaml: rule.to_string() });
+        let sentences = "No rule was given, so this is the standard one:".to_owned();
+        remarks.note(Note::Other { sentences, listing: Some(rule.to_string()) });
         Self { all: vec![rule], remarks }
     }
 
@@ -50,8 +52,9 @@ impl Rules {
         keep_firing_for: Span,
     ) -> Result<Self> {
         let rule = Rule::new(name, expr);
-        let mut rule = rule.map_err(|error| Error::input("--expr", pointed(&error, expr)))?;
-        (rule.hold, rule.keep_firing_for) = (hold, keep_firing_for);
+        let mut rule = rule.map_err(|error| Error::flag("expr", pointed(&error, expr)))?;
+        rule.hold = hold;
+        rule.keep_firing_for = keep_firing_for;
         Ok(vec![rule].into())
     }
 
@@ -68,7 +71,7 @@ impl Rules {
             check_names(names, &[&standard.all[0].name])?;
             return Ok(standard);
         }
-        let read = files.iter().map(|source| Ok((source, source.read(rules::read)?)));
+        let read = files.iter().map(|source| Ok((source, source.read(rule_file::read)?)));
         let files: Vec<_> = read.collect::<Result<_>>()?;
         let known = files.iter().flat_map(|(_, file)| {
             let refused = file.refused.iter().flat_map(|one| &one.alerts).map(|(name, _)| name);
@@ -82,6 +85,13 @@ impl Rules {
             Some(error) if loader.loadable == 0 => Err(error),
             _ => Ok(Self { all: loader.all, remarks: loader.remarks }),
         }
+    }
+
+    /// Takes Prometheus to evaluate them all, though some were written for VictoriaMetrics.
+    #[must_use]
+    pub fn for_prometheus(mut self) -> Self {
+        self.all.iter_mut().for_each(|rule| rule.is_metricsql = false);
+        self
     }
 
     /// The rules, in order.
@@ -102,7 +112,7 @@ fn check_names(names: &[String], known: &[&String]) -> Result<()> {
             format!("the rules are {}", words::some_of(known.iter().map(|n| plain(n).into())))
         }
     };
-    Err(Error::input("--alert", format!("no rule is called {unknown:?}; {fix}")))
+    Err(Error::flag("alert", format!("no rule is called {unknown:?}; {fix}")))
 }
 
 #[derive(Default)]
@@ -133,8 +143,8 @@ impl Loader<'_> {
         let refused: Vec<_> = refused.filter(|((name, _), _)| self.wants(name)).collect();
         self.parsed += wanted.len() + neighbours.len() + refused.len();
         if self.parsed > MOST_RULES {
-            let (count, most) =
-                (words::number(self.parsed as u64), words::number(MOST_RULES as u64));
+            let count = words::number(self.parsed as u64);
+            let most = words::number(MOST_RULES as u64);
             let problem = format!("that makes {count} rules, and the limit is {most}; give fewer");
             return Err(Error::input(source.name(), problem));
         }
@@ -170,8 +180,12 @@ impl Loader<'_> {
                     rule
                 }
             };
-            (rule.hold, rule.keep_firing_for) = (alert.hold, alert.keep_firing_for);
-            (rule.interval, rule.query_offset) = (alert.interval, alert.query_offset);
+            rule.hold = alert.hold;
+            rule.keep_firing_for = alert.keep_firing_for;
+            rule.interval = alert.interval;
+            rule.query_offset = alert.query_offset;
+            rule.limit = alert.limit;
+            rule.is_metricsql = alert.is_metricsql;
             rule.labels.clone_from(&alert.labels);
             self.all.push(rule);
         }
@@ -198,6 +212,7 @@ fn pointed(error: &SyntaxError, expr: &str) -> String {
     let before: String = shown.by_ref().take(error.column - 1 - skipped).collect();
     let after: String = shown.take(CONTEXT).collect();
     let before = format!("{}{}", if skipped > 0 { "..." } else { "" }, plain(&before));
-    let (message, indent) = (error.to_string(), before.chars().count());
+    let message = error.to_string();
+    let indent = before.chars().count();
     format!("{}\n    {before}{}\n    {:indent$}^", plain(&message), plain(&after), "")
 }

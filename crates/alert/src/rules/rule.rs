@@ -5,6 +5,7 @@ use std::fmt;
 use crashloop_kernel::Span;
 use promql_parser::parser::Expr;
 
+use super::yaml::{Duration, Scalar};
 use crate::promql::SyntaxError;
 use crate::promql::syntax::{self, Parsed};
 
@@ -13,7 +14,7 @@ use crate::promql::syntax::{self, Parsed};
 /// It prints as an item of a rule file's `rules`, without its labels and its group's settings.
 ///
 /// ```
-/// use crashloop_alert::simulate::Rule;
+/// use crashloop_alert::Rule;
 ///
 /// let mut rule = Rule::new("NotReady", "kube_pod_container_status_ready == 0")?;
 /// rule.hold = "5m".parse()?;
@@ -39,6 +40,10 @@ pub struct Rule {
     pub interval: Option<Span>,
     /// Its group's `query_offset`.
     pub query_offset: Span,
+    /// Its group's `limit` on the number of alerts, or 0 for none.
+    pub limit: u64,
+    /// Whether VictoriaMetrics evaluates it.
+    pub(crate) is_metricsql: bool,
     expr: String,
     parsed: Parsed,
 }
@@ -54,7 +59,11 @@ impl Rule {
 
     /// A rule that is listed but never checked, as when Prometheus would not load its file. `reason`
     /// continues "not checked: ".
-    pub fn unloadable(name: impl Into<String>, expr: &str, reason: impl Into<String>) -> Self {
+    pub(crate) fn unloadable(
+        name: impl Into<String>,
+        expr: &str,
+        reason: impl Into<String>,
+    ) -> Self {
         Self::parsed(
             name.into(),
             expr,
@@ -80,6 +89,8 @@ impl Rule {
             labels: Vec::new(),
             interval: None,
             query_offset: Span::ZERO,
+            limit: 0,
+            is_metricsql: false,
             expr: expr.trim().to_owned(),
             parsed,
         }
@@ -104,8 +115,8 @@ impl Rule {
         if self.tree() == Ok(&tree) {
             return self.clone();
         }
-        let (expr, parsed) =
-            (tree.to_string(), Parsed { tree: Ok(tree), computes_durations: false });
+        let expr = tree.to_string();
+        let parsed = Parsed { tree: Ok(tree), computes_durations: false };
         Self { expr, parsed, ..self.clone() }
     }
 }
@@ -119,52 +130,5 @@ impl fmt::Display for Rule {
             }
         }
         Ok(())
-    }
-}
-
-/// A time as Prometheus reads it, which allows no fractions.
-pub(crate) struct Duration(pub Span);
-
-impl fmt::Display for Duration {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (Span::from_secs(self.0.as_secs()), self.0.as_millis() % 1000) {
-            (whole, 0) => write!(f, "{whole}"),
-            (Span::ZERO, millis) => write!(f, "{millis}ms"),
-            (whole, millis) => write!(f, "{whole}{millis}ms"),
-        }
-    }
-}
-
-/// Text as the value of a key in block YAML: bare where that is safe, else quoted.
-pub(crate) struct Scalar<'t>(pub &'t str);
-
-impl fmt::Display for Scalar<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_bare = self.0.starts_with(|c: char| c.is_ascii_alphabetic() || c == '(')
-            && self.0.chars().all(|c| c.is_ascii_graphic() || c == ' ')
-            && !self.0.ends_with([' ', ':'])
-            && !self.0.contains(": ")
-            && !self.0.contains(" #")
-            && !self.0.eq_ignore_ascii_case("null");
-        if is_bare { f.write_str(self.0) } else { Quoted(self.0).fmt(f) }
-    }
-}
-
-/// Text in double quotes, with the escapes that YAML and PromQL share.
-pub(crate) struct Quoted<'t>(pub &'t str);
-
-impl fmt::Display for Quoted<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("\"")?;
-        for c in self.0.chars() {
-            match c {
-                '"' | '\\' => write!(f, "\\{c}")?,
-                '\n' => f.write_str("\\n")?,
-                ' '..='~' => write!(f, "{c}")?,
-                _ if c.is_alphanumeric() => write!(f, "{c}")?,
-                _ => write!(f, "\\U{:08x}", u32::from(c))?,
-            }
-        }
-        f.write_str("\"")
     }
 }

@@ -1,14 +1,13 @@
 //! When a rule fires and clears, over many trials.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
-use crashloop_analysis::{Sampling, Spread};
+use crashloop_analysis::{Limit, Result, Sampling, Spread};
 use crashloop_kernel::{Instant, Span};
 
-use crate::metrics::scrape::Scraped;
+use super::outcome::Outcome;
 use crate::monitoring::Monitoring;
-use crate::simulate::plan::Run;
-use crate::simulate::states::{State, stretches};
 
 /// What happens in no more than this share of trials does not decide a [`Verdict`].
 const RARE: f64 = 0.05;
@@ -67,6 +66,10 @@ pub struct Firing {
     pub notification: Option<Notification>,
     /// The first firings, in order.
     firsts: Vec<Instant>,
+    /// The first notifications in order, if every tie with the `group_wait` ended in one, and if
+    /// none did.
+    possibly_notified: Vec<Instant>,
+    surely_notified: Vec<Instant>,
 }
 
 /// When Alertmanager first sends a notification, for a group that holds only this rule's alerts.
@@ -79,8 +82,9 @@ pub struct Notification {
     pub seconds: Option<Spread>,
     /// The share of trials in which the rule fires, but always clears before anyone is told.
     pub unsent_probability: f64,
-    /// The notifications, in order.
-    firsts: Vec<Instant>,
+    /// The share of trials in which a tie decides whether anyone is told: the wait ends at the very
+    /// evaluation at which the rule clears, or fires again.
+    pub tie_probability: f64,
 }
 
 /// When a rule clears for good, over the trials in which it is firing at the fix or later.
@@ -101,27 +105,22 @@ impl Firing {
         self.share_within(&self.firsts, age)
     }
 
-    /// The share of trials in which Alertmanager has told someone by this age. Without a
-    /// `group_wait`, that is when the rule fires.
-    pub fn notified_within(&self, age: Span) -> f64 {
-        self.share_within(self.notification.as_ref().map_or(&self.firsts, |one| &one.firsts), age)
+    /// The least and the greatest share of trials in which Alertmanager has told someone by this
+    /// age, as the ties fall. Without a `group_wait`, that is when the rule fires.
+    pub fn notified_within(&self, age: Span) -> RangeInclusive<f64> {
+        self.share_within(&self.surely_notified, age)
+            ..=self.share_within(&self.possibly_notified, age)
     }
 
     fn share_within(&self, moments: &[Instant], age: Span) -> f64 {
         moments.partition_point(|&at| at <= Instant::at(age)) as f64 / f64::from(self.trials)
     }
 
-    /// The first firings that come from `age` on, counted from there.
-    pub(crate) fn first_seconds_after(&self, age: Span, sampling: &Sampling) -> Option<Spread> {
-        let later = self.firsts.iter().filter(|first| first.elapsed() >= age);
-        sampling.spread(later.map(|first| (first.elapsed() - age).as_secs_f64()))
-    }
-
     pub(crate) fn of(
         outcomes: &[Outcome],
         monitoring: &Monitoring,
         sampling: &Sampling,
-    ) -> Result<Self, crashloop_analysis::Limit> {
+    ) -> Result<Self> {
         let share = |holds: fn(&Outcome) -> bool| {
             outcomes.iter().filter(|outcome| holds(outcome)).count() as f64 / outcomes.len() as f64
         };
@@ -138,28 +137,34 @@ impl Firing {
         let in_order = |moment: fn(&Outcome) -> Option<Instant>| {
             let mut moments: Vec<_> = outcomes.iter().filter_map(moment).collect();
             moments.sort_unstable();
-            (sampling.spread(moments.iter().map(|at| at.as_secs_f64())), moments)
+            moments
         };
-        let (first_seconds, firsts) = in_order(|outcome| outcome.first);
-        let notification = monitoring.group_wait.map(|_| {
-            let (seconds, firsts) = in_order(|outcome| outcome.notified);
-            let probability = share(|outcome| outcome.notified.is_some());
-            let unsent_probability = share(|outcome| outcome.is_unsent);
-            Notification { probability, seconds, unsent_probability, firsts }
+        let seconds =
+            |moments: &[Instant]| sampling.spread(moments.iter().map(|at| at.as_secs_f64()));
+        let firsts = in_order(|outcome| outcome.first);
+        let notification = monitoring.group_wait.map(|_| Notification {
+            probability: share(|outcome| outcome.notified.is_some()),
+            seconds: seconds(&in_order(|outcome| outcome.notified)),
+            unsent_probability: share(|outcome| outcome.is_unsent),
+            tie_probability: share(|one| {
+                one.possibly_notified.is_some() && one.surely_notified.is_none()
+            }),
         });
         let firings = sampling.spread(outcomes.iter().map(|outcome| outcome.firings.into()));
         Ok(Self {
             verdict,
             trials: outcomes.len() as u32,
             probability,
-            first_seconds,
-            firings: firings.ok_or(crashloop_analysis::Limit::Zero("the number of trials"))?,
+            first_seconds: seconds(&firsts),
+            firings: firings.ok_or(Limit::Zero("the number of trials"))?,
             flap_probability,
             lapse_probability,
             late_probability: share(|outcome| outcome.is_late),
             clearing: Clearing::of(outcomes, sampling),
             notification,
             firsts,
+            possibly_notified: in_order(|outcome| outcome.possibly_notified),
+            surely_notified: in_order(|outcome| outcome.surely_notified),
         })
     }
 }
@@ -174,57 +179,5 @@ impl Clearing {
             after_fix_seconds: sampling
                 .spread(cleared().map(|&(fix, at)| (at - fix).as_secs_f64())),
         })
-    }
-}
-
-/// What is kept of one rule in one trial.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Outcome {
-    pub first: Option<Instant>,
-    pub firings: u32,
-    pub lapses: bool,
-    /// The longest time from the first to the last evaluation of an unbroken stretch that holds.
-    pub longest_hold: Option<Span>,
-    is_late: bool,
-    notified: Option<Instant>,
-    is_unsent: bool,
-    /// The fix and the last clearing, which may be never, if it is firing at the fix or later.
-    fixed_and_cleared: Option<(Instant, Instant)>,
-}
-
-impl Outcome {
-    pub(crate) fn of(run: &Run, scraped: &Scraped, monitoring: &Monitoring) -> Self {
-        let Run { ticks, columns, states } = run;
-        let (mut first, mut firings, mut lapses, mut last_end) = (None, 0, false, None);
-        let (failing_until, wait) = (scraped.failing_until(), monitoring.group_wait);
-        // Alertmanager sends what is firing when the wait is over, and forgets an empty group.
-        let (mut flush, mut notified) = (None, None);
-        for firing in stretches(states, |&state| state == State::Firing) {
-            let start = ticks.instant(firing.start);
-            let end =
-                if firing.end < ticks.count { ticks.instant(firing.end) } else { Instant::NEVER };
-            first = first.or(Some(start));
-            firings += 1;
-            lapses |= end < failing_until;
-            last_end = Some(end);
-            flush = flush.filter(|&flush| flush >= start).or(wait.map(|wait| start + wait));
-            notified = notified.or(flush.filter(|&flush| flush < end));
-        }
-        let holds = columns.iter().flat_map(|column| stretches(&column.values, Option::is_some));
-        let longest_hold =
-            holds.map(|hold| ticks.instant(hold.end - 1) - ticks.instant(hold.start));
-        let fixed_at = scraped.trial.summary().fixed_at;
-        let has_failed = failing_until > Instant::ZERO;
-        Self {
-            first,
-            firings,
-            lapses,
-            longest_hold: longest_hold.max(),
-            is_late: has_failed
-                && scraped.trial.ready_for_good().is_some_and(|at| first > Some(at)),
-            notified: notified.filter(|at| at.elapsed() <= monitoring.until),
-            is_unsent: first.is_some() && notified.is_none(),
-            fixed_and_cleared: fixed_at.zip(last_end).filter(|(fix, end)| end >= fix),
-        }
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::monitoring::{Ticks, millis};
-use crate::rules::rule::Rule;
+use crate::rules::Rule;
 
 /// The state of an alert. That of a rule is the furthest that any of its alerts has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,20 +1,19 @@
 //! The run times that each rule misses.
 
-pub(crate) mod range;
+mod range;
 
 use std::ops::RangeInclusive;
 
-use crashloop_analysis::Sampling;
-use crashloop_kernel::{Scenario, Span};
+use crashloop_analysis::{Result, Sampling};
+use crashloop_kernel::Span;
 
-use crate::error::{AlertError, NotChecked, validate};
-use crate::metrics::subject::Subject;
+use crate::metrics::Subject;
 use crate::monitoring::Monitoring;
-use crate::rules::rule::Rule;
-use crate::simulate::caveats::{Caveats, mixes_workloads};
-use crate::simulate::firing::{Firing, Verdict};
-use crate::simulate::plan::Plan;
-use crate::simulate::trials::firings;
+use crate::rules::Rule;
+use crate::simulate::{
+    Alternative, Caveats, Checked, Comparable, Firing, Readings, Verdict, firings, plans,
+};
+pub use range::SweepRange;
 
 const DEFAULT_TRIALS: u64 = 200;
 /// Run times are spread over the range twice: by equal ratios, and by equal steps.
@@ -24,28 +23,15 @@ const REFINEMENTS: u32 = 3;
 /// The units to which run times are rounded, in milliseconds.
 const UNITS: [u64; 9] = [1, 10, 100, 1000, 5000, 15_000, 60_000, 300_000, 3_600_000];
 
-/// The answer of [`sweep`].
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Sweep {
-    /// Each rule, in the order given.
-    pub rules: Vec<Result<RuleSweep, NotChecked>>,
-    /// The run times that were covered.
-    pub range: RangeInclusive<Span>,
-}
-
 /// How one rule does at each run time.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RuleSweep {
-    /// Each run time, shortest first. All the rules of a sweep have the same ones.
+    /// Each run time, shortest first.
     pub points: Vec<(Span, Firing)>,
-    /// As [`Finding::assumed_scope`](super::Finding::assumed_scope).
-    pub assumed_scope: Vec<String>,
-    /// As [`Finding::mixes_pods`](super::Finding::mixes_pods).
-    pub mixes_pods: bool,
     /// What to know before trusting the figures.
     pub caveats: Caveats,
+    pub(crate) alternatives: Vec<Alternative<Self>>,
 }
 
 impl RuleSweep {
@@ -56,83 +42,87 @@ impl RuleSweep {
     }
 }
 
-/// Checks the rules with the runs of container number `container` lasting each of some 30 times
-/// across `range`, and more where a verdict changes. Each time gets 200 trials by default.
-///
-/// # Errors
-/// As [`check`](super::check), or if the range or the container is not valid.
-pub fn sweep(
-    scenario: &Scenario,
-    container: usize,
-    range: RangeInclusive<Span>,
-    rules: &[Rule],
-    monitoring: &Monitoring,
-    sampling: &Sampling,
-) -> Result<Sweep, AlertError> {
-    Subject::unnamed(scenario).sweep(container, range, rules, monitoring, sampling)
+impl Comparable for RuleSweep {
+    fn differs_from(&self, other: &Self) -> bool {
+        let has =
+            |sweep: &Self, verdict| sweep.points.iter().any(|(_, one)| one.verdict == verdict);
+        [Verdict::Silent, Verdict::Fires].into_iter().any(|one| has(self, one) != has(other, one))
+            || self.caveats.fires_when_healthy() != other.caveats.fires_when_healthy()
+    }
+
+    fn is_silent(&self) -> bool {
+        self.points.iter().all(|(_, firing)| firing.verdict == Verdict::Silent)
+    }
 }
 
-impl Subject<'_> {
-    /// Like [`sweep`], for a workload whose manifest is known.
-    ///
-    /// # Errors
-    /// As [`sweep`].
-    pub fn sweep(
-        self,
-        container: usize,
-        range: RangeInclusive<Span>,
-        rules: &[Rule],
-        monitoring: &Monitoring,
-        sampling: &Sampling,
-    ) -> Result<Sweep, AlertError> {
-        validate(monitoring)?;
-        let (low, high) = (*range.start(), *range.end());
-        if low == Span::ZERO || low >= high || high > Span::LONGEST {
-            return Err(AlertError::SweepRange);
+/// Checks the rules with the runs of container number `container` lasting each of some 30 times
+/// across `range`, and more where a verdict changes. It does so in each reading.
+pub(crate) fn sweeps(
+    readings: &Readings,
+    container: usize,
+    range: &SweepRange,
+    rules: &[&Rule],
+    monitoring: &Monitoring,
+    sampling: &Sampling,
+) -> Result<Vec<Checked<RuleSweep>>> {
+    let measure = |subject: &Subject, rules: &[&Rule], sampling: &Sampling| {
+        sweep(subject, container, range.runs(), rules, monitoring, sampling)
+    };
+    let mut sweeps = measure(&readings.likeliest, rules, sampling)?;
+    let plans = plans(rules, &readings.likeliest, monitoring);
+    let own =
+        plans.iter().zip(&sweeps).map(|(plan, own)| plan.as_ref().ok().zip(own.as_ref().ok()));
+    let alternatives = readings.alternatives(&own.collect::<Vec<_>>(), sampling, measure)?;
+    for (sweep, alternatives) in sweeps.iter_mut().zip(alternatives) {
+        if let Ok(sweep) = sweep {
+            sweep.alternatives = alternatives;
         }
-        let plans: Vec<_> = rules.iter().map(|rule| Plan::new(rule, self, monitoring)).collect();
-        let mut each = sampling.by_default_at_most(DEFAULT_TRIALS);
-        each.on_progress(|_, _| {});
-        let measure = |run: Span, each: &Sampling| {
-            let mut setup = self.scenario.to_setup();
-            let swept = setup.containers.get_mut(container);
-            swept.ok_or(AlertError::NoContainer(container))?.run = run.into();
-            let firings = firings(self.with(&setup.validate()?), &plans, monitoring, each)?;
-            Ok::<_, AlertError>(Point { run, firings })
-        };
-
-        // The shortest runs are the most work, so they set the number of trials for all.
-        let mut points = vec![measure(low, &each)?];
-        each.trials = points[0].firings.iter().flatten().map(|firing| firing.trials).next();
-        let mut wanted = grid(low, high);
-        for _ in 0..=REFINEMENTS {
-            let progress = sampling.progress(wanted.len() as u64);
-            for run in wanted {
-                points.push(measure(run, &each)?);
-                progress.advance(1);
-            }
-            points.sort_by_key(|point| point.run);
-            wanted = points.windows(2).filter_map(|pair| pair[0].halfway_to(&pair[1])).collect();
-        }
-
-        let caveats = Caveats::of_each(self, &plans, monitoring, sampling)?;
-        let rules = plans.iter().zip(caveats).enumerate().map(|(index, (plan, caveats))| {
-            let plan = plan.as_ref().map_err(Clone::clone)?;
-            let points = points.iter().map(|point| Ok((point.run, point.firings[index].clone()?)));
-            Ok(RuleSweep {
-                points: points.collect::<Result<_, _>>()?,
-                assumed_scope: plan.scope.assumed(),
-                mixes_pods: mixes_workloads(plan),
-                caveats: caveats?,
-            })
-        });
-        Ok(Sweep { rules: rules.collect(), range })
     }
+    Ok(sweeps)
+}
+
+fn sweep(
+    subject: &Subject,
+    container: usize,
+    range: RangeInclusive<Span>,
+    rules: &[&Rule],
+    monitoring: &Monitoring,
+    sampling: &Sampling,
+) -> Result<Vec<Checked<RuleSweep>>> {
+    let (low, high) = range.into_inner();
+    let mut each = sampling.by_default_at_most(DEFAULT_TRIALS);
+    each.on_progress(|_, _| {});
+    let measure = |run: Span, each: &Sampling| -> Result<Point> {
+        let subject = subject.changed(|setup| setup.containers[container].run = run.into())?;
+        Ok(Point { run, firings: firings(&plans(rules, &subject, monitoring), each)? })
+    };
+
+    // The shortest runs are the most work, so they set the number of trials for all.
+    let mut points = vec![measure(low, &each)?];
+    each.trials = points[0].firings.iter().flatten().map(|firing| firing.trials).next();
+    let mut wanted = grid(low, high);
+    for _ in 0..=REFINEMENTS {
+        let progress = sampling.progress(wanted.len() as u64);
+        for run in wanted {
+            points.push(measure(run, &each)?);
+            progress.advance(1);
+        }
+        points.sort_by_key(|point| point.run);
+        wanted = points.windows(2).filter_map(|pair| pair[0].halfway_to(&pair[1])).collect();
+    }
+
+    let caveats = Caveats::of_each(&plans(rules, subject, monitoring), sampling)?;
+    let sweeps = caveats.into_iter().enumerate().map(|(index, caveats)| {
+        let points = points.iter().map(|point| Ok((point.run, point.firings[index].clone()?)));
+        let points = points.collect::<Checked<_>>()?;
+        Ok(RuleSweep { points, caveats: caveats?, alternatives: Vec::new() })
+    });
+    Ok(sweeps.collect())
 }
 
 struct Point {
     run: Span,
-    firings: Vec<Result<Firing, NotChecked>>,
+    firings: Vec<Checked<Firing>>,
 }
 
 impl Point {

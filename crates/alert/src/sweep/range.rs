@@ -7,8 +7,6 @@ use crashloop_analysis::settings::values::{Named, named_spec};
 use crashloop_analysis::{Case, Error, Result, Settings};
 use crashloop_kernel::{Distribution, Span};
 
-use crate::simulate::AlertError;
-
 /// The run times to try, and the container that has them if it is named: `1s..15m`, `app=1s..15m`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SweepRange {
@@ -23,11 +21,13 @@ impl FromStr for SweepRange {
     fn from_str(text: &str) -> Result<Self> {
         match named_spec(text).map_err(Error::Usage)? {
             Named { name, value: Distribution::Uniform(low, high) }
-                if Span::ZERO < low && low < high =>
+                if Span::ZERO < low && low < high && high <= Span::LONGEST =>
             {
                 Ok(Self { container: name, low, high })
             }
-            _ => Err(Error::Usage(AlertError::SweepRange.to_string())),
+            _ => Err(Error::Usage(
+                "a sweep goes from a time above zero to a longer one, like 1s..15m".into(),
+            )),
         }
     }
 }
@@ -45,7 +45,7 @@ impl SweepRange {
         match Case::from_settings(&settings) {
             Ok(_) => Ok(settings),
             Err(Error::Setting { setting, problem }) if setting == "run" && is_alone => {
-                Err(Error::input("--sweep", problem.replace("--run", "--sweep")))
+                Err(Error::flag("sweep", problem.replace("--run", "--sweep")))
             }
             Err(error) => Err(error),
         }
@@ -63,10 +63,7 @@ impl SweepRange {
     pub(crate) fn container(&self, case: &Case) -> Result<usize> {
         let mut containers = case.scenario().containers.iter();
         containers.position(|one| one.run == self.distribution()).ok_or_else(|| {
-            Error::input(
-                "--sweep",
-                format!("{} sets the run time too; leave that out", case.label()),
-            )
+            Error::flag("sweep", format!("{} sets the run time too; leave that out", case.label()))
         })
     }
 }

@@ -1,4 +1,4 @@
-//! The figures for a rule, with the same names in a single check and in a sweep.
+//! The figures for a rule, with the same names in every answer.
 
 use crashloop_analysis::output::words::range;
 use crashloop_analysis::output::{Cell, Table, Unit};
@@ -6,25 +6,56 @@ use crashloop_kernel::Span;
 
 use crate::simulate::{Caveats, Firing, NotChecked, Notification};
 
+/// What a table has a row for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Rows {
+    Rules,
+    /// Each rule and run time.
+    Runs,
+    /// Each rule and failure.
+    Failures,
+}
+
 /// One rule in one scenario.
-pub(crate) struct Figures<'a> {
+pub(super) struct Figures<'a> {
     pub name: &'a str,
     /// The run time, in a sweep.
     pub run: Option<Span>,
+    /// The failure and the kind of workload, in a survey.
+    pub failure: Option<(&'a str, &'a str)>,
     pub firing: Result<&'a Firing, &'a NotChecked>,
     pub caveats: Option<&'a Caveats>,
     pub why: Option<&'a str>,
+    /// Whether the verdict depends on something that the input leaves open.
+    pub depends: bool,
 }
 
-pub(crate) fn table(rows: &[Figures], is_sweep: bool, percentile: Option<f64>) -> Table {
+impl<'a> Figures<'a> {
+    pub(super) fn new(
+        name: &'a str,
+        found: Result<(&'a Firing, &'a Caveats), &'a NotChecked>,
+    ) -> Self {
+        let firing = found.map(|(firing, _)| firing);
+        let caveats = found.ok().map(|(_, caveats)| caveats);
+        Self { name, run: None, failure: None, firing, caveats, why: None, depends: false }
+    }
+}
+
+pub(super) fn table(rows: &[Figures], kind: Rows, percentile: Option<f64>) -> Table {
     let share =
         |of: fn(&Firing) -> f64| move |row: &Figures| Some(Cell::Share(of(row.firing.ok()?)));
     let clearing = |row: &Figures| row.firing.ok()?.clearing;
-    let (run_key, why_key) = if is_sweep { ("run_seconds", "") } else { ("", "why") };
+    let key_if = |is_wanted: bool, key| if is_wanted { key } else { "" };
     let table = Table::of(rows)
         .column("name", "RULE", |row| Cell::text(row.name))
-        .column(run_key, "", |row| row.run.map(Cell::Exact))
-        .column("", "VERDICT", |row| Some(Cell::Text(verdict(row.firing.ok()?, row.caveats?))))
+        .column(key_if(kind == Rows::Runs, "run_seconds"), "", |row| row.run.map(Cell::Exact))
+        .column(key_if(kind == Rows::Failures, "failure"), "", |row| {
+            Some(Cell::text(row.failure?.0))
+        })
+        .column(key_if(kind == Rows::Failures, "workload"), "", |row| {
+            Some(Cell::text(row.failure?.1))
+        })
+        .column("", "VERDICT", |row| verdict(row).map(Cell::Text))
         .column("verdict", "", |row| {
             Cell::Text(row.firing.map_or("not-checked".into(), |firing| firing.verdict.to_string()))
         })
@@ -43,7 +74,7 @@ pub(crate) fn table(rows: &[Figures], is_sweep: bool, percentile: Option<f64>) -
             clearing(row)?.after_fix_seconds
         })
         .column("trials", "", |row| Some(Cell::count(row.firing.ok()?.trials)))
-        .column(why_key, "", |row| row.why.map(Cell::text))
+        .column(key_if(kind != Rows::Runs, "why"), "", |row| row.why.map(Cell::text))
         .column("not_checked", "", |row| Some(Cell::Text(row.firing.err()?.to_string())))
         .column("healthy_probability", "", |row| {
             Some(Cell::Share(row.caveats?.healthy_probability))
@@ -69,12 +100,13 @@ fn notification<'a>(row: &Figures<'a>) -> Option<&'a Notification> {
 }
 
 /// For people, who might otherwise take `fires` for good news.
-pub(crate) fn verdict(firing: &Firing, caveats: &Caveats) -> String {
-    let also = if caveats.fires_when_healthy() { ", also when healthy" } else { "" };
-    format!("{}{also}", firing.verdict)
+fn verdict(row: &Figures) -> Option<String> {
+    let also = if row.caveats?.fires_when_healthy() { ", also when healthy" } else { "" };
+    let depends = if row.depends { ", but it depends" } else { "" };
+    Some(format!("{}{also}{depends}", row.firing.ok()?.verdict))
 }
 
 /// The 90% range of the number of firings.
-pub(crate) fn how_many(firing: &Firing) -> String {
+pub(super) fn how_many(firing: &Firing) -> String {
     range(firing.firings.p5.to_string(), firing.firings.p95.to_string())
 }

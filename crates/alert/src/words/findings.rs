@@ -1,136 +1,179 @@
 //! What each rule does in one case.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
-use crashloop_analysis::output::Table;
-use crashloop_analysis::output::words::counted;
-use crashloop_analysis::{Case, Layout, Report, Result, Sampling};
+use crashloop_analysis::output::words::{about, counted};
+use crashloop_analysis::output::{Block, Table};
+use crashloop_analysis::{Layout, Report};
+use crashloop_kernel::{Span, Workload};
 
-use crate::expect::Expectation;
-use crate::question::Alert;
-use crate::simulate::{Finding, NotChecked, Purpose, Rule};
-use crate::watched::Watched;
-use crate::words::figures::{self, Figures};
-use crate::words::json::{
-    AlertAnswer, CaveatFields, Definition, Found, RuleFields, SingleFields, SuggestionFields,
-};
-use crate::words::remarks::{self, Reach};
-use crate::words::sentences::{self, FEW};
+use super::figures::{self, Figures, Rows};
+use super::{Asked, remarks, sentences};
+use crate::answer::{AlertAnswer, Found, RuleFields, SingleFields};
+use crate::diagnose::Purpose;
+use crate::expect::{Expectation, FEW};
+use crate::finding::Finding;
+use crate::rules::Rule;
+use crate::simulate::{Checked, Conduct, NotChecked};
+use crate::survey::RuleSurvey;
+
+/// With more rules than this, those that fire first come first.
+const SCREENFUL: usize = 12;
 
 /// One rule, and what is known of it.
 type Row<'a> = (&'a Rule, Result<&'a Finding, &'a NotChecked>);
 
+/// `elsewhere` has what the rules that are meant for another failure do there, by their numbers.
 pub(crate) fn report(
-    question: &Alert,
-    case: &Case,
-    sampling: &Sampling,
+    asked: &Asked,
+    mut findings: Vec<Checked<Finding>>,
+    elsewhere: &HashMap<usize, RuleSurvey>,
     is_compared: bool,
-) -> Result<Report<AlertAnswer>> {
-    let Alert { rules, monitoring, expectation, .. } = question;
-    let watched = Watched::of(case, question.replicas)?;
-    let mut findings = watched.subject().check(rules.all(), monitoring, sampling)?;
-    if expectation.is_some_and(Expectation::wants_silence) {
-        findings.iter_mut().flatten().for_each(|finding| finding.suggestion = None);
-    }
-    let rows: Vec<Row> = rules.all().iter().zip(findings.iter().map(Result::as_ref)).collect();
-    let mut checked: Vec<_> =
-        rows.iter().filter_map(|&(rule, one)| Some((rule, one.ok()?))).collect();
-    let elsewhere = set_aside(&mut checked);
+) -> Report<AlertAnswer> {
+    let Asked { case, rules, monitoring, sampling, .. } = *asked;
+    name_apart(rules, &mut findings);
+    let rows: Vec<Row> = rules.iter().zip(findings.iter().map(Result::as_ref)).collect();
+    let checked = || rows.iter().filter_map(|&(rule, one)| Some((&*rule.name, one.ok()?)));
     let unchecked: Vec<_> =
         rows.iter().filter_map(|(rule, one)| Some((&*rule.name, one.err()?))).collect();
+    let (shown, set_aside) = arrange(&rows);
 
-    let about = |&(rule, finding): &(&Rule, _)| {
-        sentences::about_rule(&rule.name, finding, monitoring.until)
-    };
+    let about_each = shown.iter().flat_map(|&(index, rule, finding)| {
+        sentences::about_rule(&rule.name, finding, elsewhere.get(&index), monitoring.until)
+    });
     let sentences =
-        checked.iter().flat_map(about).chain(elsewhere).chain(sentences::not_checked(&unchecked));
-    let sentences: Vec<_> = sentences.collect();
+        summary(&shown, monitoring.until).into_iter().chain(about_each).chain(set_aside);
+    let sentences: Vec<_> = sentences.chain(sentences::not_checked(&unchecked)).collect();
     let percentile = sampling.percentile;
-    let shown = table(checked.iter().map(|&(rule, finding)| (rule, Ok(finding))), percentile);
-    let has_much = checked.len() > 1 || is_compared || percentile.is_some();
-    let everything = table(rows.iter().copied(), percentile);
-    let (listing, remarks) = (listing(&checked), remarks::remarks(&reaches(&checked), &watched));
+    let for_people = table(shown.iter().map(|&(_, rule, one)| (rule, Ok(one))), percentile);
+    let for_programs = table(rows.iter().copied(), percentile);
+    let listing = sentences::listing(shown.iter().filter_map(|row| row.2.suggestion.as_ref()));
 
-    let expectation = expectation.map(|expected| {
-        let shortfalls = rows.iter().filter_map(|&(rule, finding)| {
-            let Finding { firing, caveats, .. } = finding.ok()?;
-            expected.shortfall(&rule.name, None, (firing, caveats), monitoring)
+    let caveats = || checked().map(|(_, finding)| &finding.caveats);
+    let assumed = remarks::assumed(case, caveats());
+    let notes = remarks::assumed_scope(caveats());
+    let warnings = remarks::counted_otherwise(checked().map(|(name, one)| (name, &one.caveats)));
+    let expectation = asked.expectation.map(|expected| {
+        let shortfalls = checked().filter_map(|(name, finding)| {
+            let shortfall = |both| expected.shortfall(name, None, both, monitoring);
+            let own = shortfall((&finding.firing, &finding.caveats));
+            Expectation::in_each_reading(name, own, &finding.alternatives, |other: &Conduct| {
+                expected.shortfall(name, None, (&other.firing, &other.caveats), monitoring)
+            })
         });
         expected.outcome(shortfalls.collect(), unchecked.iter().map(|&(name, _)| name), monitoring)
     });
+    let fields = rows.iter().enumerate().map(|(index, &(rule, finding))| {
+        let fields = SingleFields::of(for_programs.object(index), rule, finding.ok());
+        RuleFields::Single(Box::new(fields))
+    });
+
+    let has_many = shown.len() > 1;
+    let layout = if has_many || is_compared || percentile.is_some() {
+        Layout::Stacked
+    } else {
+        Layout::Sentences
+    };
     let answer = AlertAnswer {
-        rules: rows
-            .iter()
-            .enumerate()
-            .map(|(index, row)| fields(row, &everything, index))
-            .collect(),
+        rules: fields.collect(),
         until_seconds: monitoring.until.as_secs_f64(),
         expectation,
-        found: Found::Findings(findings),
+        found: Found::Findings { table: for_people.clone(), listing: listing.clone(), findings },
     };
-    Ok(Report::about(case, answer)
+    let report = Report::about(case, answer)
+        .with_assumed(assumed)
         .with_sentences(sentences)
-        .with_table(shown, if has_much { Layout::Stacked } else { Layout::Sentences })
-        .with_job_success(case, sampling)
-        .with_csv(everything)
+        .with_table(for_people, layout)
+        .with_csv(for_programs)
         .with_listing(listing)
-        .with_remarks(&remarks))
+        .with_remarks(&warnings)
+        .with_notes(notes);
+    // The success of one Job says little of a CronJob.
+    let is_scheduled = matches!(case.scenario().workload, Workload::CronJob(_));
+    let report = if is_scheduled { report } else { report.with_job_success(case, sampling) };
+    if has_many && !is_compared { report.with_blocks(table_first) } else { report }
+}
+
+fn table_first(report: &Report<AlertAnswer>) -> Vec<Block> {
+    let Found::Findings { table, listing, .. } = &report.answer().found else { return Vec::new() };
+    vec![
+        Block::Table(table.clone()),
+        Block::Sentences(report.sentences().to_vec()),
+        sentences::assumed(report.assumed()),
+        Block::Listing(listing.clone().unwrap_or_default()),
+    ]
 }
 
 fn table<'a>(rows: impl Iterator<Item = Row<'a>>, percentile: Option<f64>) -> Table {
-    let figures = rows.map(|(rule, finding)| Figures {
-        name: &rule.name,
-        run: None,
-        firing: finding.map(|finding| &finding.firing),
-        caveats: finding.ok().map(|finding| &finding.caveats),
-        why: finding.ok().and_then(|finding| finding.why.as_deref()),
+    let figures = rows.map(|(rule, finding)| {
+        let others = finding.iter().flat_map(|finding| &finding.alternatives);
+        Figures {
+            why: finding.ok().and_then(|finding| finding.why.as_deref()),
+            depends: others.into_iter().any(|other| other.differs && other.is_required),
+            ..Figures::new(&rule.name, finding.map(|one| (&one.firing, &one.caveats)))
+        }
     });
-    figures::table(&figures.collect::<Vec<_>>(), false, percentile)
+    figures::table(&figures.collect::<Vec<_>>(), Rows::Rules, percentile)
 }
 
-/// A rule's row of the table, with what does not fit in a cell.
-fn fields(&(rule, finding): &Row, table: &Table, row: usize) -> RuleFields {
-    let finding = finding.ok();
-    RuleFields::Single(Box::new(SingleFields {
-        figures: table.object(row),
-        rule: Definition::of(rule),
-        assumed_scope: finding.map(|finding| finding.assumed_scope.clone()),
-        suggestion: finding.and_then(|one| one.suggestion.as_ref()).map(SuggestionFields::of),
-        caveats: CaveatFields::of(finding.map(|finding| &finding.caveats)),
-        meant_for: finding.and_then(|finding| finding.meant_for).map(Purpose::name),
-        first_firing_seconds_if_up_before: finding.and_then(|one| one.first_seconds_if_up_before),
-    }))
-}
+type Shown<'a> = (usize, &'a Rule, &'a Finding);
 
-/// If many rules are for other workloads, takes them out and counts them in a sentence.
-fn set_aside(checked: &mut Vec<(&Rule, &Finding)>) -> Option<String> {
-    let is_elsewhere = |(_, finding): &(&Rule, &Finding)| {
+/// The rules that people are told of, each with its number. If many are for other workloads, a
+/// sentence counts those instead.
+fn arrange<'a>(rows: &[Row<'a>]) -> (Vec<Shown<'a>>, Option<String>) {
+    let checked =
+        rows.iter().enumerate().filter_map(|(n, &(rule, one))| Some((n, rule, one.ok()?)));
+    let mut shown: Vec<_> = checked.collect();
+    let is_elsewhere = |(.., finding): &Shown| {
         matches!(finding.meant_for, Some(Purpose::OtherKind(_) | Purpose::OtherWorkload))
     };
-    let count =
-        Some(checked.iter().filter(|row| is_elsewhere(row)).count()).filter(|&n| n > FEW)?;
-    checked.retain(|row| !is_elsewhere(row));
-    let count = counted(count as u64, "rule");
-    Some(format!("{count} are for other workloads, and do not fire for this one."))
-}
-
-fn reaches<'r>(checked: &[(&'r Rule, &'r Finding)]) -> Vec<Reach<'r>> {
-    let reaches = checked.iter().map(|(rule, finding)| Reach {
-        name: &rule.name,
-        assumed_scope: &finding.assumed_scope,
-        mixes_pods: finding.mixes_pods,
-        caveats: &finding.caveats,
+    let elsewhere = shown.iter().filter(|row| is_elsewhere(row)).count();
+    let sentence = (elsewhere > FEW).then(|| {
+        shown.retain(|row| !is_elsewhere(row));
+        let count = counted(elsewhere as u64, "rule");
+        format!("{count} are for other workloads, and do not fire for this one.")
     });
-    reaches.collect()
+    if shown.len() > SCREENFUL {
+        shown.sort_by_key(|(.., finding)| {
+            let first = finding.firing.first_seconds.map(|first| Span::from_secs_f64(first.p50));
+            let is_unsure =
+                finding.firing.probability < 0.5 || finding.caveats.fires_when_healthy();
+            (finding.meant_for.is_some(), first.is_none(), is_unsure, first)
+        });
+    }
+    (shown, sentence)
 }
 
-/// The suggested rules, ready to paste.
-fn listing(checked: &[(&Rule, &Finding)]) -> Option<String> {
-    let suggestions: Vec<_> =
-        checked.iter().filter_map(|(_, one)| one.suggestion.as_ref()).collect();
-    let trials = counted(suggestions.first()?.firing.trials.into(), "trial");
-    let mut seen = HashSet::new();
-    let rules = suggestions.iter().map(|suggestion| suggestion.rule.to_string());
-    let rules: String = rules.filter(|rule| seen.insert(rule.clone())).collect();
-    Some(format!("# Checked against the same {trials}:\n{rules}"))
+fn summary(shown: &[Shown], until: Span) -> Option<String> {
+    let &(_, rule, first) = shown.first().filter(|_| shown.len() > SCREENFUL)?;
+    let fires = |one: &Finding| one.firing.probability >= 0.5 && !one.caveats.fires_when_healthy();
+    let count = shown.iter().filter(|row| fires(row.2)).count();
+    let all = counted(shown.len() as u64, "rule");
+    Some(match first.firing.first_seconds.filter(|_| count > 0) {
+        Some(first) => format!(
+            "This failure is caught by {count} of these {all}, first by {} after about {}.",
+            rule.name,
+            about(first.p50)
+        ),
+        None => format!("None of these {all} catches this failure within {until}."),
+    })
+}
+
+/// Numbers the new rules that are suggested under one name, but for different pods.
+fn name_apart(rules: &[Rule], findings: &mut [Checked<Finding>]) {
+    let mut texts: HashMap<String, Vec<String>> = HashMap::new();
+    for (rule, finding) in rules.iter().zip(findings) {
+        let suggestion = finding.as_mut().ok().and_then(|finding| finding.suggestion.as_mut());
+        let Some(new) = suggestion.map(|one| &mut one.rule).filter(|new| new.name != rule.name)
+        else {
+            continue;
+        };
+        let text = new.to_string();
+        let known = texts.entry(new.name.clone()).or_default();
+        let place = known.iter().position(|known| *known == text).unwrap_or(known.len());
+        known.extend((place == known.len()).then_some(text));
+        if place > 0 {
+            new.name = format!("{}{}", new.name, place + 1);
+        }
+    }
 }

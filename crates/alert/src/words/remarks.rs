@@ -1,97 +1,74 @@
-//! What was taken for granted about which workloads the rules reach.
+//! What was taken for granted.
 
 use std::collections::BTreeSet;
 
-use crashloop_analysis::Remarks;
-use crashloop_analysis::output::words::{percent, some_of};
+use crashloop_analysis::output::words::some_of;
+use crashloop_analysis::{Case, Remarks};
 use crashloop_kernel::Workload;
 
-use crate::note::AlertNote;
+use crate::monitoring::Monitoring;
+use crate::rules::Rule;
 use crate::simulate::Caveats;
-use crate::watched::Watched;
 
-/// Nearly every installation has this name, so saying that it is assumed would only be noise.
-const USUAL_JOB: &str = "job=\"kube-state-metrics\"";
-
-/// What a single check and a sweep both know of a rule that was checked.
-pub(crate) struct Reach<'r> {
-    pub name: &'r str,
-    pub assumed_scope: &'r [String],
-    pub mixes_pods: bool,
-    pub caveats: &'r Caveats,
+/// How the workload is watched, as a clause of what was assumed.
+pub(crate) fn watching(rules: &[Rule], monitoring: &Monitoring) -> String {
+    let Monitoring { prometheus, scrape, evaluate, group_wait, .. } = *monitoring;
+    let mut intervals = rules.iter().map(|rule| rule.interval.unwrap_or(evaluate));
+    let shared = intervals.next().filter(|&first| intervals.all(|every| every == first));
+    let pace = match shared {
+        Some(every) if every == scrape => format!("scrapes and evaluates every {scrape}"),
+        Some(every) => format!("scrapes every {scrape} and evaluates every {every}"),
+        None => format!("scrapes every {scrape} and evaluates at each group's interval"),
+    };
+    let wait = group_wait.map(|wait| format!("; Alertmanager waits {wait}")).unwrap_or_default();
+    format!("Prometheus {prometheus} {pace}{wait}")
 }
 
-pub(crate) fn remarks(rules: &[Reach], watched: &Watched) -> Remarks {
-    let mut remarks = Remarks::default();
-    let gathered = |of: &dyn for<'r> Fn(&Reach<'r>) -> &'r [String]| {
-        Vec::from_iter(rules.iter().flat_map(of).cloned().collect::<BTreeSet<_>>())
+/// What was assumed of the case, with what the rules that look at the whole workload were shown.
+pub(super) fn assumed<'c>(case: &Case, all: impl Iterator<Item = &'c Caveats> + Clone) -> String {
+    let schedule = match &case.scenario().workload {
+        Workload::CronJob(spec) => Some(format!(
+            "; a new CronJob with the schedule {} and concurrencyPolicy {}, first due at once",
+            spec.schedule.text(),
+            spec.concurrency
+        )),
+        _ => None,
     };
-    let named = |holds: &dyn Fn(&Reach) -> bool| -> Vec<String> {
-        rules.iter().filter(|rule| holds(rule)).map(|rule| rule.name.to_owned()).collect()
-    };
+    let kinds: BTreeSet<_> = all.clone().filter_map(|caveats| caveats.example).collect();
+    let kinds = kinds.into_iter().map(|kind| format!("a {kind}")).collect::<Vec<_>>().join(" or ");
+    let examples =
+        (!kinds.is_empty()).then(|| format!("; the pod belongs to {kinds}, as each rule needs"));
+    let most = all.map(|caveats| caveats.replicas).max().filter(|&most| most > 1);
+    let replicas = most.map(|most| format!("; all {most} pods fail, each at its own pace"));
+    [Some(case.assumed().to_owned()), schedule, examples, replicas].into_iter().flatten().collect()
+}
 
-    for rule in rules.iter().filter(|rule| rule.caveats.fires_when_healthy()) {
-        remarks.warn(fires_when_healthy(rule));
-    }
-    let unknown = gathered(&|rule| &rule.caveats.unknown_labels);
-    if !unknown.is_empty() {
-        let names = some_of(named(&|rule| !rule.caveats.unknown_labels.is_empty()).into_iter());
+/// The matchers that say which pods a rule is for, without those that nearly all pods satisfy.
+pub(super) fn scope(caveats: &Caveats) -> impl Iterator<Item = &String> {
+    caveats.assumed_scope.iter().filter(|matcher| {
+        !matcher.ends_with("=\"kube-state-metrics\"")
+            && !matcher.ends_with("=~\".*\"")
+            && !caveats.unknown_labels.contains(matcher)
+    })
+}
+
+pub(super) fn assumed_scope<'c>(all: impl Iterator<Item = &'c Caveats>) -> Option<String> {
+    let matchers: BTreeSet<_> = all.flat_map(scope).cloned().collect();
+    let is_any = !matchers.is_empty();
+    is_any.then(|| format!("This assumes that the pod matches {}.", some_of(matchers.into_iter())))
+}
+
+/// A warning if some rules count in VictoriaMetrics' way, which is not simulated.
+pub(super) fn counted_otherwise<'c>(all: impl Iterator<Item = (&'c str, &'c Caveats)>) -> Remarks {
+    let names = all.filter(|(_, caveats)| caveats.is_counted_otherwise);
+    let names: Vec<_> = names.map(|(name, _)| name.to_owned()).collect();
+    let mut remarks = Remarks::default();
+    if !names.is_empty() {
         remarks.warn(format!(
-            "{} in {names} matches only if your scrape adds that label, because kube-state-metrics \
-             does not. This answer assumes that it does; --strict-labels assumes that it does not.",
-            some_of(unknown.iter().cloned())
+            "VictoriaMetrics works out increases and rates in its own way. For {}, this answer is \
+             what Prometheus would do, and a count that is near its threshold may differ.",
+            some_of(names.into_iter())
         ));
     }
-
-    let mut matchers = gathered(&|rule| rule.assumed_scope);
-    matchers.retain(|one| one != USUAL_JOB && !one.ends_with("=~\".*\"") && !unknown.contains(one));
-    let (metrics, mixing) =
-        (gathered(&|rule| &rule.caveats.allowlisted), named(&|rule| rule.mixes_pods));
-    let notes = [
-        (!matchers.is_empty()).then_some(AlertNote::AssumedScope { matchers }),
-        (!metrics.is_empty()).then_some(AlertNote::NeedsAllowlist { metrics }),
-        (!mixing.is_empty()).then_some(AlertNote::OtherPodsCount { rules: mixing }),
-    ];
-    notes
-        .into_iter()
-        .flatten()
-        .chain(workload_notes(rules, watched))
-        .for_each(|note| remarks.note(note));
     remarks
-}
-
-fn fires_when_healthy(&Reach { name, caveats, mixes_pods, .. }: &Reach) -> String {
-    let cause = match caveats.contradictions.first() {
-        Some(contradiction) => format!("It may be for another workload: {contradiction}."),
-        None if mixes_pods => "It may count on other pods, which are not simulated.".to_owned(),
-        None => {
-            "An alert fires for every series that its expression returns, even one whose value \
-                 is 0."
-                .to_owned()
-        }
-    };
-    let share = percent(caveats.healthy_probability);
-    format!("{name} fires for a healthy pod too, in {share} of trials. {cause}")
-}
-
-/// What the rules that look at the whole workload were shown.
-fn workload_notes(rules: &[Reach], watched: &Watched) -> impl Iterator<Item = AlertNote> {
-    let reads_controller = rules.iter().any(|rule| rule.caveats.reads_controller);
-    let most = rules.iter().map(|rule| rule.caveats.replicas).max().unwrap_or(1);
-    let counts_pods = reads_controller || rules.iter().any(|rule| rule.mixes_pods);
-    let all =
-        rules.iter().filter(|rule| rule.caveats.replicas > 1).map(|rule| rule.name.to_owned());
-    let replicas = match watched.scenario.workload {
-        Workload::Job(_) => None,
-        Workload::DaemonSet(_) if counts_pods && watched.metadata.replicas.is_none() => {
-            Some(AlertNote::OneNode)
-        }
-        _ => (most > 1).then(|| AlertNote::AllReplicas { replicas: most, rules: all.collect() }),
-    };
-    let controller = match (&watched.scenario.workload, watched.metadata.kind.as_deref()) {
-        (_, Some("CronJob")) => Some(AlertNote::OneJob),
-        (Workload::Job(_), _) => None,
-        _ => Some(AlertNote::NewWorkload),
-    };
-    replicas.into_iter().chain(controller.filter(|_| reads_controller))
 }

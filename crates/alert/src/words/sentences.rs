@@ -1,20 +1,28 @@
 //! What a rule does, in words.
 
+use std::collections::{HashMap, HashSet};
+
 use crashloop_analysis::Spread;
+use crashloop_analysis::output::Block;
 use crashloop_analysis::output::words::{about, counted, percent, some_of, time_range};
 use crashloop_kernel::Span;
 
-use crate::simulate::{Caveats, Finding, Firing, NotChecked, Purpose, Suggestion, Verdict};
-use crate::words::figures::how_many;
+use super::figures::how_many;
+use crate::diagnose::{Purpose, Suggestion};
+use crate::expect::FEW;
+use crate::finding::Finding;
+use crate::simulate::{Alternative, Caveats, Conduct, Firing, NotChecked, Verdict};
+use crate::survey::RuleSurvey;
 
-/// More rules than this that share a fate get one line between them.
-pub(crate) const FEW: usize = 3;
-
-/// The verdict, then indented what explains it.
-pub(crate) fn about_rule(name: &str, finding: &Finding, until: Span) -> Vec<String> {
+/// The verdict, then indented what explains it. `elsewhere` is what the rule does for other failures.
+pub(super) fn about_rule(
+    name: &str,
+    finding: &Finding,
+    elsewhere: Option<&RuleSurvey>,
+    until: Span,
+) -> Vec<String> {
     let Finding { firing, why, suggestion, caveats, meant_for, .. } = finding;
-    let teller =
-        Teller { firing, until, pods: if caveats.replicas > 1 { "trials" } else { "pods" } };
+    let teller = Teller::new(firing, caveats, until);
     let late = (firing.late_probability > 0.0).then(|| {
         let share = teller.share(firing.late_probability);
         format!("In {share} it starts firing only after the pod has recovered.")
@@ -26,31 +34,108 @@ pub(crate) fn about_rule(name: &str, finding: &Finding, until: Span) -> Vec<Stri
             teller.time(&first)
         )
     });
-    let purpose = (*meant_for == Some(Purpose::OtherFailure))
-        .then(|| "It is not meant for this kind of failure, and needs no change.".to_owned());
-    let advice = suggestion.as_ref().map(|suggestion| advice(name, suggestion));
+    let purpose = (*meant_for == Some(Purpose::OtherFailure)).then(|| own_failure(elsewhere));
+    let advice = suggestion.as_ref().map(|one| advice("To catch this loop", Some(name), one));
     let details = [why.clone(), up_before, purpose, teller.notification(), late, teller.clearing()];
-    let details = details.into_iter().chain([start_up(caveats), advice]).flatten();
+    let details = details.into_iter().chain([in_good_health(caveats), advice]).flatten();
 
-    let verdict = format!("{name} {}{}.", teller.verdict(), also_when_healthy(caveats));
-    [verdict].into_iter().chain(details.map(|detail| format!("  {detail}"))).collect()
+    let deed = |firing, caveats| {
+        format!("{}{}", Teller::new(firing, caveats, until).verdict(), also_when_healthy(caveats))
+    };
+    let mut lines =
+        in_each_reading(name, deed(firing, caveats), &finding.alternatives, |other: &Conduct| {
+            deed(&other.firing, &other.caveats)
+        });
+    // What explains the likeliest answer comes before the other answers.
+    let others = finding.alternatives.iter().filter(|other| other.differs).count();
+    let at = lines.len() - others;
+    lines.splice(at..at, details.map(|detail| format!("  {detail}")));
+    lines
 }
 
-pub(crate) fn also_when_healthy(caveats: &Caveats) -> &'static str {
+/// What a rule does in its likeliest reading, and then a line for each reading in which that differs.
+pub(super) fn in_each_reading<'t, T>(
+    name: &str,
+    own: String,
+    alternatives: &'t [Alternative<T>],
+    deed: impl Fn(&'t T) -> String,
+) -> Vec<String> {
+    let mut lines = match alternatives.iter().find_map(|other| other.only_if.as_ref()) {
+        Some(only_if) => {
+            vec![format!("{name} fires only if {only_if}."), format!("  Then it {own}.")]
+        }
+        None => vec![format!("{name} {own}.")],
+    };
+    lines.extend(alternatives.iter().filter(|other| other.differs).map(|other| {
+        let deed =
+            other.found.as_ref().map_or_else(|why| format!("cannot be checked: {why}"), &deed);
+        format!("  If {}, it {deed}.", other.condition)
+    }));
+    lines
+}
+
+pub(super) fn also_when_healthy(caveats: &Caveats) -> &'static str {
     if caveats.fires_when_healthy() { ", but it fires for a healthy pod too" } else { "" }
 }
 
-fn start_up(caveats: &Caveats) -> Option<String> {
-    (caveats.healthy_probability > 0.0 && !caveats.fires_when_healthy()).then(|| {
-        let share = percent(caveats.healthy_probability);
-        format!("In {share} of trials it also fires for a healthy pod that is still starting.")
-    })
+fn in_good_health(caveats: &Caveats) -> Option<String> {
+    let share = percent(caveats.healthy_probability);
+    if !caveats.fires_when_healthy() {
+        return (caveats.healthy_probability > 0.0).then(|| {
+            format!("In {share} of trials it also fires for a healthy pod that is still starting.")
+        });
+    }
+    let cause = match caveats.contradictions.first() {
+        Some(contradiction) => format!(" It may be for another workload: {contradiction}."),
+        None if caveats.mixes_pods => " It may count on more pods than these.".to_owned(),
+        None if caveats.healthy_probability < 1.0 => String::new(),
+        None => {
+            " An alert fires for every series that its expression returns, even one whose value \
+                 is 0."
+                .to_owned()
+        }
+    };
+    Some(format!("In good health it fires in {share} of trials.{cause}"))
 }
 
-fn advice(name: &str, Suggestion { rule, change, firing, .. }: &Suggestion) -> String {
+fn own_failure(survey: Option<&RuleSurvey>) -> String {
+    let caught = survey.and_then(RuleSurvey::own_attempt).filter(|own| own.notices());
+    let caught = caught.and_then(|own| Some((own.failure.name, own.conduct.firing.first_seconds?)));
+    match (caught, survey.and_then(|survey| survey.miss.as_ref())) {
+        (Some((failure, first)), _) => format!(
+            "It is meant for another failure. For a {failure} it fires after about {}.",
+            about(first.p50)
+        ),
+        (None, Some((failure, finding))) => format!(
+            "It is meant for another failure, and does not fire for a {} either. {}",
+            failure.name,
+            finding.why.as_deref().unwrap_or_default()
+        ),
+        (None, None) => "It is meant for another failure, on which it was not checked.".to_owned(),
+    }
+}
+
+/// `name` is that of the rule that the sentence stands under, if there is one.
+pub(super) fn advice(goal: &str, name: Option<&str>, suggestion: &Suggestion) -> String {
+    let Suggestion { rule, change, firing } = suggestion;
     let first = about(firing.first_seconds.map_or(0.0, |first| first.p50));
-    let place = if rule.name == name { "below".into() } else { format!("{} below", rule.name) };
-    format!("To catch this loop, {change} ({place}): that fires after about {first} and stays on.")
+    let place =
+        if name == Some(&rule.name) { "below".into() } else { format!("{} below", rule.name) };
+    format!("{goal}, {change} ({place}): that fires after about {first} and stays on.")
+}
+
+/// The suggested rules, ready to paste.
+pub(super) fn listing<'s>(suggestions: impl Iterator<Item = &'s Suggestion>) -> Option<String> {
+    let mut suggestions = suggestions.peekable();
+    let trials = counted(suggestions.peek()?.firing.trials.into(), "trial");
+    let mut seen = HashSet::new();
+    let rules = suggestions.map(|suggestion| suggestion.rule.to_string());
+    let rules: String = rules.filter(|rule| seen.insert(rule.clone())).collect();
+    Some(format!("# Checked against the same {trials}:\n{rules}"))
+}
+
+pub(super) fn assumed(assumed: Option<&str>) -> Block {
+    Block::Sentences(assumed.iter().map(|assumed| format!("Assumed: {assumed}.")).collect())
 }
 
 struct Teller<'f> {
@@ -60,7 +145,11 @@ struct Teller<'f> {
     pods: &'static str,
 }
 
-impl Teller<'_> {
+impl<'f> Teller<'f> {
+    fn new(firing: &'f Firing, caveats: &Caveats, until: Span) -> Self {
+        Self { firing, until, pods: if caveats.replicas > 1 { "trials" } else { "pods" } }
+    }
+
     fn share(&self, share: f64) -> String {
         format!("{} of {}", percent(share), self.pods)
     }
@@ -85,7 +174,8 @@ impl Teller<'_> {
             *firing;
         match firing.verdict {
             Verdict::Flaps => {
-                let (share, count) = (self.in_some(flaps), how_many(firing));
+                let share = self.in_some(flaps);
+                let count = how_many(firing);
                 format!("flaps{share}: it fires {count} times in {until}, first {when}")
             }
             Verdict::Lapses => {
@@ -127,11 +217,16 @@ impl Teller<'_> {
             let share = self.share(notification.unsent_probability);
             format!("In {share} it fires, but clears before anyone is told.")
         });
-        sent.into_iter().chain(unsent).reduce(|sent, unsent| format!("{sent} {unsent}"))
+        let tied = (notification.tie_probability > 0.0).then(|| {
+            let share = self.share(notification.tie_probability);
+            format!("In {share} that is a matter of luck, as the wait ends just when the rule is evaluated.")
+        });
+        sent.into_iter().chain(unsent).chain(tied).reduce(|sent, unsent| format!("{sent} {unsent}"))
     }
 
     fn clearing(&self) -> Option<String> {
-        let (clearing, until) = (self.firing.clearing?, self.until);
+        let clearing = self.firing.clearing?;
+        let until = self.until;
         let Some(after) = clearing.after_fix_seconds else {
             return Some(format!("The fix does not clear it: it is still firing at {until}."));
         };
@@ -139,7 +234,8 @@ impl Teller<'_> {
             0.0 => String::new(),
             still => format!(", but {} are still firing at {until}", percent(still)),
         };
-        let (median, range) = (about(after.p50), time_range(&after));
+        let median = about(after.p50);
+        let range = time_range(&after);
         Some(format!(
             "It clears about {median} after the fix (90% of {}: {range}){rest}.",
             self.pods
@@ -148,17 +244,12 @@ impl Teller<'_> {
 }
 
 /// A line for each rule with its reason, but one line for many that have the same.
-pub(crate) fn not_checked(rules: &[(&str, &NotChecked)]) -> Vec<String> {
+pub(super) fn not_checked(rules: &[(&str, &NotChecked)]) -> Vec<String> {
     let mut groups: Vec<(String, Vec<_>)> = Vec::new();
-    let mut places = std::collections::HashMap::new();
+    let mut places = HashMap::new();
     for &(name, reason) in rules {
-        let shared = match reason {
-            _ if reason.is_about_other_things() => String::new(),
-            _ if reason.needs_manifest() => {
-                "it is about a workload; give its manifest with -f".into()
-            }
-            _ => reason.to_string(),
-        };
+        let shared =
+            if reason.is_about_other_things() { String::new() } else { reason.to_string() };
         let place = *places.entry(shared.clone()).or_insert(groups.len());
         groups.extend((place == groups.len()).then(|| (shared, Vec::new())));
         groups[place].1.push((name, reason));

@@ -4,66 +4,65 @@ use std::ops::RangeInclusive;
 
 use crashloop_analysis::output::words::{about, percent, range};
 use crashloop_analysis::output::{Cell, Table};
-use crashloop_analysis::{Case, Layout, Report, Result, Sampling};
+use crashloop_analysis::{Layout, Report};
 use crashloop_kernel::Span;
 
+use super::figures::{self, Figures, Rows};
+use super::{Asked, remarks, sentences};
+use crate::answer::{AlertAnswer, Band, CaveatFields, Found, RuleFields, SweptFields};
 use crate::expect::Expectation;
-use crate::note::AlertNote;
-use crate::question::Alert;
-use crate::simulate::{Firing, Monitoring, NotChecked, RuleSweep, Verdict};
-use crate::sweep::range::SweepRange;
-use crate::watched::Watched;
-use crate::words::figures::{self, Figures};
-use crate::words::json::{AlertAnswer, Band, CaveatFields, Found, RuleFields, SweptFields};
-use crate::words::remarks::{self, Reach};
-use crate::words::sentences;
+use crate::monitoring::Monitoring;
+use crate::simulate::{Checked, Firing, NotChecked, Verdict};
+use crate::sweep::RuleSweep;
 
 type Swept<'a> = (&'a str, Result<&'a RuleSweep, &'a NotChecked>);
 
-pub(crate) fn report(
-    question: &Alert,
-    case: &Case,
-    range: &SweepRange,
-    sampling: &Sampling,
-) -> Result<Report<AlertAnswer>> {
-    let Alert { rules, monitoring, expectation, .. } = question;
-    let (container, rules) = (range.container(case)?, rules.all());
-    let watched = Watched::of(case, question.replicas)?;
-    let sweep = watched.subject().sweep(container, range.runs(), rules, monitoring, sampling)?;
+pub(crate) fn report(asked: &Asked, sweeps: Vec<Checked<RuleSweep>>) -> Report<AlertAnswer> {
+    let Asked { case, rules, monitoring, sampling, .. } = *asked;
     let names = rules.iter().map(|rule| rule.name.as_str());
-    let swept: Vec<Swept> = names.zip(sweep.rules.iter().map(Result::as_ref)).collect();
+    let swept: Vec<Swept> = names.zip(sweeps.iter().map(Result::as_ref)).collect();
     let checked = || swept.iter().filter_map(|&(name, one)| Some((name, one.ok()?)));
     let unchecked: Vec<_> =
         swept.iter().filter_map(|&(name, one)| Some((name, one.err()?))).collect();
 
-    let sentences = checked().map(|(name, one)| {
-        format!("{name} {}{}.", blind_spots(one), sentences::also_when_healthy(&one.caveats))
+    let deed = |one: &RuleSweep| {
+        format!("{}{}", blind_spots(one), sentences::also_when_healthy(&one.caveats))
+    };
+    let sentences = checked().flat_map(|(name, one)| {
+        sentences::in_each_reading(name, deed(one), &one.alternatives, deed)
     });
     let sentences: Vec<_> = sentences.chain(sentences::not_checked(&unchecked)).collect();
-    let (shown, everything) = (bands(checked()), points(&swept, sampling.percentile));
-    let reach = checked().map(|(name, one)| Reach {
-        name,
-        assumed_scope: &one.assumed_scope,
-        mixes_pods: one.mixes_pods,
-        caveats: &one.caveats,
-    });
-    let remarks = remarks::remarks(&reach.collect::<Vec<_>>(), &watched);
-    let expectation = expectation.map(|expected| {
-        let shortfalls = checked().filter_map(|one| shortfall(expected, one, monitoring));
+    let for_people = bands(checked());
+    let for_programs = points(&swept, sampling.percentile);
+
+    let caveats = || checked().map(|(_, one)| &one.caveats);
+    let assumed = remarks::assumed(case, caveats());
+    let hint = format!(
+        "Each run time is watched for {}. To learn why one is missed, give it as --run.",
+        monitoring.until
+    );
+    let notes = remarks::assumed_scope(caveats()).into_iter().chain([hint]);
+    let warnings = remarks::counted_otherwise(checked().map(|(name, one)| (name, &one.caveats)));
+    let expectation = asked.expectation.map(|expected| {
+        let shortfalls = checked().filter_map(|(name, own)| {
+            let shortfall = |one: &RuleSweep| shortfall(expected, (name, one), monitoring);
+            Expectation::in_each_reading(name, shortfall(own), &own.alternatives, shortfall)
+        });
         expected.outcome(shortfalls.collect(), unchecked.iter().map(|&(name, _)| name), monitoring)
     });
     let answer = AlertAnswer {
         rules: swept.iter().map(|one| fields(one, sampling.percentile)).collect(),
         until_seconds: monitoring.until.as_secs_f64(),
         expectation,
-        found: Found::Sweep(sweep),
+        found: Found::Sweeps(sweeps),
     };
-    Ok(Report::about(case, answer)
+    Report::about(case, answer)
+        .with_assumed(assumed)
         .with_sentences(sentences)
-        .with_table(shown, Layout::Stacked)
-        .with_csv(everything)
-        .with_remarks(&remarks)
-        .with_notes([AlertNote::Swept { until: monitoring.until }]))
+        .with_table(for_people, Layout::Stacked)
+        .with_csv(for_programs)
+        .with_remarks(&warnings)
+        .with_notes(notes)
 }
 
 /// How a rule falls short at its worst run time, if it does.
@@ -126,16 +125,15 @@ fn bands<'a>(checked: impl Iterator<Item = (&'a str, &'a RuleSweep)>) -> Table {
 fn points(swept: &[Swept], percentile: Option<f64>) -> Table {
     let mut rows = Vec::new();
     for &(name, swept) in swept {
-        let caveats = swept.ok().map(|swept| &swept.caveats);
-        let row = |run, firing| Figures { name, run, firing, caveats, why: None };
         match swept {
-            Ok(swept) => {
-                rows.extend(swept.points.iter().map(|(run, one)| row(Some(*run), Ok(one))))
-            }
-            Err(reason) => rows.push(row(None, Err(reason))),
+            Ok(swept) => rows.extend(swept.points.iter().map(|(run, firing)| Figures {
+                run: Some(*run),
+                ..Figures::new(name, Ok((firing, &swept.caveats)))
+            })),
+            Err(reason) => rows.push(Figures::new(name, Err(reason))),
         }
     }
-    figures::table(&rows, true, percentile)
+    figures::table(&rows, Rows::Runs, percentile)
 }
 
 fn fields(&(name, swept): &Swept, percentile: Option<f64>) -> RuleFields {
@@ -147,7 +145,6 @@ fn fields(&(name, swept): &Swept, percentile: Option<f64>) -> RuleFields {
     RuleFields::Swept(SweptFields {
         name: name.to_owned(),
         not_checked: swept.err().map(ToString::to_string),
-        assumed_scope: swept.ok().map(|swept| swept.assumed_scope.clone()),
         bands: swept.ok().map(|swept| swept.bands().map(band).collect()),
         runs: swept.is_ok().then(|| points(&[(name, swept)], percentile)),
         caveats: CaveatFields::of(swept.ok().map(|swept| &swept.caveats)),

@@ -1,12 +1,13 @@
 //! What rules do to loops. Expected times are worked out from the back-off series: with 5 s runs,
 //! restarts come at about 5, 20, 45, 90, 175, 340 and 645 s, and then 305 to 336 s apart.
 
-use crashloop_alert::simulate::{self as alert, Monitoring, Purpose, Rule, Verdict};
+use crashloop_alert::{Alert, Finding, Monitoring, Purpose, Rule, Verdict};
+use crashloop_analysis::Question;
 use crashloop_kernel::{Container, CreateFailure, Deployment, Exit, RestartPolicy, Workload};
 
 use crate::{REASON, RESTARTS, crashing, finding, pod, pod_with, rule, time, trials, watched};
 
-fn why(finding: &alert::Finding) -> &str {
+fn why(finding: &Finding) -> &str {
     finding.why.as_deref().unwrap_or_default()
 }
 
@@ -17,7 +18,9 @@ fn the_standard_rule_fires_once_after_15_to_22_minutes() {
     assert_eq!((firing.verdict, firing.firings.mean), (Verdict::Fires, 1.0));
     assert_eq!(firing.probability_within(time("15m")), 0.0);
     assert_eq!(firing.probability_within(time("22m")), 1.0);
-    assert!(found.why.is_none() && found.suggestion.is_none() && !found.fires_when_healthy);
+    assert!(
+        found.why.is_none() && found.suggestion.is_none() && !found.caveats.fires_when_healthy()
+    );
 }
 
 #[test]
@@ -34,7 +37,7 @@ fn a_five_minute_rate_drops_out_of_pending_and_a_wider_one_is_offered() {
     let expr = format!(r#"rate({RESTARTS}{{namespace="shop"}}[5m]) * 60 * 5 > 0"#);
     let found = finding(&pod("5s"), rule(&expr, "15m"));
     assert_eq!(found.firing.verdict, Verdict::Silent);
-    assert_eq!(found.assumed_scope, [r#"namespace="shop""#]);
+    assert_eq!(found.caveats.assumed_scope, [r#"namespace="shop""#]);
     assert!(why(&found).contains("restarts are 5m"), "{}", why(&found));
     assert!(why(&found).ends_with("so the 5m window empties."), "{}", why(&found));
 
@@ -145,7 +148,7 @@ fn a_container_matcher_counts_where_it_tells_the_containers_apart() {
     assert_eq!(named("app").firing.probability, 1.0);
     assert_eq!(named("proxy").firing.probability, 0.0);
     assert!(why(&named("proxy")).contains("leaves out app"));
-    assert_eq!(named("other").assumed_scope, [r#"container="other""#]);
+    assert_eq!(named("other").caveats.assumed_scope, [r#"container="other""#]);
 }
 
 #[test]
@@ -213,9 +216,17 @@ fn matchers_on_reason_phase_and_condition_are_applied() {
 
 #[test]
 fn a_rule_that_is_always_true_is_flagged() {
-    assert!(finding(&pod("5s"), rule(&format!("{RESTARTS} > bool 5"), "5m")).fires_when_healthy);
-    assert!(finding(&pod("5s"), rule(&format!("sum({RESTARTS}) > 5"), "5m")).mixes_pods);
-    assert!(!finding(&pod("5s"), rule(&format!("sum by (pod) ({RESTARTS}) > 5"), "5m")).mixes_pods);
+    assert!(
+        finding(&pod("5s"), rule(&format!("{RESTARTS} > bool 5"), "5m"))
+            .caveats
+            .fires_when_healthy()
+    );
+    assert!(finding(&pod("5s"), rule(&format!("sum({RESTARTS}) > 5"), "5m")).caveats.mixes_pods);
+    assert!(
+        !finding(&pod("5s"), rule(&format!("sum by (pod) ({RESTARTS}) > 5"), "5m"))
+            .caveats
+            .mixes_pods
+    );
 }
 
 #[test]
@@ -294,9 +305,9 @@ fn alertmanager_sends_only_what_outlasts_its_wait() {
     assert!((sent.p50 - lasting.first_seconds.unwrap().p50 - 30.0).abs() < 1e-6);
     // The count is 5 from about 175 s to about 340 s.
     let brief = format!("{RESTARTS} == 5");
-    assert_eq!(with(&brief, "1m").notified_within(time("10m")), 1.0);
+    assert_eq!(with(&brief, "1m").notified_within(time("10m")), 1.0..=1.0);
     let unsent = with(&brief, "5m");
-    assert_eq!((unsent.probability, unsent.notified_within(time("2h"))), (1.0, 0.0));
+    assert_eq!((unsent.probability, unsent.notified_within(time("2h"))), (1.0, 0.0..=0.0));
     assert_eq!(unsent.notification.unwrap().unsent_probability, 1.0);
 }
 
@@ -330,9 +341,36 @@ fn threads_and_neighbours_change_nothing() {
     let rules = [rule(&format!("rate({RESTARTS}[5m]) > 0"), "1m"), Rule::standard()];
     let on = |threads, rules: &[Rule]| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let check = || alert::check(&pod("1s..2m"), rules, &Monitoring::default(), &trials(150));
-        format!("{:?}", pool.install(check).unwrap()[0])
+        let ask = || Alert::new(rules.to_vec().into()).ask(&pod("1s..2m"), &trials(150));
+        format!("{:?}", pool.install(ask).unwrap().answer().findings()[0])
     };
     assert_eq!(on(1, &rules), on(3, &rules));
     assert_eq!(on(1, &rules), on(2, &rules[..1]));
+}
+
+#[test]
+fn a_rule_for_another_failure_is_tried_on_that() {
+    let said = |expr: &str| {
+        let question = Alert::new(vec![rule(expr, "0s")].into());
+        question.ask(&pod("5s"), &trials(10)).unwrap().sentences().join(" ")
+    };
+    let oom = r#"terminated_reason{reason="OOMKilled"}"#;
+    assert!(
+        said(&format!("kube_pod_container_status_last_{oom}")).contains("For a slow leak it fires")
+    );
+    let dead = said(&format!("increase(kube_pod_container_status_{oom}[5m]) > 1"));
+    assert!(dead.contains("does not fire for a slow leak either"), "{dead}");
+}
+
+#[test]
+fn only_a_rule_about_loops_gets_advice_and_each_new_rule_has_its_own_name() {
+    let back_off = |namespace: &str| rule(&format!(r#"{REASON}{{namespace="{namespace}"}}"#), "3h");
+    let unready = rule("kube_pod_container_status_ready == 0", "1h");
+    let question = Alert::new(vec![back_off("a"), back_off("b"), back_off("a"), unready].into());
+    let report = question.ask(&pod("6m"), &trials(30)).unwrap();
+    let findings = report.answer().findings().iter().flatten();
+    let names: Vec<_> =
+        findings.map(|one| Some(one.suggestion.as_ref()?.rule.name.as_str())).collect();
+    let first = Some("PodKeepsRestarting");
+    assert_eq!(names, [first, Some("PodKeepsRestarting2"), first, None]);
 }

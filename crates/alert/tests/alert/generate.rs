@@ -1,10 +1,12 @@
 //! Seeded pairs of rule and scenario, for the comparison with promtool.
 
-use crashloop_alert::simulate::{Metadata, Monitoring, Rule};
+use crashloop_alert::{Monitoring, Rule};
+use crashloop_analysis::Case;
 use crashloop_kernel::{
-    Container, CreateFailure, Deployment, Exit, Job, Probe, RestartPolicy, Scenario, Setup, Span,
-    Workload,
+    ConcurrencyPolicy, Container, CreateFailure, CronJob, Deployment, Exit, Job, Probe,
+    RestartPolicy, Setup, Span, Workload,
 };
+use crashloop_kube::manifest::schedule;
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
@@ -66,8 +68,8 @@ pub(crate) const WRAPPERS: [&str; 19] = [
 ];
 
 pub(crate) struct Pair {
-    pub scenario: Scenario,
-    pub metadata: Metadata,
+    pub case: Case,
+    pub is_rollout: bool,
     pub rule: Rule,
     pub monitoring: Monitoring,
     pub lag: Span,
@@ -84,7 +86,7 @@ pub(crate) fn pair(seed: u64, prometheus: &str) -> Pair {
     let key: Vec<u8> = seed.to_le_bytes().into_iter().cycle().take(32).collect();
     let mut dice =
         Dice { rng: TestRng::from_seed(RngAlgorithm::ChaCha, &key), init: false, kind: "" };
-    let scenario = dice.scenario();
+    let mut setup = dice.setup();
     let expr = dice.condition(2);
     let mut rule = Rule::new("Generated", &expr).unwrap_or_else(|error| panic!("{expr}: {error}"));
     rule.hold = dice.time(&["0s", "0s", "45s", "1m", "2m", "5m"]);
@@ -97,15 +99,10 @@ pub(crate) fn pair(seed: u64, prometheus: &str) -> Pair {
     monitoring.scrape = dice.time(&["10s", "15s", "30s", "30s", "30s", "1m", "1m", "6m"]);
     monitoring.evaluate = dice.time(&["15s", "30s", "30s", "1m"]);
     monitoring.until = time("40m");
-    let mut metadata = Metadata::default();
-    metadata.replicas = Some(1 + dice.below(3) as u32);
-    Pair {
-        scenario,
-        metadata,
-        rule,
-        monitoring,
-        lag: dice.time(&["0s", "0s", "1s", "7500ms", "14s"]),
-    }
+    setup.workload.set_replicas(1 + dice.below(3) as u32);
+    let lag = dice.time(&["0s", "0s", "1s", "7500ms", "14s"]);
+    let is_rollout = setup.workload.has_rollout() && dice.below(2) == 0;
+    Pair { case: Case::new(setup).unwrap(), is_rollout, rule, monitoring, lag }
 }
 
 impl Dice {
@@ -121,7 +118,7 @@ impl Dice {
         time(self.pick(choices))
     }
 
-    fn scenario(&mut self) -> Scenario {
+    fn setup(&mut self) -> Setup {
         let run = self.pick(&["0s", "5s", "40s", "100s", "6m", "1s..3m", "exp:1m", "2s,2s,11m,2s"]);
         let mut app = crashing(Container::new("app"), run);
         app.exit = [Exit::Code(1), Exit::OutOfMemory, Exit::SUCCESS][self.below(3)];
@@ -141,6 +138,15 @@ impl Dice {
                     [RestartPolicy::Never, RestartPolicy::OnFailure][self.below(2)];
                 setup.workload = Workload::Job(Job::default());
             }
+            9 => {
+                setup.containers[0].exit = Exit::Code(1);
+                setup.restart_policy = RestartPolicy::Never;
+                let mut cron_job = CronJob::new(schedule("*/7 * * * *").unwrap(), Job::default());
+                cron_job.concurrency = ConcurrencyPolicy::ALL[self.below(3)];
+                setup.workload = Workload::CronJob(cron_job);
+                setup.broken_at = Some(time("10m").into());
+                setup.containers[0].run_when_fixed = Some(time("1m").into());
+            }
             _ => {}
         }
         self.init = setup.containers[0].name != "app";
@@ -155,7 +161,7 @@ impl Dice {
         self.kind = setup.workload.kind();
         setup.version = self.pick(&["1.30", "1.37"]).parse().unwrap();
         setup.fixed_at = (self.below(4) == 0).then(|| time("22m").into());
-        setup.validate().unwrap()
+        setup
     }
 
     /// A metric of one container, perhaps with a matcher.
@@ -188,6 +194,9 @@ impl Dice {
     fn workload_metric(&mut self) -> &'static str {
         self.pick(match self.kind {
             "Job" => &["kube_job_status_failed", "kube_job_status_active", "kube_job_failed"],
+            "CronJob" => {
+                &["kube_cronjob_status_active", "kube_job_status_failed", "kube_job_owner"]
+            }
             "StatefulSet" => &["kube_statefulset_status_replicas_ready"],
             _ => &["kube_deployment_status_replicas_available", "kube_deployment_status_condition"],
         })

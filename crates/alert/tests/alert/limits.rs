@@ -1,10 +1,11 @@
 //! What is refused, and what is left unchecked.
 
-use crashloop_alert::simulate::{self as alert, AlertError, Monitoring, Prometheus, Rule};
+use crashloop_alert::{Monitoring, Prometheus, Rule};
+use crashloop_analysis::Question;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::{RESTARTS, pod, rule, time, trials, watched};
+use crate::{RESTARTS, pod, question, rule, time, trials, watched};
 
 fn reason(rule: Rule) -> String {
     watched(&pod("5s"), rule, &Monitoring::default()).unwrap_err().to_string()
@@ -140,11 +141,12 @@ fn intervals_must_suit_the_time_watched() {
     let with = |change: fn(&mut Monitoring)| {
         let mut monitoring = Monitoring::default();
         change(&mut monitoring);
-        alert::check(&pod("5s"), &[Rule::standard()], &monitoring, &trials(1)).unwrap_err()
+        let question = question(Rule::standard()).with_monitoring(monitoring);
+        question.ask(&pod("5s"), &trials(1)).unwrap_err().to_string()
     };
-    assert!(matches!(with(|m| m.scrape = time("0s")), AlertError::Scrape { .. }));
-    assert!(matches!(with(|m| m.until = time("100y")), AlertError::Scrape { .. }));
-    assert!(matches!(with(|m| m.evaluate = time("3h")), AlertError::Evaluate { .. }));
+    assert!(with(|m| m.scrape = time("0s")).starts_with("--scrape"));
+    assert!(with(|m| m.until = time("100y")).starts_with("--scrape"));
+    assert!(with(|m| m.evaluate = time("3h")).starts_with("--evaluate"));
 
     let mut hasty = Rule::standard();
     hasty.interval = Some(time("1ms"));
@@ -232,7 +234,7 @@ proptest! {
         let text: String = [start].into_iter().chain(pieces).collect();
         match Rule::new("Any", &text) {
             Ok(rule) => {
-                prop_assert!(alert::check(&pod("5s"), &[rule], &Monitoring::default(), &trials(1)).is_ok());
+                prop_assert!(question(rule).ask(&pod("5s"), &trials(1)).is_ok());
             }
             Err(error) => {
                 let line = text.split('\n').nth(error.line - 1);

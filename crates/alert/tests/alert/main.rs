@@ -1,16 +1,19 @@
-//! Alert rules against simulated crash loops.
+//! Alert rules against simulated failures.
 #![cfg(test)]
 
 mod agreement;
+mod controllers;
 mod findings;
+mod gate;
 mod generate;
 mod limits;
+mod survey;
 mod sweep;
 mod workloads;
 
-use crashloop_alert::simulate::{self as alert, Finding, Monitoring, NotChecked, Rule};
-use crashloop_analysis::Sampling;
-use crashloop_kernel::{Container, Scenario, Setup, Span};
+use crashloop_alert::{Alert, Checked, Finding, Monitoring, Rule};
+use crashloop_analysis::{Case, CommandLine, Question, Sampling, Settings, Source};
+use crashloop_kernel::{Container, Setup, Span};
 
 const RESTARTS: &str = "kube_pod_container_status_restarts_total";
 const REASON: &str = "kube_pod_container_status_waiting_reason";
@@ -26,32 +29,57 @@ fn crashing(mut container: Container, run: &str) -> Container {
 }
 
 /// A pod whose one container fails after `run`, with whatever else `change` sets.
-fn pod_with(run: &str, change: impl FnOnce(&mut Setup)) -> Scenario {
+fn pod_with(run: &str, change: impl FnOnce(&mut Setup)) -> Case {
     let mut setup = Setup::new(vec![crashing(Container::new("app"), run)]);
     change(&mut setup);
-    setup.validate().unwrap()
+    Case::new(setup).unwrap()
 }
 
-fn pod(run: &str) -> Scenario {
+fn pod(run: &str) -> Case {
     pod_with(run, |_| {})
 }
 
+/// The command's flags. `--filename` names a manifest in `data/faults`.
+fn settings(flags: &str) -> Settings {
+    CommandLine::split(flags).unwrap().into_iter().fold(
+        Settings::new(),
+        |settings, (name, text)| {
+            if name != "filename" {
+                return settings.with(&name, &text).unwrap();
+            }
+            let path = format!("{}/../../data/faults/{text}", env!("CARGO_MANIFEST_DIR"));
+            settings.with_manifests(Source::new(text, std::fs::read(path).unwrap()).unwrap())
+        },
+    )
+}
+
+fn case(flags: &str) -> Case {
+    Case::from_settings(&settings(flags)).unwrap()
+}
+
+/// In `expr`, `@@` stands for the count of restarts.
 fn rule(expr: &str, hold: &str) -> Rule {
-    let mut rule = Rule::new("Test", expr).unwrap();
+    let mut rule = Rule::new("Test", &expr.replace("@@", RESTARTS)).unwrap();
     rule.hold = time(hold);
     rule
 }
 
+fn question(rule: Rule) -> Alert {
+    Alert::new(vec![rule].into())
+}
+
 fn trials(count: u32) -> Sampling {
-    let mut sampling = Sampling::default();
-    sampling.trials = Some(count);
-    sampling
+    Sampling::default().with_trials(count)
 }
 
-fn watched(scenario: &Scenario, rule: Rule, by: &Monitoring) -> Result<Finding, NotChecked> {
-    alert::check(scenario, &[rule], by, &trials(200)).unwrap().remove(0)
+fn first_finding(question: &Alert, case: &Case, count: u32) -> Checked<Finding> {
+    question.ask(case, &trials(count)).unwrap().answer().findings()[0].clone()
 }
 
-fn finding(scenario: &Scenario, rule: Rule) -> Finding {
-    watched(scenario, rule, &Monitoring::default()).unwrap()
+fn watched(case: &Case, rule: Rule, by: &Monitoring) -> Checked<Finding> {
+    first_finding(&question(rule).with_monitoring(*by), case, 200)
+}
+
+fn finding(case: &Case, rule: Rule) -> Finding {
+    watched(case, rule, &Monitoring::default()).unwrap()
 }

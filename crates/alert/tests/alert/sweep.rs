@@ -1,18 +1,24 @@
 //! Blind spots, and the charts.
 
-use crashloop_alert::simulate::{self as alert, AlertError, Monitoring, Rule, Verdict};
-use crashloop_kernel::Timing;
+use crashloop_alert::{Alert, Rule, SweepRange, Verdict};
+use crashloop_analysis::{Case, Question, Settings};
 
-use crate::{RESTARTS, pod, rule, time, trials};
+use crate::{pod, rule, time, trials};
+
+fn swept(rules: Vec<Rule>, range: &str) -> (Alert, [Case; 1]) {
+    let range: SweepRange = range.parse().unwrap();
+    let case = Case::from_settings(&range.settings(&Settings::new()).unwrap()).unwrap();
+    (Alert::new(rules.into()).with_sweep(range), [case])
+}
 
 #[test]
 fn the_standard_rule_is_blind_to_runs_that_outlast_its_window() {
-    let rules = [Rule::standard(), rule("up == 0", "0s"), rule(&format!("{RESTARTS} > 0"), "0s")];
-    let range = time("1s")..=time("15m");
-    let sweep = alert::sweep(&pod("5s"), 0, range, &rules, &Monitoring::default(), &trials(40));
-    let sweep = sweep.unwrap();
+    let (question, cases) =
+        swept(vec![Rule::standard(), rule("up == 0", "0s"), rule("@@ > 0", "0s")], "1s..15m");
+    let answers = question.compare(&cases, &trials(40)).unwrap();
+    let sweeps = answers.reports()[0].answer().sweeps();
 
-    let bands: Vec<_> = sweep.rules[0].as_ref().unwrap().bands().collect();
+    let bands: Vec<_> = sweeps[0].as_ref().unwrap().bands().collect();
     let ((caught, first), (missed, last)) = (&bands[0], &bands[bands.len() - 1]);
     assert_eq!((*first, *caught.start()), (Verdict::Fires, time("1s")));
     assert_eq!((*last, *missed.end()), (Verdict::Silent, time("15m")));
@@ -20,34 +26,36 @@ fn the_standard_rule_is_blind_to_runs_that_outlast_its_window() {
     assert!((time("2m")..time("5m")).contains(caught.end()), "{bands:?}");
     assert!((time("3m")..=time("5m30s")).contains(missed.start()), "{bands:?}");
 
-    assert!(sweep.rules[1].is_err());
-    let always: Vec<_> = sweep.rules[2].as_ref().unwrap().bands().collect();
+    assert!(sweeps[1].is_err());
+    let always: Vec<_> = sweeps[2].as_ref().unwrap().bands().collect();
     assert_eq!(always, [(time("1s")..=time("15m"), Verdict::Fires)]);
 
-    let svg = alert::sweep_chart(&sweep, &rules).svg().unwrap();
+    let svg = question.chart(&cases, &answers, &trials(40)).unwrap().svg().unwrap();
     assert!(svg.contains("KubePodCrashLooping") && svg.contains("missed"));
 }
 
 #[test]
-fn a_sweep_needs_a_range_and_a_container() {
-    let sweep = |container, low, high| {
-        let (range, rules) = (time(low)..=time(high), [Rule::standard()]);
-        alert::sweep(&pod("5s"), container, range, &rules, &Monitoring::default(), &trials(1))
-    };
-    assert_eq!(sweep(0, "0s", "1m").unwrap_err(), AlertError::SweepRange);
-    assert_eq!(sweep(0, "2m", "1m").unwrap_err(), AlertError::SweepRange);
-    assert_eq!(sweep(1, "1s", "1m").unwrap_err(), AlertError::NoContainer(1));
-    assert!(sweep(0, "4m", "4m20s").unwrap().rules[0].as_ref().unwrap().points.len() > 10);
+fn a_sweep_needs_a_range() {
+    for text in ["0s..1m", "2m..1m", "1m", "1s..forever"] {
+        assert!(text.parse::<SweepRange>().is_err(), "{text}");
+    }
+    let (question, [case]) = swept(vec![Rule::standard()], "4m..4m20s");
+    let report = question.ask(&case, &trials(1)).unwrap();
+    assert!(report.answer().sweeps()[0].as_ref().unwrap().points.len() > 10);
 }
 
 #[test]
-fn a_rule_s_name_stays_text_in_a_chart() {
-    let mut rule = Rule::standard();
-    rule.name = "<b>&Loop".into();
-    let timing = Timing::Sampled { seed: 0, trial: 0 };
-    let chart = alert::run_chart(&pod("5s"), &[rule], &Monitoring::default(), timing).unwrap();
-    let svg = chart.svg().unwrap();
+fn a_chart_of_many_rules_leaves_out_the_idle_ones_and_keeps_names_as_text() {
+    let mut rules = vec![rule("@@ > 99", "0s"); 9];
+    rules.push(Rule::standard());
+    rules[9].name = "<b>&Loop".into();
+    let question = Alert::new(rules.into());
+    let cases = [pod("5s")];
+    let answers = question.compare(&cases, &trials(1)).unwrap();
+    let svg = question.chart(&cases, &answers, &trials(1)).unwrap().svg().unwrap();
     assert!(
-        svg.contains("&lt;b&gt;&amp;Loop") && svg.contains("pending") && svg.contains("firing")
+        svg.contains("&lt;b&gt;&amp;Loop")
+            && svg.contains("the 1 of 10 rules")
+            && !svg.contains("Test")
     );
 }

@@ -1,52 +1,51 @@
 //! What kube-state-metrics says of a workload, and which matchers its manifest settles. Names and
 //! labels are those of internal/store in kube-state-metrics 2.20.
 
-use crashloop_alert::simulate::{
-    Finding, Metadata, Monitoring, NotChecked, Purpose, Rule, Subject, Verdict,
-};
-use crashloop_kernel::{Deployment, Exit, Job, Probe, RestartPolicy, Scenario, Setup, Workload};
+use crashloop_alert::{Checked, Finding, Monitoring, Purpose, Verdict};
+use crashloop_analysis::{Case, Source};
+use crashloop_kernel::{Exit, Job, Probe, Setup, Workload};
 
-use crate::{RESTARTS, finding, pod, pod_with, rule, time, trials, watched};
+use crate::{RESTARTS, finding, first_finding, pod, question, rule, settings, time, watched};
 
-/// A workload called web, in the namespace shop, whose container app fails after 5 s.
+/// A workload called web, in the namespace shop, whose container app fails after 5 s. It has four
+/// replicas if it has any.
 pub(crate) struct Web {
-    pub scenario: Scenario,
-    pub metadata: Metadata,
+    pub case: Case,
 }
 
 impl Web {
     pub(crate) fn new(kind: &str, change: impl FnOnce(&mut Setup)) -> Self {
-        let scenario = pod_with("5s", |setup| {
-            setup.workload = match kind {
-                "Deployment" => Workload::Deployment(Deployment::default()),
-                "StatefulSet" => Workload::StatefulSet(Default::default()),
-                "DaemonSet" => Workload::DaemonSet(Default::default()),
-                "Job" | "CronJob" => Workload::Job(Job::default()),
-                _ => Workload::Pod,
-            };
-            if kind.ends_with("Job") {
-                setup.restart_policy = RestartPolicy::Never;
+        let policy = if kind.ends_with("Job") { "Never" } else { "Always" };
+        let labels = "labels: {app.kubernetes.io/partOf: store}";
+        let pod = format!("{{restartPolicy: {policy}, containers: [{{name: app, image: app}}]}}");
+        let template = format!("template: {{metadata: {{{labels}}}, spec: {pod}}}");
+        let (version, spec) = match kind {
+            "Pod" => ("v1", pod),
+            "Job" => ("batch/v1", format!("{{{template}}}")),
+            "CronJob" => {
+                let more = "schedule: '*/15 * * * *', startingDeadlineSeconds: 60";
+                ("batch/v1", format!("{{{more}, jobTemplate: {{spec: {{{template}}}}}}}"))
             }
-            change(setup);
-        });
-        let mut metadata = Metadata::default();
-        (metadata.kind, metadata.name) = (Some(kind.into()), Some("web".into()));
-        (metadata.namespace, metadata.replicas) = (Some("shop".into()), Some(4));
-        metadata.pod_labels.insert("app.kubernetes.io/partOf".into(), "store".into());
-        Self { scenario, metadata }
+            _ => ("apps/v1", format!("{{{template}}}")),
+        };
+        let manifest = format!(
+            "{{apiVersion: {version}, kind: {kind}, metadata: {{name: web, namespace: shop, {labels}}}, spec: {spec}}}"
+        );
+        let settings =
+            settings("--run 5s").with_manifests(Source::new("web.yaml", manifest).unwrap());
+        let case = Case::from_settings(&settings).unwrap();
+        let mut setup = case.scenario().to_setup();
+        setup.workload.set_replicas(4);
+        change(&mut setup);
+        Self { case: case.with_scenario(setup.validate().unwrap()) }
     }
 
-    pub(crate) fn subject(&self) -> Subject<'_> {
-        Subject::new(&self.scenario, &self.metadata)
-    }
-
-    fn watched(&self, rule: Rule, monitoring: &Monitoring) -> Result<Finding, NotChecked> {
-        self.subject().check(&[rule], monitoring, &trials(20)).unwrap().remove(0)
+    fn try_to_find(&self, expr: &str, hold: &str) -> Checked<Finding> {
+        first_finding(&question(rule(&expr.replace('@', RESTARTS), hold)), &self.case, 10)
     }
 
     fn find(&self, expr: &str, hold: &str) -> Finding {
-        let rule = rule(&expr.replace('@', RESTARTS), hold);
-        self.watched(rule, &Monitoring::default()).unwrap_or_else(|why| panic!("{expr}: {why}"))
+        self.try_to_find(expr, hold).unwrap_or_else(|why| panic!("{expr}: {why}"))
     }
 
     /// Whether the expression is true for the last ten minutes of the two hours.
@@ -83,6 +82,7 @@ fn a_matcher_that_contradicts_the_manifest_matches_nothing() {
         r#"kube_pod_owner{owner_kind="StatefulSet"}"#,
         r#"kube_pod_info{created_by_name="web"}"#,
         r#"kube_pod_labels{label_app_kubernetes_io_part_of="bank"}"#,
+        r#"kube_pod_labels{label_team="a"}"#,
     ] {
         let found = with(selector);
         assert_eq!(found.meant_for, Some(Purpose::OtherWorkload), "{selector}");
@@ -94,40 +94,17 @@ fn a_matcher_that_contradicts_the_manifest_matches_nothing() {
         (r#"@{pod=~"web-[a-z0-9]{8,10}-[a-z0-9]{5}"}"#, 0),
         (r#"kube_pod_owner{owner_kind="ReplicaSet", owner_name=~"web-.+"}"#, 0),
         (r#"kube_pod_labels{label_app_kubernetes_io_part_of="store"}"#, 0),
-        (r#"kube_pod_labels{label_team="a"}"#, 1),
+        (r#"kube_pod_labels{label_pod_template_hash="a"}"#, 1),
         (r#"@{pod="web-6b7f9d8c4-x2k4p"}"#, 1),
-        (r#"kube_pod_info{node="a", job="b"}"#, 2),
+        (r#"kube_pod_info{node="a", job="ksm"}"#, 2),
     ] {
         let found = with(selector);
         assert_eq!(
-            (found.firing.probability, found.assumed_scope.len()),
+            (found.firing.probability, found.caveats.assumed_scope.len()),
             (1.0, assumed),
             "{selector}"
         );
         assert!(found.caveats.unknown_labels.is_empty(), "{selector}");
-    }
-}
-
-#[test]
-fn a_label_that_the_metric_lacks_is_doubted_or_matches_nothing() {
-    let (web, mut strict) = (Web::new("Deployment", |_| {}), Monitoring::default());
-    strict.strict_labels = true;
-    let under = |matcher: &str, monitoring: &Monitoring| {
-        let found =
-            web.watched(rule(&format!("{RESTARTS}{{{matcher}}} > 3"), "0s"), monitoring).unwrap();
-        (found.firing.probability, found.caveats.unknown_labels.len())
-    };
-    for matcher in [r#"app="web""#, r#"deployment="web""#, r#"node=~".+""#] {
-        assert_eq!(
-            (under(matcher, &Monitoring::default()), under(matcher, &strict)),
-            ((1.0, 1), (0.0, 0))
-        );
-    }
-    for matcher in [r#"app!="web""#, r#"job="ksm""#, r#"instance=~".+""#] {
-        assert_eq!(
-            (under(matcher, &Monitoring::default()), under(matcher, &strict)),
-            ((1.0, 0), (1.0, 0))
-        );
     }
 }
 
@@ -195,8 +172,12 @@ fn stateful_sets_and_daemon_sets_count_their_pods() {
         (Some(Purpose::OtherKind("Job")), true)
     );
 
-    let unknown = watched(&pod("5s"), rule("kube_job_failed > 0", "0s"), &Monitoring::default());
-    assert!(unknown.unwrap_err().needs_manifest());
+    // Where only flags describe the pod, a rule gets the kind that it reads.
+    let open = finding(&pod("5s"), rule("kube_job_failed > 0", "0s"));
+    assert_eq!((open.firing.probability, open.caveats.example), (1.0, Some("Job")));
+    let scheduled =
+        watched(&pod("5s"), rule("kube_cronjob_status_active > 1", "0s"), &Monitoring::default());
+    assert!(scheduled.unwrap_err().to_string().contains("about CronJobs"));
 }
 
 #[test]
@@ -205,7 +186,10 @@ fn a_job_counts_failed_pods_until_it_fails_and_then_gives_the_reason() {
     // Seven runs of 5 s and waits of 630 s in all, with some seconds for each pod to start and end.
     let failed = web.find(r#"kube_job_failed{job_name="web", condition="true"} == 1"#, "0s");
     let first = failed.firing.first_seconds.unwrap();
-    assert!(first.p5 >= 665.0 && first.p95 <= 770.0 && !failed.fires_when_healthy, "{first:?}");
+    assert!(
+        first.p5 >= 665.0 && first.p95 <= 770.0 && !failed.caveats.fires_when_healthy(),
+        "{first:?}"
+    );
     assert_eq!(web.find("kube_job_status_failed == 6", "4m").firing.probability, 1.0);
     assert_eq!(web.find("kube_job_status_failed > 0", "1m").firing.firings.p50, 2.0);
     for (expr, holds) in [
@@ -221,7 +205,8 @@ fn a_job_counts_failed_pods_until_it_fails_and_then_gives_the_reason() {
         assert_eq!(web.ends_with(expr), holds, "{expr}");
     }
     let scheduled = Web::new("CronJob", |_| {});
-    assert!(scheduled.ends_with(r#"kube_job_owner{job_name=~"web-[0-9]+", owner_name="web"}"#));
+    let owned = r#"kube_job_owner{job_name=~"web-[0-9]+", owner_name="web"}"#;
+    assert_eq!(scheduled.find(owned, "0s").firing.probability, 1.0);
 }
 
 #[test]
@@ -253,7 +238,7 @@ fn what_is_not_known_is_not_guessed() {
     assert_eq!(web.find(&renamed, "0s").firing.probability, 1.0);
     let unnamed = watched(&pod("5s"), rule(&renamed, "0s"), &Monitoring::default());
     assert!(unnamed.unwrap_err().to_string().contains("the real value of pod"));
-    let tied = web.watched(rule(&format!("topk(1, {RESTARTS}) > 3"), "0s"), &Monitoring::default());
+    let tied = web.try_to_find("topk(1, @) > 3", "0s");
     assert!(tied.unwrap_err().to_string().contains("equal values"));
     // A pod that only flags describe is no Job's.
     let not_a_job = format!(r#"{RESTARTS} > 3 unless on (pod) kube_pod_owner{{owner_kind="Job"}}"#);

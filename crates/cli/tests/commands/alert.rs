@@ -43,6 +43,18 @@ fn the_sample_rules_against_runs_of_five_seconds() {
 }
 
 #[test]
+fn with_no_scenario_the_rules_meet_the_common_failures() {
+    let answer = json("rules.yaml rules-workloads.yaml --kubernetes 1.34 --trials 5");
+    let count = |key: &str| answer[key].as_array().unwrap().len();
+    assert_eq!((count("failures"), count("rules")), (8, 8));
+    assert!(answer["assumed"].as_str().unwrap().starts_with("Kubernetes 1.34"));
+    // These say too little of a scenario, or need one.
+    for flags in ["--exit oom", "-f rules-web.yaml", "--expect fires"] {
+        alert(&format!("rules.yaml {flags}")).is_refused(&["--run"]);
+    }
+}
+
+#[test]
 fn the_waiting_reason_misses_runs_of_six_minutes() {
     let answer = json(&format!("{RULES} --run 6m --alert WaitingReason"));
     assert_eq!(answer["rules"].as_array().unwrap().len(), 1);
@@ -207,6 +219,8 @@ fn bad_input_exits_2_and_names_its_place() {
         ("--sweep 0s..1m".into(), "--sweep"),
         (format!("--sweep 1s..1m {emit}"), "--emit-promtool"),
         (format!("--expr up {emit}"), "no rule can be checked"),
+        ("--label app".into(), "--label"),
+        ("rules.yaml --expr up".into(), "--expr"),
         ("--out chart.gif".into(), "--out"),
     ] {
         let ran = alert(&format!("--run 5s {arguments}"));
@@ -231,12 +245,15 @@ fn a_rule_that_is_for_another_workload_or_always_fires_does_not_pass() {
         (r#"increase(@{container!="web"}[15m]) > 0"#, "", 1, "whose container is web"),
         (r#"increase(@{namespace="pay"}[15m]) > 0"#, "", 1, "whose namespace is shop"),
         (r#"increase(@{namespace="shop"}[15m]) > 0"#, "", 0, "As expected"),
-        (r#"increase(@{app="web"}[15m]) > 0"#, "", 0, "only if your scrape adds that label"),
+        (r#"increase(@{app="web"}[15m]) > 0"#, "", 1, "fires only if your scrape adds"),
+        (r#"increase(@{app="web"}[15m]) > 0"#, "--label app=web", 0, "As expected"),
+        ("@ > 0 and on (pod) kube_pod_labels", "--allowlist", 0, "As expected"),
+        ("kube_deployment_status_replicas == 5", "--rollout --readiness default", 0, "update"),
         (r#"increase(@{app="web"}[15m]) > 0"#, "--strict-labels", 1, "has no app label"),
         ("@ >= 0", "", 1, "failed: YourRule fires for a healthy pod too"),
         ("@ >= 0", "--sweep 1s..2s", 1, "failed: YourRule fires for a healthy pod too"),
-        ("count(@ > 0) == 4", "", 0, "all 4 replicas"),
-        ("count(@ > 0) == 4", "--replicas 3", 1, "all 3 replicas"),
+        ("count(@ > 0) == 4", "", 0, "all 4 pods"),
+        ("count(@ > 0) == 4", "--replicas 3", 1, "all 3 pods"),
         ("@ == 5", "--group-wait 1m", 0, "Alertmanager notifies someone"),
         ("@ == 5", "--group-wait 5m", 1, "clears before anyone is told"),
     ] {
@@ -263,10 +280,7 @@ fn the_usual_rules_about_workloads_are_checked() {
         json!(["fires", "fires", "silent", "fires"])
     );
     assert_eq!(verdicts("-f job.yaml --run 5s"), json!(["silent", "silent", "fires", "silent"]));
-    assert_eq!(
-        verdicts("--fails pull"),
-        json!(["not-checked", "not-checked", "not-checked", "fires"])
-    );
+    assert_eq!(verdicts("--fails pull"), json!(["fires", "fires", "silent", "fires"]));
 }
 
 #[test]

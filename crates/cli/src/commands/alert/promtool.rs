@@ -4,13 +4,13 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crashloop_report::alert::{Alert, UnitTest};
+use crashloop_report::alert::{Alert, Export, Prometheus, UnitTest};
 use crashloop_report::{Case, Remarks, Sampling};
 
 use crate::error::{Error, Result};
 use crate::{files, output};
 
-const FLAG: &str = "--emit-promtool";
+const FLAG: &str = "emit-promtool";
 /// The first line of the rule file, by which a later run knows that it may replace it.
 const MARK: &str =
     "# Written by crashloop for the test beside it, without the matchers that pick pods.\n";
@@ -26,6 +26,7 @@ impl Files {
     pub(super) fn new(
         path: &Path,
         question: &Alert,
+        prometheus: Prometheus,
         case: &Case,
         sampling: &Sampling,
         remarks: &mut Remarks,
@@ -33,18 +34,23 @@ impl Files {
         let is_special = path == Path::new("-") || path.exists() && !path.is_file();
         let rules_path = path.with_extension("rules.yaml");
         let Some(name) = rules_path.file_name().filter(|_| !is_special) else {
-            return Err(Error::input(FLAG, "give the name of a file, like loop.test.yaml"));
+            return Err(Error::flag(FLAG, "give the name of a file, like loop.test.yaml"));
         };
         files::check_not_an_input(path)?;
         files::check_not_an_input(&rules_path)?;
         if rules_path.exists() && !is_ours(&rules_path) {
             let problem =
                 format!("this would overwrite {}; choose another name", rules_path.display());
-            return Err(Error::input(FLAG, problem));
+            return Err(Error::flag(FLAG, problem));
         }
-        let (contents, notes) =
-            question.unit_test(case, sampling, &path.to_string_lossy(), &name.to_string_lossy())?;
+        let export = Export::new(name.to_string_lossy(), sampling.timing(0));
+        let (contents, notes) = question.unit_test(case, &export)?;
         remarks.append(&notes);
+        let shown = path.to_string_lossy();
+        remarks.note(format!(
+            "Run `promtool test rules {}` with the promtool of Prometheus {prometheus}.",
+            shlex::try_quote(&shown).unwrap_or_default()
+        ));
         Ok(Self { test_path: path.to_owned(), rules_path, contents })
     }
 

@@ -13,12 +13,15 @@ const UNNAMED: &str = "YourRule";
 
 #[derive(clap::Args)]
 pub(super) struct RuleFlags {
-    /// A Prometheus rule file or PrometheusRule or VMRule objects; - is standard input; repeatable
-    /// [default: the standard KubePodCrashLooping rule]
+    /// Prometheus rule files, or PrometheusRule or VMRule objects; - is standard input [default: the
+    /// standard KubePodCrashLooping rule]
+    #[arg(value_name = "FILE", id = "rule-files")]
+    arguments: Vec<PathBuf>,
+    /// The same as a FILE; repeatable
     #[arg(long = "rules", id = "rules", value_name = "FILE")]
     files: Vec<PathBuf>,
     /// One rule's expression, in place of a file
-    #[arg(long, value_name = "PROMQL", conflicts_with = "rules", allow_hyphen_values = true)]
+    #[arg(long, value_name = "PROMQL", conflicts_with_all = ["rules", "rule-files"], allow_hyphen_values = true)]
     expr: Option<String>,
     /// How long --expr must hold before it fires [default: 0s]
     #[arg(long = "for", value_name = "TIME")]
@@ -35,17 +38,17 @@ impl RuleFlags {
     pub(super) fn load(&self) -> Result<Rules> {
         if let Some(expr) = &self.expr {
             let name = self.names.last().map_or(UNNAMED, String::as_str);
-            let (hold, keep) =
-                (self.hold.unwrap_or_default(), self.keep_firing_for.unwrap_or_default());
+            let hold = self.hold.unwrap_or_default();
+            let keep = self.keep_firing_for.unwrap_or_default();
             return Rules::of_expression(name, expr, hold, keep);
         }
-        for (flag, time) in [("--for", self.hold), ("--keep-firing-for", self.keep_firing_for)] {
+        for (flag, time) in [("for", self.hold), ("keep-firing-for", self.keep_firing_for)] {
             if time.is_some() {
-                return Err(Error::input(flag, "it goes with --expr; any other rule has its own"));
+                return Err(Error::flag(flag, "it goes with --expr; any other rule has its own"));
             }
         }
-        let sources =
-            self.files.iter().map(|path| files::source(path)).collect::<Result<Vec<_>>>()?;
+        let paths = self.arguments.iter().chain(&self.files);
+        let sources = paths.map(|path| files::source(path)).collect::<Result<Vec<_>>>()?;
         Rules::read(&sources, &self.names)
     }
 }
