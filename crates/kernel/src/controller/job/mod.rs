@@ -12,6 +12,7 @@ use crate::context::Context;
 use crate::event::Published;
 use crate::pod::Pod;
 use crate::pods::{Pods, Stage};
+use crate::sampler::RELIST_PERIOD;
 use crate::{
     EventKind, Instant, Job, JobFailure, Phase, PodFailureAction, PodId, RestartPolicy, Scenario,
     Span, WorkloadStatus,
@@ -19,6 +20,10 @@ use crate::{
 
 /// Pod updates are batched for this long, and no timed wake-up is shorter.
 const BATCH_PERIOD: Span = Span::SECOND;
+/// News of a pod takes a moment to arrive. So a batch that one relist began ends just before or just
+/// after the next relist, at even odds.
+const WATCH_LAG: Span =
+    Span::from_millis(2 * (RELIST_PERIOD.as_millis() - BATCH_PERIOD.as_millis()));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum State {
@@ -332,7 +337,7 @@ impl Controller for JobController<'_> {
 
     fn pod_changed(&mut self, now: Instant, id: PodId, pods: &mut Pods, cx: &mut Context<'_, '_>) {
         let Some(pod) = pods.get(id).filter(|_| self.state == State::Active) else { return };
-        let mut at = now + batch_period(cx);
+        let mut at = now + cx.sampler.below(WATCH_LAG) + batch_period(cx);
         // The old controller backs off before it even looks at a failure, the last one too.
         if pod.status.phase == Phase::Failed && cx.scenario.version_rules.job_delays_sync {
             at = at.max(now + self.back_off.delay(cx.scenario));
