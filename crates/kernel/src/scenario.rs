@@ -18,6 +18,7 @@ impl Setup {
     pub fn validate(mut self) -> Result<Scenario, ScenarioError> {
         let curve = self.kubelet.curve(self.version)?;
         validate::check(&self)?;
+        self.drop_disabled_fields();
         let shared = [&mut self.first_start, &mut self.start_lag].into_iter();
         let times = self.containers.iter_mut().flat_map(Container::times_mut).chain(shared);
         times
@@ -25,6 +26,17 @@ impl Setup {
             .chain(&mut self.fixed_at)
             .for_each(Distribution::sort_measured);
         Ok(Scenario::new(self, curve))
+    }
+
+    /// The API server drops these in silence while their gates are off.
+    fn drop_disabled_fields(&mut self) {
+        let Workload::StatefulSet(set) = &mut self.workload else { return };
+        if !self.version.has_stateful_set_min_ready() {
+            set.min_ready = Span::ZERO;
+        }
+        if !self.version.has_start_ordinal() {
+            set.first_ordinal = 0;
+        }
     }
 }
 
@@ -122,8 +134,7 @@ impl Scenario {
     pub fn is_open_ended(&self) -> bool {
         self.fixed_at.is_none()
             && self.node_lost_at.or(self.active_deadline).is_none()
-            && self.job().is_none()
-            && !self.is_replaced_when_ended()
+            && !self.controller_watches_pod()
             && self.containers.iter().all(|container| container.failure_rate == 1.0)
     }
 
@@ -204,13 +215,14 @@ impl Scenario {
     #[inline]
     pub(crate) fn is_left_alone(&self) -> bool {
         self.deleted_at.or(self.node_lost_at).or(self.kubelet_restarted_at).is_none()
-            && self.job().is_none()
-            && !self.is_replaced_when_ended()
+            && !self.controller_watches_pod()
     }
 
-    /// Whether a container's own restart policy can end the pod, which its controller then replaces.
-    fn is_replaced_when_ended(&self) -> bool {
-        self.workload.keeps_pods_running() && self.allows_a_final_exit() && self.may_end()
+    /// Whether what the pod itself does can make its controller delete or replace it.
+    #[inline]
+    pub(crate) fn controller_watches_pod(&self) -> bool {
+        self.job().is_some()
+            || (self.workload.keeps_pods_running() && self.allows_a_final_exit() && self.may_end())
     }
 
     pub(crate) fn job(&self) -> Option<&Job> {

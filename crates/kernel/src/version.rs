@@ -91,6 +91,16 @@ impl Version {
         self.0 >= 29
     }
 
+    pub(crate) fn has_stateful_set_min_ready(self) -> bool {
+        // KEP-2599
+        self.0 >= 23
+    }
+
+    pub(crate) fn has_start_ordinal(self) -> bool {
+        // KEP-3335
+        self.0 >= 27
+    }
+
     pub(crate) fn has_success_policy(self) -> bool {
         // KEP-3998
         self.0 >= 31

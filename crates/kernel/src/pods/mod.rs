@@ -172,6 +172,11 @@ impl Pods {
         self.get(self.followed?)
     }
 
+    /// How many pods there have been.
+    pub(crate) fn count(&self) -> u64 {
+        self.entries.len() as u64
+    }
+
     pub(crate) fn census(&self) -> &Census {
         &self.census
     }
@@ -197,6 +202,23 @@ impl Pods {
             cx.as_revision(id.revision, |cx| entry.pod.run(alone_until, 1, cx));
         }
         (self.refresh(now, serial) || cx.sink.has_published).then_some(id)
+    }
+
+    /// Lets the followed pod take up to `most` steps at once, if it is active and no other pod has
+    /// anything left to do. Its controller does not hear of them. Returns how many it took.
+    pub(crate) fn run_alone(&mut self, until: Instant, most: u64, cx: &mut Context<'_, '_>) -> u64 {
+        let Some(id) = self.followed.filter(|_| self.queue.len() == 1) else { return 0 };
+        let Some(entry) =
+            self.entry_mut(id.serial).filter(|entry| entry.state.stage == Stage::Active)
+        else {
+            return 0;
+        };
+        if entry.queued_at > until || entry.queued_at == Instant::NEVER {
+            return 0;
+        }
+        let steps = entry.pod.run(until, most, cx);
+        self.refresh(until, id.serial);
+        steps
     }
 
     /// Brings the census and the queues up to date with a pod, and says whether its state changed.

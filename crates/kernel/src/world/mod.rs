@@ -12,12 +12,17 @@ use crate::{End, Instant, PodId, Scenario, Span, TrialSummary};
 
 /// A Job's sync looks at all its pods, and this many cost as much as a pod's step.
 const PODS_IN_A_STEP: u32 = 16;
+/// With all of a workload, a step costs this much more for its queues and its controller's status.
+const WHOLE_WORKLOAD_COST: u64 = 2;
+/// And each pod costs this many steps to make and to delete.
+const STEPS_FOR_A_POD: u64 = 10;
 
 pub(crate) struct World<'s, 'o> {
     cx: Context<'s, 'o>,
     pods: Pods,
     controller: Box<dyn Controller + 's>,
     disruptions: Disruptions,
+    extent: Extent,
     steps: u64,
 }
 
@@ -26,19 +31,39 @@ impl<'s, 'o> World<'s, 'o> {
         cx.sink.hears_workload = extent != Extent::OnePod;
         let (controller, pods) = controller::start(extent, &mut cx);
         let disruptions = Disruptions::of(cx.scenario);
-        Self { cx, pods, controller, disruptions, steps: 0 }
+        Self { cx, pods, controller, disruptions, extent, steps: 0 }
     }
 
     pub(crate) fn run(mut self, until: Instant) -> TrialSummary {
+        let is_unwatched =
+            self.extent == Extent::OnePod && !self.cx.scenario.controller_watches_pod();
+        let cost = step_cost(self.cx.scenario);
         let end = loop {
-            if self.steps > TrialSummary::MOST_STEPS {
+            // With no controller to tell and no peer, a pod can run on up to the next disruption.
+            if is_unwatched && self.disruptions.due() > Instant::ZERO {
+                let undisturbed = until.min(self.disruptions.due() - Span::from_millis(1));
+                let left = (TrialSummary::MOST_STEPS + 1).saturating_sub(self.steps);
+                self.steps +=
+                    cost * self.pods.run_alone(undisturbed, left.div_ceil(cost), &mut self.cx);
+            }
+            if self.work() > TrialSummary::MOST_STEPS {
                 break End::TooLong;
             }
             if let Err(end) = self.step(until) {
                 break end;
             }
         };
-        TrialSummary::new(end, self.steps, self.cx.outage.ends)
+        TrialSummary::new(end, self.work(), self.cx.outage.ends)
+    }
+
+    /// The work so far, in steps of a lone pod.
+    fn work(&self) -> u64 {
+        match self.extent {
+            Extent::OnePod => self.steps,
+            Extent::All(_) => {
+                WHOLE_WORKLOAD_COST * self.steps + STEPS_FOR_A_POD * self.pods.count()
+            }
+        }
     }
 
     /// The followed pod, once no disruption is left to come.
@@ -49,7 +74,7 @@ impl<'s, 'o> World<'s, 'o> {
     /// Does the next thing that is due, and returns its time. At one instant, disruptions go first,
     /// then pods from the oldest, then the controller's timers.
     pub(crate) fn step(&mut self, until: Instant) -> Result<Instant, End> {
-        let Self { cx, pods, controller, disruptions, steps } = self;
+        let Self { cx, pods, controller, disruptions, steps, .. } = self;
         if cx.sink.stopped {
             return Err(End::Stopped);
         }

@@ -129,6 +129,17 @@ fn a_schedule_that_the_api_server_refuses_is_refused() {
 }
 
 #[test]
+fn an_old_api_server_drops_a_stateful_sets_newer_fields() {
+    let text = manifest("StatefulSet", "minReadySeconds: 5, ordinals: {start: 1}");
+    for (version, kept) in [("1.22", (0, 0)), ("1.26", (5, 0)), ("1.27", (5, 1))] {
+        let Workload::StatefulSet(set) = &scenario(&text, version).unwrap().workload else {
+            panic!()
+        };
+        assert_eq!((set.min_ready.as_secs(), set.first_ordinal), kept);
+    }
+}
+
+#[test]
 fn a_cron_job_keeps_its_settings() {
     let spec = "schedule: '@daily', concurrencyPolicy: Forbid, startingDeadlineSeconds: 60, \
                 suspend: true, failedJobsHistoryLimit: 0";

@@ -39,6 +39,8 @@ struct Slot {
     pod: Option<PodId>,
     /// Whether the controller still counts on the pod.
     is_active: bool,
+    /// The restarts at its last update.
+    restarts: u64,
     /// The lowest pending index is always created first, so one that has failed keeps its slot.
     index: Option<u32>,
     retry: Option<Retry>,
@@ -59,6 +61,8 @@ pub(super) struct JobController<'s> {
     number: u32,
     state: State,
     due: Instant,
+    /// When the updates that have come since the last sync are looked at.
+    batch_ends: Option<Instant>,
     slots: Vec<Slot>,
     /// The deleted pods that it gave up on before they had stopped.
     terminating: Vec<PodId>,
@@ -87,6 +91,7 @@ impl<'s> JobController<'s> {
             number,
             state: State::Active,
             due: now,
+            batch_ends: None,
             slots: vec![Slot::default(); job.width() as usize],
             terminating: Vec::new(),
             indexes: 0,
@@ -140,6 +145,7 @@ impl<'s> JobController<'s> {
     }
 
     fn sync_job(&mut self, now: Instant, pods: &mut Pods, cx: &mut Context<'_, '_>) {
+        self.batch_ends = None;
         self.count_finished_pods(now, pods, cx.scenario);
         if let Some(reason) = self.failure(now, pods, cx.scenario) {
             cx.sink.emit(now, self.first_pod(), EventKind::JobFailed(reason));
@@ -337,7 +343,15 @@ impl Controller for JobController<'_> {
 
     fn pod_changed(&mut self, now: Instant, id: PodId, pods: &mut Pods, cx: &mut Context<'_, '_>) {
         let Some(pod) = pods.get(id).filter(|_| self.state == State::Active) else { return };
-        let mut at = now + cx.sampler.below(WATCH_LAG) + batch_period(cx);
+        if self.batch_ends.is_none_or(|ends| ends < now) {
+            self.batch_ends = Some(now + cx.sampler.below(WATCH_LAG) + batch_period(cx));
+        }
+        // Any update begins a batch, but most leave its sync with nothing to do.
+        let restarts = restart_count(pod);
+        let has_restarted =
+            std::mem::replace(&mut self.slots[id.slot as usize].restarts, restarts) != restarts;
+        let matters = has_restarted || pod.status.terminating || pod.status.phase.is_terminal();
+        let Some(mut at) = self.batch_ends.filter(|_| matters) else { return };
         // The old controller backs off before it even looks at a failure, the last one too.
         if pod.status.phase == Phase::Failed && cx.scenario.version_rules.job_delays_sync {
             at = at.max(now + self.back_off.delay(cx.scenario));
