@@ -131,45 +131,4 @@ impl Scenario {
         });
         (outcome, summary)
     }
-
-    /// One trial of `deployment`'s first rollout.
-    pub fn roll_out(
-        &self,
-        deployment: &crate::Deployment,
-        timing: Timing,
-        until: Instant,
-    ) -> (Option<Rollout>, TrialSummary) {
-        let scenario = self.with_workload(Workload::Deployment(deployment.clone()));
-        scenario.wait_for(Tool::Kubectl, Start::Install, timing, until)
-    }
-
-    /// One trial with `replicas` pods, and each status that the workload has.
-    pub fn track_workload(
-        &self,
-        replicas: u32,
-        timing: Timing,
-        until: Instant,
-        mut each: impl FnMut(&crate::Tracker, crate::Event<'_>) -> ControlFlow<()>,
-    ) -> (crate::Trial, Vec<(Instant, WorkloadStatus)>) {
-        let mut workload = self.job().cloned().map_or(self.workload.clone(), Workload::Job);
-        workload.set_replicas(replicas.clamp(1, 100));
-        let mut history = Vec::new();
-        if workload == Workload::Pod {
-            history.push((Instant::ZERO, WorkloadStatus::default()));
-        }
-        let scenario = self.with_workload(workload);
-        let trial = scenario.track_all(
-            Start::Install,
-            timing,
-            until,
-            Detail::Statuses,
-            |tracker, event| {
-                if let EventKind::Workload(status) = event.kind {
-                    history.push((event.at, *status));
-                }
-                each(tracker, event)
-            },
-        );
-        (trial, history)
-    }
 }

@@ -206,10 +206,6 @@ impl Scenario {
         Self::new(setup, self.curve)
     }
 
-    pub(crate) fn with_workload(&self, workload: Workload) -> Self {
-        Self::new(self.to_setup().with_workload(workload), self.curve)
-    }
-
     /// Whether only its kubelet ever acts on the pod: it is not disrupted, and no controller would
     /// delete or replace it.
     #[inline]

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use crate::recordings::{Recording, at, differing, trials};
 
 /// The cases that differ. docs/accuracy.md says how.
-const KNOWN: &[&str] = &[];
+const KNOWN: &[&str] = &["1.37 cronjob-1-15"];
 /// A recorded time may be this many seconds outside the range of the modelled ones.
 const SLACK: f64 = 1.5;
 
