@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::diagnose::{Purpose, Suggestion};
-use crate::expect::Outcome;
+use crate::expect::Judgement;
 use crate::finding::Finding;
 use crate::rules::Rule;
 use crate::simulate::{Alternative, Caveats, Checked, Conduct};
@@ -18,7 +18,7 @@ pub struct AlertAnswer {
     pub(crate) rules: Vec<RuleFields>,
     pub(crate) until_seconds: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) expectation: Option<Outcome>,
+    pub(crate) expectation: Option<Judgement>,
     #[serde(skip)]
     pub(crate) found: Found,
 }

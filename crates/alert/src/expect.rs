@@ -34,7 +34,7 @@ pub struct Expectation {
 
 /// Whether an expectation is met.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Outcome {
+pub(crate) struct Judgement {
     expect: Expect,
     within_seconds: f64,
     confidence: f64,
@@ -147,7 +147,7 @@ impl Expectation {
         mut failures: Vec<String>,
         unchecked: impl ExactSizeIterator<Item = &'n str>,
         monitoring: &Monitoring,
-    ) -> Outcome {
+    ) -> Judgement {
         let failure =
             |who: &str| format!("{who} could not be checked; pick the others with --alert.");
         match unchecked.len() {
@@ -164,7 +164,7 @@ impl Expectation {
         let sentence =
             met.then(|| format!("As expected, each rule {deed} in at least {share} of trials."));
         let within_seconds = self.age(monitoring).as_secs_f64();
-        Outcome { expect, within_seconds, confidence, met, failures, sentence }
+        Judgement { expect, within_seconds, confidence, met, failures, sentence }
     }
 
     fn deed(self, monitoring: &Monitoring) -> String {

@@ -77,7 +77,7 @@ impl Export {
             let numbered = (2..).map(|number| format!("{}_{number}", plan.rule.name));
             let mut choices = [plan.rule.name.clone()].into_iter().chain(numbered);
             rule.name = choices.find(|name| names.insert(name.clone()))?;
-            Some(Case { rule, plan, run })
+            Some(Exported { rule, plan, run })
         });
         let cases: Vec<_> = cases.collect();
 
@@ -103,7 +103,7 @@ fn gcd(a: u64, b: u64) -> u64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 
-struct Case<'a> {
+struct Exported<'a> {
     rule: Rule,
     plan: &'a Plan<'a>,
     run: Run,
@@ -112,7 +112,7 @@ struct Case<'a> {
 struct Test<'a> {
     export: &'a Export,
     scraped: &'a Scraped<'a>,
-    cases: Vec<Case<'a>>,
+    cases: Vec<Exported<'a>>,
     /// The pod's age at promtool's time zero.
     start: i64,
     /// The time between two items of a series' values.
@@ -167,7 +167,8 @@ impl Test<'_> {
 
     /// promtool's notation: a value a step, with `_xN` for N steps that have no scrape.
     fn values(&self, series: &Series) -> Result<String, fmt::Error> {
-        let (mut text, mut next) = (String::new(), self.start);
+        let mut text = String::new();
+        let mut next = self.start;
         let mut put = |at: i64, item: &dyn fmt::Display| {
             let skipped = (at - next) / self.step;
             next = at + self.step;
@@ -191,7 +192,7 @@ impl Test<'_> {
     }
 
     /// At each evaluation, its time and the state of each of the rule's alerts.
-    fn evaluations(&self, case: &Case) -> impl Iterator<Item = (Duration, Vec<State>)> {
+    fn evaluations(&self, case: &Exported) -> impl Iterator<Item = (Duration, Vec<State>)> {
         let Run { ticks, columns, .. } = &case.run;
         let mut alerts: Vec<_> =
             columns.iter().map(|column| states(&column.values, &case.rule, *ticks)).collect();
@@ -203,7 +204,7 @@ impl Test<'_> {
         })
     }
 
-    fn firing_alerts(&self, f: &mut fmt::Formatter<'_>, case: &Case) -> fmt::Result {
+    fn firing_alerts(&self, f: &mut fmt::Formatter<'_>, case: &Exported) -> fmt::Result {
         let mut before = Vec::new();
         for (tick, (time, states)) in self.evaluations(case).enumerate() {
             let alerts = case.run.columns.iter().zip(states);
@@ -221,7 +222,7 @@ impl Test<'_> {
         Ok(())
     }
 
-    fn every_state(&self, f: &mut fmt::Formatter<'_>, case: &Case) -> fmt::Result {
+    fn every_state(&self, f: &mut fmt::Formatter<'_>, case: &Exported) -> fmt::Result {
         let query =
             format!("count by (alertstate) (ALERTS{{alertname={}}})", Quoted(&case.rule.name));
         let query = query.replace('\'', "''");

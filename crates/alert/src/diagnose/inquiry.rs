@@ -177,6 +177,9 @@ impl Inquiry<'_> {
         let summary = self.rhythm.summary();
         let Some(kind) = selector.metric.kind() else { return summary };
         let subject = self.scraped.subject;
+        if matches!(&subject.scenario.workload, Workload::CronJob(spec) if spec.is_suspended) {
+            return "the CronJob is suspended and starts no Job".to_owned();
+        }
         let replaces_jobs = matches!(
             &subject.scenario.workload,
             Workload::CronJob(spec) if spec.concurrency == ConcurrencyPolicy::Replace

@@ -1,13 +1,13 @@
 //! Tells a rule that misses this loop from one that is meant for something else.
 
-use crashloop_kernel::{Container, CreateFailure};
+use crashloop_kernel::{Container, CreateFailure, Exit};
 
 use super::replay::Replay;
 use crate::metrics::{Field, Metric};
 use crate::promql::{Comparison, Kind, Node, Operator, Selector, SetOperator};
 
 /// The reasons that a container's status can have. Any other is a mistake, and no purpose.
-const REASONS: [&str; 15] = [
+const WAIT_REASONS: [&str; 9] = [
     "CrashLoopBackOff",
     "ErrImagePull",
     "ImagePullBackOff",
@@ -17,12 +17,15 @@ const REASONS: [&str; 15] = [
     "RunContainerError",
     "ContainerCreating",
     "PodInitializing",
+];
+const EXIT_REASONS: [&str; 7] = [
     "Error",
     "OOMKilled",
     "StartError",
     "ContainerCannotRun",
     "DeadlineExceeded",
     "Evicted",
+    "Completed",
 ];
 
 /// What a silent rule is meant for, if not for this failure.
@@ -95,6 +98,7 @@ impl Purpose {
         if selector.contradiction(subject).is_some() {
             return Some(Self::OtherWorkload);
         }
+        let accepts_reason = |reason: &str| selector.accepts("reason", reason);
         let is_other = match metric {
             Metric::Container { init: true, .. }
                 if scraped.series(metric).is_empty() && subject.is_example =>
@@ -110,12 +114,14 @@ impl Purpose {
                 ["Pending", "Failed", "Unknown"].into_iter().any(accepts)
                     && !lasts.any(|last| ends_there(last.filter(|&(at, _)| at == end)))
             }
+            Metric::Container { field: Field::WaitingReason, .. } => {
+                let own = rhythm.culprit().map_or(&[][..], waiting_reasons);
+                WAIT_REASONS.into_iter().any(accepts_reason)
+                    && !own.iter().copied().any(accepts_reason)
+            }
             Metric::Container { .. } if metric.has("reason") => {
-                let accepts = |reason: &str| selector.accepts("reason", reason);
-                let exits = rhythm.exits().map(|exit| exit.reason());
-                let mut own =
-                    exits.chain(rhythm.culprit().map_or(&[][..], waiting_reasons).iter().copied());
-                REASONS.into_iter().any(accepts) && !own.any(accepts)
+                let mut own = rhythm.exits().map(|exit| exit.reason());
+                EXIT_REASONS.into_iter().any(accepts_reason) && !own.any(accepts_reason)
             }
             Metric::Pod(_) if metric.has("reason") => selector.select(scraped).next().is_none(),
             Metric::Pod(_) => scraped.series(metric).is_empty(),
@@ -128,6 +134,7 @@ impl Purpose {
 /// What a rule on this container's trouble would wait for, even if no scrape finds it.
 fn waiting_reasons(culprit: &Container) -> &'static [&'static str] {
     match culprit.obstruction {
+        None if culprit.exit == Exit::StartError => &["CrashLoopBackOff", "RunContainerError"],
         None => &["CrashLoopBackOff"],
         Some(CreateFailure::Pull) => &["ErrImagePull", "ImagePullBackOff"],
         Some(_) => &["CreateContainerConfigError"],

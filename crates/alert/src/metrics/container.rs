@@ -92,7 +92,8 @@ impl Field {
 /// Each run has another ID, and so another series.
 fn info(pod: &PodView, container: &Container, status: &ContainerStatus, emit: Emit) {
     let has_run = !matches!(status.state, ContainerState::Waiting(_)) || status.last.is_some();
-    let (name, image) = (container.name.as_str(), container.image.as_str());
+    let name = container.name.as_str();
+    let image = container.image.as_str();
     let id = format!("containerd://{name}-{}-{}", pod.id.serial, status.restarts);
     let (image_id, id) = if has_run { (image, id.as_str()) } else { ("", "") };
     let is_sidecar = container.role == crashloop_kernel::Role::Sidecar;

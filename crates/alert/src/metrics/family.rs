@@ -73,7 +73,8 @@ pub(crate) fn allowlisted(
     labels: &BTreeMap<String, String>,
 ) -> impl Iterator<Item = (String, &str)> {
     labels.iter().map(|(key, value)| {
-        let (mut name, mut before) = (String::from("label_"), '_');
+        let mut name = String::from("label_");
+        let mut before = '_';
         for letter in key.chars() {
             if letter.is_ascii_uppercase()
                 && (before.is_ascii_lowercase() || before.is_ascii_digit())

@@ -264,13 +264,13 @@ impl Subject {
     pub(crate) fn makes_up(&self, label: &str) -> bool {
         match label {
             "namespace" => self.stated.namespace.is_none(),
-            "container" => self.stated.kind.is_none(),
+            "container" | "image_spec" => self.stated.kind.is_none(),
             "pod" | "owner_name" | "created_by_name" | "deployment" | "replicaset"
             | "statefulset" | "daemonset" | "job_name" | "cronjob" => self.stated.name.is_none(),
             "schedule" | "concurrency_policy" => self.is_example,
             "job" | "instance" => !self.exporter.labels.contains_key(label),
-            "uid" | "node" | "host_ip" | "pod_ip" | "image" | "image_spec" | "image_id"
-            | "container_id" | "revision" | "timezone" => true,
+            "uid" | "node" | "host_ip" | "pod_ip" | "image" | "image_id" | "container_id"
+            | "revision" | "timezone" => true,
             _ => false,
         }
     }

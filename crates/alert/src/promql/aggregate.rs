@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use promql_parser::parser::token::{self, TokenId};
 
-use super::column::{Column, Failure};
+use super::column::{Column, EvalError};
 use super::operator::{Sum, running_mean};
 use crate::metrics::{Grouping, Labels};
 use crate::monitoring::Prometheus;
@@ -66,7 +66,7 @@ pub(crate) struct Rank {
 }
 
 impl Rank {
-    pub(super) fn apply(self, vector: &mut [Column], by: &Grouping) -> Result<(), Failure> {
+    pub(super) fn apply(self, vector: &mut [Column], by: &Grouping) -> Result<(), EvalError> {
         let mut groups: BTreeMap<Labels, Vec<&mut Column>> = BTreeMap::new();
         for column in vector {
             groups.entry(column.labels.grouped(by)).or_default().push(column);
@@ -83,7 +83,7 @@ impl Rank {
                 ranked.sort_by(|(a, _), (b, _)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
                 let (kept, dropped) = ranked.split_at(self.count.min(ranked.len()));
                 if kept.last().zip(dropped.first()).is_some_and(|(last, next)| last.0 == next.0) {
-                    return Err(Failure::Tie);
+                    return Err(EvalError::Tie);
                 }
                 dropped.iter().for_each(|&(_, member)| members[member].values[tick] = None);
             }

@@ -16,7 +16,7 @@ pub(crate) struct Column {
 
 /// Why an evaluation has no result. Each continues "not checked: ".
 #[derive(Clone, Debug, thiserror::Error)]
-pub(crate) enum Failure {
+pub(crate) enum EvalError {
     #[error(
         "Prometheus would fail to evaluate it, as one of its joins finds several series where it \
          allows one; match on more labels, or aggregate first"

@@ -145,7 +145,8 @@ fn call(call: &Call) -> Result<Kind, String> {
         "scalar" => Ok(Kind::Scalar(boxed(first)?)),
         "absent" => Ok(Kind::Absent { vector: boxed(first)?, labels: absent_labels(first) }),
         "absent_over_time" => {
-            let (text, kind) = (quoted(first), window(Function::Present, first)?);
+            let text = quoted(first);
+            let kind = window(Function::Present, first)?;
             let vector = Box::new(Node { text, is_scalar: false, kind });
             Ok(Kind::Absent { vector, labels: absent_labels(first) })
         }
@@ -199,11 +200,13 @@ fn relabel(function: &str, arguments: &[&Expr]) -> Result<Relabel, String> {
         ("label_replace", [target, replacement, source, pattern]) => {
             let regex = go_regex::parse(pattern)
                 .map_err(|problem| format!("Prometheus would fail to evaluate it, as {problem}"))?;
-            let (target, replacement) = (target.clone(), replacement.clone());
+            let target = target.clone();
+            let replacement = replacement.clone();
             Ok(Relabel::Replace { target, replacement, source: source.clone(), regex })
         }
         ("label_join", [target, separator, sources @ ..]) => {
-            let (target, separator) = (target.clone(), separator.clone());
+            let target = target.clone();
+            let separator = separator.clone();
             Ok(Relabel::Join { target, separator, sources: sources.to_vec() })
         }
         _ => Err(unsupported(format_args!("these arguments to {function}"))),

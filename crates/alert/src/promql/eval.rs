@@ -1,6 +1,6 @@
 //! Evaluates an expression at every tick of a trial (promql/engine.go).
 
-use super::column::{Column, Failure, Values, any_at, merged};
+use super::column::{Column, EvalError, Values, any_at, merged};
 use super::join::{join, set};
 use super::node::{Kind, Node, Selector};
 use super::window::Window;
@@ -11,7 +11,11 @@ use crate::monitoring::Ticks;
 pub(crate) const LOOKBACK: i64 = 300_000;
 
 impl Node {
-    pub(crate) fn evaluate(&self, scraped: &Scraped, ticks: Ticks) -> Result<Vec<Column>, Failure> {
+    pub(crate) fn evaluate(
+        &self,
+        scraped: &Scraped,
+        ticks: Ticks,
+    ) -> Result<Vec<Column>, EvalError> {
         let of = |node: &Self| node.evaluate(scraped, ticks);
         let prometheus = scraped.prometheus;
         let one = |labels, value: &dyn Fn(usize) -> Option<f64>| {
@@ -27,7 +31,7 @@ impl Node {
             }),
             &Kind::Subquery { function, ref vector, range, step, offset } => {
                 let steps = steps(scraped, ticks, range, step, offset);
-                vector.size(scraped, steps).ok_or(Failure::TooManySteps)?;
+                vector.size(scraped, steps).ok_or(EvalError::TooManySteps)?;
                 let mut columns = vector.evaluate(scraped, steps)?;
                 for Column { values, .. } in &mut columns {
                     let samples = steps.iter().zip(&*values);
@@ -61,7 +65,7 @@ impl Node {
                 for Column { labels, .. } in &mut columns {
                     relabel.apply(labels, |label| scraped.subject.makes_up(label))?;
                 }
-                merged(columns).ok_or(Failure::SameLabels)?
+                merged(columns).ok_or(EvalError::SameLabels)?
             }
             &Kind::WithNumber { operator, ref vector, number, number_first } => {
                 mapped(of(vector)?, |value| match number_first {

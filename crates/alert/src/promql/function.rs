@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-use super::column::Failure;
+use super::column::EvalError;
 use crate::metrics::Labels;
 
 #[derive(Clone, Copy, Debug)]
@@ -64,14 +64,15 @@ impl Relabel {
         &self,
         labels: &mut Labels,
         is_made_up: impl Fn(&str) -> bool,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), EvalError> {
         match self {
             Self::Replace { target, replacement, source, regex } => {
-                let (old, mut new) = (labels.get(source), String::new());
+                let old = labels.get(source);
+                let mut new = String::new();
                 match regex.captures(old) {
                     Some(captures) => captures.expand(replacement, &mut new),
                     None if old.is_empty() || !is_made_up(source) => return Ok(()),
-                    None => return Err(Failure::UnknownLabel(source.clone())),
+                    None => return Err(EvalError::UnknownLabel(source.clone())),
                 }
                 labels.set(target, &new);
             }

@@ -68,7 +68,8 @@ fn escaped(text: &str) -> (String, &str) {
 /// operators on them, and takes a `-` that cannot make a range for itself.
 fn class(text: &str) -> (String, &str) {
     let (opening, items) = text.strip_prefix('^').map_or(("[", text), |items| ("[^", items));
-    let (mut translated, mut rest) = (opening.to_owned(), items);
+    let mut translated = opening.to_owned();
+    let mut rest = items;
     while !rest.is_empty() {
         if let Some(after) = rest.strip_prefix(']').filter(|_| rest.len() < items.len()) {
             return (translated + "]", after);

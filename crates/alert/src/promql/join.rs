@@ -1,7 +1,7 @@
 //! Operators between two vectors (promql/engine.go).
 
 use super::aggregate::groups;
-use super::column::{Column, Failure, any_at, merged};
+use super::column::{Column, EvalError, any_at, merged};
 use super::operator::{Operator, SetOperator};
 use crate::metrics::Grouping;
 use crate::monitoring::Prometheus;
@@ -19,7 +19,7 @@ pub(super) fn set(
     left: Vec<Column>,
     right: Vec<Column>,
     on: &Grouping,
-) -> Result<Vec<Column>, Failure> {
+) -> Result<Vec<Column>, EvalError> {
     // Keeps the samples of `vector` that have a partner in `other`, or those that have none.
     let sift = |mut vector: Vec<Column>, other: &[Column], partnered: bool| {
         let partners = groups(other, on);
@@ -38,7 +38,7 @@ pub(super) fn set(
         SetOperator::Unless => Ok(sift(left, &right, false)),
         SetOperator::Or => {
             let rest = sift(right, &left, false);
-            merged(left.into_iter().chain(rest)).ok_or(Failure::SameLabels)
+            merged(left.into_iter().chain(rest)).ok_or(EvalError::SameLabels)
         }
     }
 }
@@ -49,7 +49,7 @@ pub(super) fn join(
     on: &Grouping,
     group: &Group,
     prometheus: Prometheus,
-) -> Result<Vec<Column>, Failure> {
+) -> Result<Vec<Column>, EvalError> {
     let (many, one) = if matches!(group, Group::Right(_)) { (right, left) } else { (left, right) };
     let partners = groups(one, on);
 
@@ -60,7 +60,7 @@ pub(super) fn join(
                 && any_at(many, tick)
         };
         if (0..twins[0].values.len()).any(clashes) {
-            return Err(Failure::Clash);
+            return Err(EvalError::Clash);
         }
     }
 
@@ -69,7 +69,7 @@ pub(super) fn join(
             let partners = partners.get(&column.labels.grouped(on)).into_iter().flatten();
             partners.map(move |&partner| pair(operator, column, partner, on, group))
         });
-        merged(pairs).ok_or(Failure::Clash)
+        merged(pairs).ok_or(EvalError::Clash)
     };
     if matches!(operator, Operator::Filter(_)) && prometheus.finds_clashes_before_filtering() {
         with(Operator::Add)?;

@@ -19,7 +19,7 @@ pub(crate) mod syntax;
 mod tokens;
 mod window;
 
-pub(crate) use column::{Column, Failure, merged};
+pub(crate) use column::{Column, EvalError, merged};
 pub(crate) use compile::{compile, metric_name};
 pub(crate) use eval::LOOKBACK;
 pub use locate::SyntaxError;

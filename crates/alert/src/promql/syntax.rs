@@ -68,7 +68,8 @@ pub(crate) fn parse(text: &str) -> Result<Parsed, SyntaxError> {
 
 fn edited(text: &str, mut edits: Vec<Edit>) -> String {
     edits.sort_by_key(|(stretch, _)| stretch.start);
-    let (mut edited, mut done) = (String::new(), 0);
+    let mut edited = String::new();
+    let mut done = 0;
     for (stretch, new) in edits {
         edited.extend([text.get(done..stretch.start).unwrap_or_default(), &new]);
         done = stretch.end;
@@ -106,8 +107,8 @@ fn computed(text: &str, duration: &[Token]) -> Result<Option<Edit>, SyntaxError>
     match parsed.and_then(Result::ok).as_ref().and_then(constant) {
         None => Ok(None),
         Some(seconds) if (0.001..=f64::from(u32::MAX)).contains(&seconds.abs()) => {
-            let (sign, millis) =
-                (if seconds < 0.0 { "-" } else { "" }, (seconds.abs() * 1e3).round() as u64);
+            let sign = if seconds < 0.0 { "-" } else { "" };
+            let millis = (seconds.abs() * 1e3).round() as u64;
             Ok(Some((stretch, format!(" {sign}{}s{}ms ", millis / 1000, millis % 1000))))
         }
         Some(_) => Err(SyntaxError::at(text, first.offset, "this is out of range for a time")),

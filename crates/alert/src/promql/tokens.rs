@@ -36,7 +36,8 @@ impl Token<'_> {
 /// Cuts the text where PromQL's lexer would, leaving out space and comments.
 pub(super) fn tokens(text: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
-    let (mut offset, mut in_range) = (0, false);
+    let mut offset = 0;
+    let mut in_range = false;
     while let Some(first) = text[offset..].chars().next() {
         let rest = &text[offset..];
         let is_word = |c: char| c.is_ascii_alphanumeric() || "_.".contains(c);
@@ -81,7 +82,9 @@ fn number_length(text: &str) -> Option<usize> {
 
 /// The place of the first token that exceeds a limit, and what to do about it.
 pub(super) fn check_limits(tokens: &[Token]) -> Result<(), (usize, String)> {
-    let (mut nesting, mut operators, mut time_is_next) = (0_usize, 0, false);
+    let mut nesting = 0_usize;
+    let mut operators = 0;
+    let mut time_is_next = false;
     for token in tokens {
         let word = token.text.to_ascii_lowercase();
         match word.as_str() {

@@ -94,7 +94,9 @@ impl<'a> Window<'a> {
         prometheus: Prometheus,
         samples: &'a [Sample],
     ) -> Self {
-        let (start, end, extreme) = (0, 0, 0);
+        let start = 0;
+        let end = 0;
+        let extreme = 0;
         Self {
             function,
             range,

@@ -38,7 +38,7 @@ const VM_RULE_FIELDS: &[&str] = &["debug", "update_entries_limit"];
 /// What a file says about one alerting rule. Its expression has not been parsed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Alert {
+pub struct WrittenRule {
     /// `alert`
     pub name: String,
     /// `expr`
@@ -77,8 +77,8 @@ struct Group {
 pub(super) struct Groups {
     pub object: usize,
     pub is_metricsql: bool,
-    pub alerts: Vec<Alert>,
-    pub records: Vec<Alert>,
+    pub alerts: Vec<WrittenRule>,
+    pub records: Vec<WrittenRule>,
     pub warnings: Vec<Warning>,
 }
 
@@ -139,7 +139,7 @@ impl Groups {
         let mut labels = labels(node)?;
         let own = |name: &str| node.at(&["labels", name]).is_some();
         labels.extend(group.labels.iter().filter(|(name, _)| !own(name)).cloned());
-        all.push(Alert {
+        all.push(WrittenRule {
             name: name.to_owned(),
             expr: expr.to_owned(),
             line,

@@ -14,19 +14,19 @@ mod groups;
 use crashloop_kube::yaml::{self, Node};
 use crashloop_kube::{ErrorKind, Quoted, ReadError, Warning};
 
-pub use groups::Alert;
 use groups::Groups;
+pub use groups::WrittenRule;
 
 /// The answer of [`read`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RuleFile {
     /// The alerting rules, in order. Recording rules are left out.
-    pub alerts: Vec<Alert>,
+    pub alerts: Vec<WrittenRule>,
     /// What was read but has no effect.
     pub warnings: Vec<Warning>,
     /// The recording rules. A fault in one keeps the alerts beside it from being loaded.
-    pub records: Vec<Alert>,
+    pub records: Vec<WrittenRule>,
     /// The objects that Prometheus would not load, beside others that it would.
     pub refused: Vec<Refused>,
 }
@@ -51,7 +51,8 @@ pub struct Refused {
 /// If the text is malformed, or has no alerting rule that Prometheus would load.
 pub fn read(text: &str) -> Result<RuleFile, ReadError> {
     let documents = yaml::documents(text)?;
-    let (mut reader, mut pasted) = (Reader::default(), Vec::new());
+    let mut reader = Reader::default();
+    let mut pasted = Vec::new();
     for (kind, object) in yaml::objects(&documents) {
         match kind {
             None if object.get("groups").or(object.get("spec")).is_none() => pasted.push(object),
@@ -116,8 +117,8 @@ impl Reader {
 
     /// Adds what Prometheus loads as one file, or refuses as one.
     fn add_file(&mut self, parts: &[&Node], is_metricsql: bool, shift: impl Fn(usize) -> usize) {
-        let (mut groups, file) =
-            (Groups { object: self.objects, is_metricsql, ..Groups::default() }, &mut self.file);
+        let mut groups = Groups { object: self.objects, is_metricsql, ..Groups::default() };
+        let file = &mut self.file;
         self.objects += 1;
         if let Some(part) = parts.iter().find(|part| is_grafanas(part)) {
             let message = "these are Grafana's alerts, and are passed over";
@@ -130,7 +131,7 @@ impl Reader {
                 shift,
             );
         }
-        let shifted = |rule: Alert| Alert { line: shift(rule.line), ..rule };
+        let shifted = |rule: WrittenRule| WrittenRule { line: shift(rule.line), ..rule };
         file.alerts.extend(groups.alerts.into_iter().map(shifted));
         file.records.extend(groups.records.into_iter().map(shifted));
         let warnings = groups.warnings.into_iter();

@@ -10,7 +10,7 @@ use crashloop_analysis::{Error, Note, Remarks, Result, Source};
 use crashloop_kernel::Span;
 
 use crate::promql::SyntaxError;
-use crate::rule_file::{self, Alert, RuleFile};
+use crate::rule_file::{self, RuleFile, WrittenRule};
 pub use rule::Rule;
 
 /// How many characters of an expression are quoted on each side of a syntax error.
@@ -151,7 +151,7 @@ impl Loader<'_> {
 
         // One expression that is not PromQL keeps Prometheus from loading the whole object.
         let mut faults = HashMap::new();
-        let mut parse = |alert: &Alert| {
+        let mut parse = |alert: &WrittenRule| {
             let rule = Rule::new(&alert.name, &alert.expr);
             if let Some(error) = rule.as_ref().err().filter(|_| !alert.is_metricsql) {
                 faults.entry(alert.object).or_insert_with(|| {

@@ -10,7 +10,7 @@ use super::scope::Scope;
 use super::states::{State, states};
 use crate::metrics::{MOST_REPLICAS, Metric, Scraped, Sight, Subject};
 use crate::monitoring::{Monitoring, Ticks, misfit, span};
-use crate::promql::{Column, Failure, Kind, Node, compile, merged, metric_name, rewrite};
+use crate::promql::{Column, EvalError, Kind, Node, compile, merged, metric_name, rewrite};
 use crate::rules::Rule;
 
 /// The labels that tell one pod from another.
@@ -116,7 +116,7 @@ impl<'p> Plan<'p> {
         } else if rule.computes_durations() && !prometheus.has_duration_expressions() {
             "Prometheus before 3.14 does no arithmetic on durations, and would not load it".into()
         } else if has_too_many_steps(node, until) {
-            Failure::TooManySteps.to_string()
+            EvalError::TooManySteps.to_string()
         } else if sight.history.count(monitoring.scrape) > Monitoring::MOST_TICKS {
             "it looks too far back before the update".into()
         } else if sight.has_all_pods && is_too_wide {
@@ -165,7 +165,7 @@ impl<'p> Plan<'p> {
     }
 
     pub(crate) fn run(&self, scraped: &Scraped, ticks: Ticks) -> Checked<Run> {
-        let refused = |failure: Failure| NotChecked::new(Obstacle::Other, failure.to_string());
+        let refused = |failure: EvalError| NotChecked::new(Obstacle::Other, failure.to_string());
         self.size(scraped, ticks)?;
         let mut columns = self.node.evaluate(scraped, ticks).map_err(refused)?;
         if !self.overwrites.is_empty() {
@@ -175,12 +175,12 @@ impl<'p> Plan<'p> {
                     labels.set(name, copies.map_or(template, |source| own.get(source)));
                 }
             }
-            columns = merged(columns).ok_or_else(|| refused(Failure::SameLabels))?;
+            columns = merged(columns).ok_or_else(|| refused(EvalError::SameLabels))?;
         }
         let limit = self.rule.limit;
         let alerts = |tick: usize| columns.iter().filter(|one| one.values[tick].is_some()).count();
         if limit > 0 && (0..ticks.count).any(|tick| alerts(tick) as u64 > limit) {
-            return Err(refused(Failure::OverLimit(limit)));
+            return Err(refused(EvalError::OverLimit(limit)));
         }
         let mut overall = vec![State::Inactive; ticks.count];
         for column in &columns {

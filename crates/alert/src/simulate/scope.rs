@@ -224,6 +224,7 @@ fn stated(subject: &Subject, metric: Metric, label: &str) -> Option<Vec<String>>
         _ if subject.makes_up(label) => return None,
         "namespace" => vec![subject.namespace().to_owned()],
         "container" => subject.scenario.containers.iter().map(|one| one.name.clone()).collect(),
+        "image_spec" => subject.scenario.containers.iter().map(|one| one.image.clone()).collect(),
         "pod" => subject.pod_names().collect(),
         "owner_kind" | "created_by_kind" if knows_owner => vec![owner_kind.to_owned()],
         "owner_name" | "created_by_name" if knows_owner => vec![owner_name],
@@ -270,7 +271,8 @@ impl Selector {
     /// If one of its matchers contradicts the manifest, says so.
     pub(crate) fn contradiction(&self, subject: &Subject) -> Option<String> {
         self.matchers.iter().filter(|matcher| self.metric.has(&matcher.name)).find_map(|matcher| {
-            let (label, values) = (&matcher.name, stated(subject, self.metric, &matcher.name)?);
+            let label = &matcher.name;
+            let values = stated(subject, self.metric, &matcher.name)?;
             let like = if label == "pod" { " like" } else { "" };
             let own = match values.first()?.as_str() {
                 _ if values.iter().any(|value| matcher.is_match(value)) => return None,

@@ -22,8 +22,11 @@ pub(crate) fn states(
     rule: &Rule,
     ticks: Ticks,
 ) -> impl Iterator<Item = State> {
-    let (hold, keep) = (millis(rule.hold), millis(rule.keep_firing_for));
-    let (mut state, mut active_at, mut missed_at) = (State::Inactive, 0, None);
+    let hold = millis(rule.hold);
+    let keep = millis(rule.keep_firing_for);
+    let mut state = State::Inactive;
+    let mut active_at = 0;
+    let mut missed_at = None;
     values.iter().zip(ticks.iter()).map(move |(value, now)| {
         if value.is_some() {
             if state == State::Inactive {

@@ -55,6 +55,7 @@ pub(super) fn table(rows: &[Figures], kind: Rows, percentile: Option<f64>) -> Ta
         .column(key_if(kind == Rows::Failures, "workload"), "", |row| {
             Some(Cell::text(row.failure?.1))
         })
+        .column("", "TRIED ON", |row| row.caveats?.example.map(Cell::text))
         .column("", "VERDICT", |row| verdict(row).map(Cell::Text))
         .column("verdict", "", |row| {
             Cell::Text(row.firing.map_or("not-checked".into(), |firing| firing.verdict.to_string()))

@@ -96,9 +96,12 @@ pub(crate) fn report(
 
 fn table_first(report: &Report<AlertAnswer>) -> Vec<Block> {
     let Found::Findings { table, listing, .. } = &report.answer().found else { return Vec::new() };
+    // A long table has a summary, which would be off the screen below it.
+    let (summary, details) = report.sentences().split_at(usize::from(table.len() > SCREENFUL));
     vec![
+        Block::Sentences(summary.to_vec()),
         Block::Table(table.clone()),
-        Block::Sentences(report.sentences().to_vec()),
+        Block::Sentences(details.to_vec()),
         sentences::assumed(report.assumed()),
         Block::Listing(listing.clone().unwrap_or_default()),
     ]
@@ -149,9 +152,10 @@ fn summary(shown: &[Shown], until: Span) -> Option<String> {
     let fires = |one: &Finding| one.firing.probability >= 0.5 && !one.caveats.fires_when_healthy();
     let count = shown.iter().filter(|row| fires(row.2)).count();
     let all = counted(shown.len() as u64, "rule");
+    let place = first.caveats.example.map(|kind| format!(", on a {kind},")).unwrap_or_default();
     Some(match first.firing.first_seconds.filter(|_| count > 0) {
         Some(first) => format!(
-            "This failure is caught by {count} of these {all}, first by {} after about {}.",
+            "This failure is caught by {count} of these {all}, first by {}{place} after about {}.",
             rule.name,
             about(first.p50)
         ),

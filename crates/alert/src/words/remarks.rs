@@ -35,9 +35,10 @@ pub(super) fn assumed<'c>(case: &Case, all: impl Iterator<Item = &'c Caveats> + 
         _ => None,
     };
     let kinds: BTreeSet<_> = all.clone().filter_map(|caveats| caveats.example).collect();
-    let kinds = kinds.into_iter().map(|kind| format!("a {kind}")).collect::<Vec<_>>().join(" or ");
-    let examples =
-        (!kinds.is_empty()).then(|| format!("; the pod belongs to {kinds}, as each rule needs"));
+    let examples = kinds.first().map(|kind| match kinds.len() {
+        1 => format!("; a rule about {kind}s gets a {kind}"),
+        _ => "; a rule about a controller gets a workload of that kind".to_owned(),
+    });
     let most = all.map(|caveats| caveats.replicas).max().filter(|&most| most > 1);
     let replicas = most.map(|most| format!("; all {most} pods fail, each at its own pace"));
     [Some(case.assumed().to_owned()), schedule, examples, replicas].into_iter().flatten().collect()

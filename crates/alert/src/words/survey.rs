@@ -29,7 +29,7 @@ const LONGEST_SCOPE: usize = 32;
 pub struct SurveyAnswer {
     /// What the rules make of each failure.
     pub failures: Vec<FailureAnswer>,
-    rules: Vec<RuleFields>,
+    rules: Vec<SurveyedFields>,
     pub(crate) until_seconds: f64,
     #[serde(skip)]
     blocks: Vec<Block>,
@@ -57,7 +57,7 @@ pub struct FailureAnswer {
 }
 
 #[derive(Clone, Debug, Serialize)]
-struct RuleFields {
+struct SurveyedFields {
     /// Its figures for its own `failure`.
     #[serde(flatten)]
     own: SingleFields,
@@ -107,7 +107,7 @@ pub(crate) fn report(
         remarks::counted_otherwise(attempts().map(|(name, one)| (name, &one.conduct.caveats)));
     let answer = SurveyAnswer {
         failures: coverage.iter().map(|one| FailureAnswer::of(one, rules)).collect(),
-        rules: rows.iter().map(|row| RuleFields::of(row, sampling.percentile)).collect(),
+        rules: rows.iter().map(|row| SurveyedFields::of(row, sampling.percentile)).collect(),
         until_seconds: monitoring.until.as_secs_f64(),
         blocks,
     };
@@ -293,7 +293,7 @@ impl FailureAnswer {
     }
 }
 
-impl RuleFields {
+impl SurveyedFields {
     fn of(&(rule, survey): &Row, percentile: Option<f64>) -> Self {
         let own = survey.as_ref().ok().and_then(RuleSurvey::own_attempt);
         let row = match survey {

@@ -2,7 +2,7 @@
 //! restarts come at about 5, 20, 45, 90, 175, 340 and 645 s, and then 305 to 336 s apart.
 
 use crashloop_alert::{Alert, Finding, Monitoring, Purpose, Rule, Verdict};
-use crashloop_analysis::Question;
+use crashloop_analysis::{Format, Question};
 use crashloop_kernel::{Container, CreateFailure, Deployment, Exit, RestartPolicy, Workload};
 
 use crate::{REASON, RESTARTS, crashing, finding, pod, pod_with, rule, time, trials, watched};
@@ -250,6 +250,8 @@ fn a_rule_for_another_failure_gets_no_advice_but_a_misspelt_one_does() {
         ),
         (format!(r#"{REASON}{{reason=~"ErrImagePull|ImagePullBackOff"}}"#), true),
         (r#"kube_pod_status_phase{phase=~"Pending|Unknown"} > 0"#.into(), true),
+        (format!(r#"{REASON}{{reason!="CrashLoopBackOff"}}"#), true),
+        (format!(r#"{REASON}{{reason="OOMKilled"}}"#), false),
         (format!(r#"{REASON}{{reason="CrashLoopBackoff"}}"#), false),
         (
             format!(r#"{last}{{reason="OOMKilled"}} or {REASON}{{reason="CrashLoopBackOff"}}"#),
@@ -360,6 +362,18 @@ fn a_rule_for_another_failure_is_tried_on_that() {
     );
     let dead = said(&format!("increase(kube_pod_container_status_{oom}[5m]) > 1"));
     assert!(dead.contains("does not fire for a slow leak either"), "{dead}");
+}
+
+#[test]
+fn a_long_answer_leads_with_the_first_rule_to_fire() {
+    let mut rules: Vec<_> =
+        (1..=20).map(|count| rule(&format!("@@ > {}", 40 - count), "0s")).collect();
+    rules[19].name = "Lowest".into();
+    let report = Alert::new(rules.into()).ask(&pod("5s"), &trials(5)).unwrap();
+    let text = report.render(Format::Text).unwrap();
+    let lines: Vec<_> = text.lines().collect();
+    assert!(lines[0].contains("of these 20 rules, first by Lowest"), "{text}");
+    assert!(lines[2].starts_with("RULE ") && lines[3].starts_with("Lowest "), "{text}");
 }
 
 #[test]

@@ -79,6 +79,7 @@ fn a_matcher_that_contradicts_the_manifest_matches_nothing() {
         r#"@{pod=~"web-api-.*"}"#,
         r#"@{pod="web"}"#,
         r#"@{pod="web-api-x2k4p"}"#,
+        r#"kube_pod_container_info{image_spec=~"nginx.*"}"#,
         r#"kube_pod_owner{owner_kind="StatefulSet"}"#,
         r#"kube_pod_info{created_by_name="web"}"#,
         r#"kube_pod_labels{label_app_kubernetes_io_part_of="bank"}"#,
