@@ -52,7 +52,7 @@ impl Job {
 
     /// The fewest pods that must succeed for it to complete.
     pub fn successes_needed(&self) -> u32 {
-        let by_rules = self.success_policy.iter().filter_map(|rule| rule.count.or(rule.listed()));
+        let by_rules = self.success_policy.iter().map(SuccessRule::needed);
         by_rules.fold(self.completions.unwrap_or(1), u32::min).max(1)
     }
 
@@ -101,6 +101,11 @@ impl SuccessRule {
     /// A rule that is met once `count` of these `indexes` have succeeded.
     pub fn new(indexes: Option<Vec<RangeInclusive<u32>>>, count: Option<u32>) -> Self {
         Self { indexes, count }
+    }
+
+    /// How many of its indexes must succeed.
+    pub(crate) fn needed(&self) -> u32 {
+        self.count.or(self.listed()).unwrap_or(0)
     }
 
     /// How many indexes it lists, if it lists them.

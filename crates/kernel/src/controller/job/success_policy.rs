@@ -2,25 +2,27 @@
 
 use crate::{Job, SuccessRule};
 
-/// For each rule, how many of its indexes have succeeded.
+/// Each rule, and how many more of its indexes must succeed.
 #[derive(Debug)]
 pub(super) struct SuccessPolicy<'s>(Vec<(&'s SuccessRule, u32)>);
 
 impl<'s> SuccessPolicy<'s> {
     pub(super) fn of(job: &'s Job) -> Self {
-        Self(job.success_policy.iter().map(|rule| (rule, 0)).collect())
+        Self(job.success_policy.iter().map(|rule| (rule, rule.needed())).collect())
     }
 
     pub(super) fn add_success(&mut self, index: u32) {
-        for (rule, matched) in &mut self.0 {
-            let ranges = rule.indexes.as_ref();
-            *matched +=
-                u32::from(ranges.is_none_or(|all| all.iter().any(|one| one.contains(&index))));
+        for (rule, missing) in &mut self.0 {
+            let counts = rule.indexes.as_ref().is_none_or(|ranges| {
+                let passed = ranges.partition_point(|range| *range.end() < index);
+                ranges.get(passed).is_some_and(|range| range.contains(&index))
+            });
+            *missing = missing.saturating_sub(counts.into());
         }
     }
 
     /// It is asked only once some index has succeeded.
     pub(super) fn is_met(&self) -> bool {
-        self.0.iter().any(|&(rule, matched)| rule.count.or(rule.listed()) <= Some(matched))
+        self.0.iter().any(|&(_, missing)| missing == 0)
     }
 }
