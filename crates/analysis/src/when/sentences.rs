@@ -178,6 +178,12 @@ fn shortfall(goal: Goal, found: &WhenAnswer, scenario: &Scenario) -> Vec<String>
     }
     let always = scenario.restart_policy == RestartPolicy::Always;
     let end = match (&scenario.workload, goal) {
+        (workload, Goal::Failed | Goal::Succeeded)
+            if workload.job().is_some() && scenario.node_lost_at.is_some() =>
+        {
+            "the Job does not end while its pod on the lost node stays Terminating, which lasts until \
+             the pod or the node is removed"
+        }
         _ if scenario.node_lost_at.is_some() => "the node is lost before that",
         (Workload::Job(_) | Workload::CronJob(_), Goal::Failed | Goal::Succeeded) => {
             "the Job never ends"

@@ -172,3 +172,14 @@ fn up_to_1_24_a_deleted_pod_is_replaced_and_not_counted_as_failed() {
     assert_eq!(nominal(&deleted_in("1.24"), 999, created), [0, 60]);
     assert_eq!(nominal(&deleted_in("1.25"), 999, fails(JobFailure::BackoffLimitExceeded)), [60]);
 }
+
+#[test]
+fn from_1_31_a_pod_on_a_lost_node_keeps_its_job_from_completing() {
+    let lost_in = |version: &str| {
+        let setup = job(crashing("app", "200s").with_exit(Exit::SUCCESS), |_| {});
+        valid(setup.with_version(version.parse().unwrap()).with_node_lost_at(secs(100)))
+    };
+    // It is unready at 140 s and evicted at 440 s, when its replacement starts.
+    assert_eq!(nominal(&lost_in("1.30"), 9999, completes), [640]);
+    assert_eq!(nominal(&lost_in("1.31"), 9999, completes), [0; 0]);
+}

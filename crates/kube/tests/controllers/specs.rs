@@ -25,7 +25,7 @@ fn scenario(text: &str, version: &str) -> Result<Scenario, String> {
 }
 
 fn assert_refused(text: &str, cause: &str) {
-    let refusal = scenario(text, "1.37").map(drop).expect_err(text);
+    let refusal = scenario(text, "1.37").err().unwrap_or_else(|| panic!("{text} is accepted"));
     assert!(refusal.contains(cause), "{text}: {refusal}");
 }
 
