@@ -59,7 +59,7 @@ jobs:
           path: dist
           merge-multiple: true
       - name: Write the krew manifest, which fails unless the tag is the program's version
-        run: scripts/krew-manifest "$REPOSITORY" dist/crashloop-"$GITHUB_REF_NAME"-*.tar.gz >dist/crashloop.yaml
+        run: scripts/krew-manifest "$REPOSITORY" "$GITHUB_REF_NAME" dist/*.tar.gz >dist/crashloop.yaml
       - run: gh release create "$GITHUB_REF_NAME" dist/* --verify-tag --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}
