@@ -5,7 +5,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::pen::{BLACKISH, Drawn, Pen};
-use super::text::{shorten, text_width, wrap};
+use super::text::{fold, shorten, text_width, wrap};
 use super::{Axis, Chart, ChartError, Colour, GREY, Ink, Mark, Panel, Point};
 
 const TALLEST: f64 = 6000.0;
@@ -14,6 +14,11 @@ const LINE_HEIGHT: f64 = 20.0;
 const LANE_HEIGHT: f64 = 52.0;
 const PANEL_HEADING: f64 = 36.0;
 const SWATCH: f64 = 24.0;
+/// A lane has room for this many lines of its name, each this high.
+const NAME_LINES: usize = 3;
+const NAME_LINE_HEIGHT: f64 = 15.0;
+/// The lines of each colour are drawn this far from the last's, so that equal values both show.
+const LINE_OFFSET: f64 = 2.0;
 
 const GRID: Colour = Colour(230, 230, 230);
 
@@ -173,20 +178,23 @@ impl<'c> Layout<'c> {
                 pen.rectangle((self.left, y(value) - 0.5), (self.right, y(value) + 0.5), GRID)?;
             }
             let colour = if is_lane { BLACKISH } else { GREY };
-            pen.text(
-                &shorten(&label, widest_label(self.chart)),
-                (self.left - 10.0, y(value)),
-                HPos::Right,
-                colour,
-            )?;
+            let lines = fold(&label, widest_label(self.chart), NAME_LINES);
+            let first = y(value) - NAME_LINE_HEIGHT * (lines.len() - 1) as f64 / 2.0;
+            for (line, index) in lines.iter().zip(0..) {
+                let at = (self.left - 10.0, first + NAME_LINE_HEIGHT * f64::from(index));
+                pen.text(line, at, HPos::Right, colour)?;
+            }
         }
         pen.rectangle((self.left, bottom), (self.right, bottom + 1.0), GREY)?;
 
+        let line_colours = line_colours(panel);
         for mark in &panel.marks {
             match mark {
                 Mark::Path { points, ink, colour } => {
-                    let points: Vec<_> = points.iter().map(|&(a, b)| (self.x(a), y(b))).collect();
-                    pen.path(&points, *ink, *colour)?;
+                    let rank = line_colours.iter().position(|other| other == colour);
+                    let offset = LINE_OFFSET * rank.unwrap_or(0) as f64;
+                    let place = |&(a, b): &Point| (self.x(a) - offset, y(b) - offset);
+                    pen.path(&points.iter().map(place).collect::<Vec<_>>(), *ink, *colour)?;
                 }
                 &Mark::Bar { lane, from, to, height, colour } => {
                     let (middle, half) = (y(lane as f64), LANE_HEIGHT * height / 2.0);
@@ -209,6 +217,19 @@ impl<'c> Layout<'c> {
         }
         Ok(())
     }
+}
+
+/// The colours of a panel's solid lines, each once.
+fn line_colours(panel: &Panel) -> Vec<Colour> {
+    let mut colours = Vec::new();
+    for mark in &panel.marks {
+        if let Mark::Path { ink: Ink::Line, colour, .. } = mark
+            && !colours.contains(colour)
+        {
+            colours.push(*colour);
+        }
+    }
+    colours
 }
 
 fn widest_label(chart: &Chart) -> f64 {

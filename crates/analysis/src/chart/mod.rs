@@ -2,6 +2,7 @@
 #![cfg_attr(not(feature = "charts"), allow(dead_code, reason = "nothing draws the data"))]
 
 mod axis;
+mod describe;
 #[cfg(feature = "charts")]
 mod draw;
 #[cfg(feature = "charts")]
