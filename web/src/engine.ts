@@ -75,7 +75,7 @@ export class Engine {
   }
 
   #fail(message: string): void {
-    this.#listener()?.part({ part: "problem", field: null, message });
+    this.#listener()?.part({ part: "problem", field: null, message, job: null });
     this.#discardWorker();
     this.#finish();
   }

@@ -1,165 +1,167 @@
-// One job: its form, and the reply beside it.
+// One job: its form, and the reply to what the form says.
 
-import { copy, find } from "./dom.ts";
+import { button, element } from "./dom.ts";
 import type { Engine } from "./engine.ts";
+import { LAYOUTS } from "./fields.ts";
 import { Form } from "./form.ts";
-import * as link from "./link.ts";
-import type { Job, Part, Problem } from "./protocol.ts";
-import * as render from "./render.ts";
+import { prose } from "./prose.ts";
+import type { Blanks, Fix, Job, Part, Problem } from "./protocol.ts";
+import {
+  adopted,
+  lacksText,
+  type Question,
+  shownValues,
+  textOf,
+  usedValues,
+  withText,
+} from "./question.ts";
+import { Reply } from "./reply.ts";
 
 /** Half-typed text is often wrong, so a problem waits this long for the next key. */
 const PROBLEM_DELAY_MS = 350;
-/** Below this a chart is scaled down instead, or its title would be cut. */
-const NARROWEST_CHART = 430;
-const SLOTS = ["answer", "remarks", "chart", "details", "commands"] as const;
-type Slot = (typeof SLOTS)[number];
+
+export interface Navigation {
+  /** Takes a small change of the question on show. */
+  change(question: Question): void;
+  /** Takes a whole new question, as a step that can be undone. */
+  open(question: Question): void;
+  latest(job: Job): Question;
+}
 
 export class Panel {
   readonly job: Job;
-  readonly #section: HTMLElement;
+  readonly root: HTMLElement;
   readonly #engine: Engine;
+  readonly #navigation: Navigation;
   readonly #form: Form;
-  readonly #reply: HTMLElement;
-  /** The slots that still show an earlier question's reply. */
-  readonly #stale = new Set<Slot>();
+  readonly #reply: Reply;
+  #question: Question;
   #problemTimer: ReturnType<typeof setTimeout> | undefined;
-  #chartWidth = 0;
 
-  constructor(job: Job, engine: Engine) {
+  constructor(job: Job, engine: Engine, navigation: Navigation) {
     this.job = job;
     this.#engine = engine;
-    this.#section = find(document, `#${job}-job`);
-    this.#form = new Form(find(this.#section, "form"), () => this.ask());
-    this.#section.append(find<HTMLTemplateElement>(document, "#reply").content.cloneNode(true));
-    this.#reply = find(this.#section, ".reply");
-    this.#find(".stop").onclick = () => this.#stop();
-    this.#find(".copy-link").onclick = () => this.#copyLink();
-    this.#find(".with-text").onchange = () => this.#find(".link").replaceChildren();
+    this.#navigation = navigation;
+    this.#question = navigation.latest(job);
+    this.#form = new Form(this.#question, navigation.change, navigation.open);
+    this.#reply = new Reply(job, this.#form, {
+      stop: () => this.#stop(),
+      adoptExample: () => navigation.open(adopted(this.#question)),
+      fix: (fix) => this.#ask(fix),
+    });
+    this.root = element("section", "", this.#form.root, this.#reply.root);
+    this.root.setAttribute("aria-labelledby", `${job}-title`);
   }
 
-  set shown(isShown: boolean) {
-    this.#section.hidden = !isShown;
-    find(document, `nav a[href="#${this.job}"]`).ariaCurrent = isShown ? "page" : null;
-  }
-
-  /** Fills in the form from a link, and answers it. */
-  async open({ fields, packedText }: link.Link): Promise<void> {
-    if (fields) this.#form.fields = fields;
-    try {
-      if (packedText !== undefined) this.#form.text = await link.unpack(packedText);
-    } catch {
-      this.#form.text = "";
-      this.#begin();
-      const message = "The text in this link is damaged. Perhaps the link was cut short.";
-      return this.#showProblem({ part: "problem", field: "text", message });
-    }
-    this.ask();
-  }
-
-  ask(): void {
-    this.#begin();
-    if (this.#form.lacksText) {
-      this.#form.clearBlame();
-      this.#end("Paste some text, and the answer shows here.");
-      return;
-    }
-    const { fields, text } = this.#form;
-    const clock = Math.floor(Date.now() / 1000);
-    this.#chartWidth = this.#bestChartWidth();
-    let problem: Problem | undefined;
-    this.#engine.ask(
-      { job: this.job, fields, text, clock, chartWidth: this.#chartWidth },
-      {
-        part: (part) => {
-          if (part.part === "problem") problem = part;
-          else this.#show(part);
-        },
-        done: () => {
-          const found = problem;
-          if (!found) this.#end("");
-          else this.#problemTimer = setTimeout(() => this.#showProblem(found), PROBLEM_DELAY_MS);
-        },
-      },
-    );
+  /** `replaced` is an earlier question that the user may want back. */
+  show(question: Question, notices: string[], replaced: Question | undefined): void {
+    this.#question = question;
+    this.#form.show(question, replaced);
+    this.#reply.introduce(question, notices);
+    this.#ask();
   }
 
   /** Draws the chart again if it no longer fits, as when a phone is turned. */
   refit(): void {
-    const change = Math.abs(this.#bestChartWidth() - this.#chartWidth);
-    if (change > 40 && this.#find(".chart").hasChildNodes()) this.ask();
+    if (this.#reply.hasChartOfWrongWidth) this.#ask();
   }
 
-  #bestChartWidth(): number {
-    return Math.max(this.#reply.clientWidth, NARROWEST_CHART);
-  }
-
-  #begin(): void {
-    this.#engine.cancel();
-    clearTimeout(this.#problemTimer);
-    for (const slot of SLOTS) {
-      this.#stale.add(slot);
-      this.#find(`.${slot}`).classList.add("stale");
-    }
-    this.#reply.dataset.state = "working";
-    this.#find(".status").textContent = "";
-    this.#find(".example").hidden = !this.#form.isExample;
-    this.#find(".with-text").hidden = this.#form.isExample || !this.#form.text.trim();
-    this.#find(".link").textContent = "";
-    try {
-      history.replaceState(null, "", link.write(this.job, this.#form.fields));
-    } catch {
-      // Safari refuses when a key is held down. The next change catches up.
-    }
-  }
-
-  #show(part: Exclude<Part, Problem>): void {
-    if (part.part === "answer") {
+  #ask(fix: Fix | null = null): void {
+    const question = this.#question;
+    const text = textOf(question);
+    this.#cancel();
+    const chartWidth = this.#reply.begin();
+    if (lacksText(question)) {
+      this.#askForText();
+    } else if (LAYOUTS[this.job].text.isRequired && !text.trim()) {
       this.#form.clearBlame();
-      this.#fill("answer", render.answer(part));
-      this.#fill("remarks", render.remarks(part));
-      this.#fill("commands", [render.code(part.command)]);
-    } else if (part.part === "chart") {
-      this.#fill("chart", render.chart(part, this.job));
+      this.#reply.end("Paste some text, and the answer shows here.");
     } else {
-      this.#fill("details", render.details(part, this.job));
-      if (part.command) this.#find(".commands").append(render.code(part.command));
+      let problem: Problem | undefined;
+      this.#engine.ask(
+        { job: this.job, fields: usedValues(question), text, chartWidth, fix },
+        {
+          part: (part) => {
+            if (part.part === "problem") problem = part;
+            else this.#take(part);
+          },
+          done: () => {
+            const found = problem;
+            if (!found) this.#reply.end();
+            else this.#problemTimer = setTimeout(() => this.#blame(found), PROBLEM_DELAY_MS);
+          },
+        },
+      );
     }
   }
 
-  #showProblem(problem: Problem): void {
-    const isBesideField = this.#form.blame(problem);
-    this.#end(isBesideField ? "No answer yet: see the message by the field." : problem.message);
+  #take(part: Exclude<Part, Problem>): void {
+    const question = this.#question;
+    if (part.part === "fixed") {
+      this.#navigation.open(withText(adopted(question), part.text, "typed"));
+      this.#form.showChange(textOf(question));
+    } else if (part.part === "blanks") {
+      this.#form.fillBlanks(part);
+      this.#showKind(part);
+    } else {
+      if (part.part === "answer") this.#form.clearBlame();
+      if (part.part === "findings") this.#form.markLines(part.lines);
+      this.#reply.show(part);
+    }
+  }
+
+  /** A manifest says what it is, and so can a Job's flags among a pod's other flags. */
+  #showKind({ values: { kind }, stated }: Blanks): void {
+    const question = this.#question;
+    const chosen = shownValues(question).kind;
+    if (kind && chosen && kind !== chosen && (chosen === "pod" || stated.includes("kind"))) {
+      this.#navigation.change({ ...question, values: { ...question.values, kind } });
+    }
+  }
+
+  #askForText(): void {
+    const message = "This address needs a pasted text that it does not hold. Paste that text here.";
+    const without = button("Answer without it", () =>
+      this.#navigation.open(withText(this.#question, "", "typed")),
+    );
+    this.#form.fillBlanks({ values: {}, stated: [] });
+    this.#form.blame("text", [message]);
+    this.#reply.end(
+      "This address was made with a pasted text, and has no answer without it. ",
+      ...(LAYOUTS[this.job].text.isRequired ? [] : [without]),
+    );
+  }
+
+  #blame({ field, message, job }: Problem): void {
+    const said = () => withCapital(prose(message, this.#form));
+    const place = this.#form.blame(
+      field,
+      job ? [`This text is for ${LAYOUTS[job].name}.`] : said(),
+    );
+    if (job) {
+      const { name } = LAYOUTS[job];
+      const moved = () =>
+        withText(this.#navigation.latest(job), textOf(this.#question), "replaced");
+      const move = button(`Open it in ${name}`, () => this.#navigation.open(moved()));
+      this.#reply.end(`This text is for ${name}. `, move);
+    } else if (place) this.#reply.end("No answer yet. See ", place, ".");
+    else this.#reply.end(...said());
   }
 
   #stop(): void {
+    this.#cancel();
+    this.#reply.end("Stopped. Change a setting to ask again.");
+  }
+
+  #cancel(): void {
     this.#engine.cancel();
     clearTimeout(this.#problemTimer);
-    this.#end("Stopped. Change a setting to ask again.");
   }
+}
 
-  /** Leaves nothing on show that belongs to an earlier question. */
-  #end(status: string): void {
-    for (const slot of this.#stale) this.#fill(slot, []);
-    this.#find(".status").textContent = status;
-    this.#reply.dataset.state = "done";
-  }
-
-  #fill(slot: Slot, nodes: Node[]): void {
-    this.#stale.delete(slot);
-    this.#find(`.${slot}`).classList.remove("stale");
-    this.#find(`.${slot}`).replaceChildren(...nodes);
-  }
-
-  async #copyLink(): Promise<void> {
-    const { fields, text, isExample } = this.#form;
-    const isAsked = find<HTMLInputElement>(this.#reply, ".with-text input").checked;
-    const packed = text.trim() && (isAsked || isExample) ? await link.pack(text) : undefined;
-    const shown = this.#find(".link");
-    shown.textContent = new URL(link.write(this.job, fields, packed), location.href).href;
-    await copy(shown, this.#find(".copy-link"));
-  }
-
-  #find(selector: string): HTMLElement {
-    return find(this.#reply, selector);
-  }
+/** A terminal has "error:" before a message. A name such as backoffLimit stays as it is. */
+function withCapital(pieces: (Node | string)[]): (Node | string)[] {
+  const [first = "", ...rest] = pieces.filter((piece) => piece !== "");
+  const capital = (letter: string) => letter.toUpperCase();
+  return [typeof first === "string" ? first.replace(/^[a-z](?=[a-z]* )/, capital) : first, ...rest];
 }

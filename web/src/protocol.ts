@@ -1,32 +1,41 @@
 // What the page and the WebAssembly say to each other. The Rust side is crates/web.
 
-export type Job = "paste" | "ask" | "check";
-
-/** The name and text of each field that is not blank. */
-export type Fields = [name: string, text: string][];
+export type Job = "paste" | "ask" | "rollout" | "check";
 
 export interface Request {
   job: Job;
-  fields: Fields;
+  /** The name and text of each field that is in use. */
+  fields: [name: string, text: string][];
   text: string;
-  clock: number;
   chartWidth: number;
+  /** Asks for the text with this fix made, in place of an answer. */
+  fix: Fix | null;
 }
 
-export interface Span {
-  style: "plain" | "strong" | "code";
-  text: string;
-}
+export type Fix = "all" | { one: number };
+
+/** A sentence in pieces, of which some are commands. */
+export type Phrases = { text: string; code: boolean }[];
 
 export type Block =
-  | { block: "heading" | "paragraph"; content: Span[] }
-  | { block: "list"; content: Span[][] }
-  | { block: "code"; content: string }
-  | { block: "table"; content: string[][] };
+  | { block: "heading" | "listing"; text: string }
+  | { block: "sentences"; lines: Phrases[] }
+  | { block: "list"; lead: string; items: Phrases[] }
+  | { block: "code"; lead: string; text: string }
+  | { block: "table"; rows: string[][] }
+  | { block: "section"; heading: string; blocks: Block[] };
+
+/** What the fields that are left blank stand for. */
+export interface Blanks {
+  part: "blanks";
+  values: Record<string, string>;
+  /** The fields whose values the manifest gave. */
+  stated: string[];
+}
 
 export interface Answer {
   part: "answer";
-  columns: { label: string | null; blocks: Block[] }[];
+  columns: { label: string | null; blocks: Block[]; assumed: string | null }[];
   remarks: { kind: string; text: string }[];
   command: string;
 }
@@ -35,6 +44,7 @@ export interface Chart {
   part: "chart";
   description: string;
   svg: string;
+  limit: string | null;
 }
 
 export interface Details {
@@ -42,15 +52,30 @@ export interface Details {
   blocks: Block[];
   csv: string;
   command: string | null;
+  limit: string | null;
+}
+
+export interface Findings {
+  part: "findings";
+  lines: number[];
+  /** The workload that each fix changes. */
+  fixes: string[];
+}
+
+export interface Fixed {
+  part: "fixed";
+  text: string;
 }
 
 export interface Problem {
   part: "problem";
   field: string | null;
   message: string;
+  /** The job that can read the text, when this one cannot. */
+  job: Job | null;
 }
 
-export type Part = Answer | Chart | Details | Problem;
+export type Part = Blanks | Answer | Chart | Details | Findings | Fixed | Problem;
 
 export interface ToWorker {
   module: WebAssembly.Module;

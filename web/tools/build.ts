@@ -1,4 +1,5 @@
-// Builds the page into web/dist. With --no-wasm it keeps the WebAssembly that was built last.
+// Builds the page into web/dist. With --no-wasm it keeps the WebAssembly that was built last, and
+// with --quick it builds that incrementally, which leaves it large and slow.
 
 import { execFileSync } from "node:child_process";
 import { copyFileSync, existsSync, rmSync } from "node:fs";
@@ -20,15 +21,16 @@ function addTarget(): void {
 }
 
 function buildWasm(): void {
+  const [profile, folder] = process.argv.includes("--quick") ? ["dev", "debug"] : ["web", "web"];
   addTarget();
   cargo(
-    `build --locked -p crashloop-web --profile web --target ${TARGET} --target-dir`,
+    `build --locked -p crashloop-web --profile ${profile} --target ${TARGET} --target-dir`,
     `${targetDir}/web`,
   );
   cargo(
     "run --locked --manifest-path bindgen/Cargo.toml --target-dir",
     `${targetDir}/bindgen`,
-    `${targetDir}/web/${TARGET}/web/crashloop_web.wasm`,
+    `${targetDir}/web/${TARGET}/${folder}/crashloop_web.wasm`,
     "generated",
   );
 }

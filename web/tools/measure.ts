@@ -8,6 +8,7 @@ import { launch } from "./browser.ts";
 import { serve } from "./server.ts";
 
 const RUNS = 7;
+const ASK = "#ask?run=5s&compare.max-restart-period=60s";
 
 /** The page's own clock at the first frame with a new answer, and at the first with all its parts. */
 type Times = [answer: number, all: number];
@@ -30,7 +31,8 @@ const WATCH = `
 function change(page: Page, name: string, text: string): Promise<Times> {
   return page.evaluate(`(async () => {
     const input = document.querySelector('section:not([hidden]) [name="${name}"]');
-    const [start, reply] = [performance.now(), nextReply()];
+    const start = performance.now();
+    const reply = nextReply();
     input.value = "${text}";
     input.dispatchEvent(new Event("input", { bubbles: true }));
     return (await reply).map((time) => time - start);
@@ -60,14 +62,19 @@ async function open(hash: string): Promise<[Page, Times]> {
   return [page, await page.evaluate<Times>("firstReply")];
 }
 
-for (const job of ["paste", "ask", "check"]) {
+for (const job of ["paste", "ask", "rollout", "check"]) {
   await print(`Loading #${job}`, async () => (await open(`#${job}`))[1]);
 }
 const changes: [hash: string, field: string, text: (run: number) => string][] = [
-  ["#ask", "run", (run) => `${run + 6}s`],
-  ["#ask", "liveness", (run) => `delay=${run}`],
-  ["#ask", "kubernetes", (run) => `1.${run + 30}`],
-  ["#ask", "max-restart-period", (run) => `${run * 10 + 100}s`],
+  [ASK, "run", (run) => `${run + 6}s`],
+  [ASK, "max-restart-period", (run) => `${run * 10 + 100}s`],
+  ["#ask?fault=slow", "healthy-after", (run) => `${run + 45}s`],
+  ["#ask?kind=job", "run", (run) => `${run + 6}s`],
+  [
+    "#rollout?replicas=10&healthy-after=45s&timeout=5m&compare.max-surge=5",
+    "replicas",
+    (run) => `${run + 8}`,
+  ],
   ["#paste", "to", (run) => `${run + 12}`],
   ["#check", "start-time", (run) => `${run + 50}s`],
 ];

@@ -1,99 +1,114 @@
-//! When does RESTARTS reach N? The answer, then the chart, then the table.
+//! When does it restart, fail or recover? The answer, then the chart, then the table.
 
-use crashloop_kernel::Span;
+use crashloop_kernel::{RestartPolicy, Span};
+use crashloop_report::values::{count, positive_time};
 use crashloop_report::{
-    Case, Comparison, Format, Plot, PlotKind, Question, Settings, Timetable, When, WhenAnswer,
-    plain, values,
+    Case, CommandLine, Comparison, Error, Plot, PlotKind, Question, Result, Timetable, Watch, When,
+    WhenAnswer,
 };
 
-use crate::Request;
-use crate::blocks::{self, Block};
-use crate::form::{self, Form};
-use crate::reply::{Column, Part, Problem};
+use crate::choices::Choices;
+use crate::cron;
+use crate::form::Form;
+use crate::reply::{Part, Sink};
+use crate::request::Request;
+use crate::study::Study;
 
-const FILE: &str = "pod.yaml";
 /// More would make the chart slower, and hardly move its band.
 const MOST_CHART_TRIALS: u32 = 500;
-const MOST_ROWS: u32 = 100;
-/// How far the chart goes when the goal is never reached.
+const USUAL_ROWS: u32 = 100;
+const MOST_ROWS: u32 = 100_000;
+/// How far the chart goes when nothing ever happens.
 const USUAL_CHART: Span = Span::from_secs(30 * 60);
 const LONGEST_CHART: Span = Span::from_secs(24 * 60 * 60);
 
-pub(crate) fn reply(
-    request: &Request,
-    mut form: Form,
-    send: &mut dyn FnMut(Part),
-) -> Result<(), Problem> {
-    let goal = form.remove("goal").map(|flag| flag.text).unwrap_or_default();
-    let when: When = goal.parse().map_err(|cause| Problem::new(Some("goal"), cause))?;
-    // Of the matching commands only `table` takes this.
-    let until = form.remove("until");
-    let until =
-        until.map(|flag| values::positive_time(&flag.text).map_err(|cause| flag.problem(cause)));
-    let until = until.transpose()?;
-    let sampling = form.take_sampling()?;
-    let cases = cases(request, &mut form)?;
+pub(crate) fn reply(request: &Request, form: &mut Form, send: Sink<'_>) -> Result<()> {
+    let goal = match form.choice("when") {
+        question if question == "schedule" => return cron::reply(request, form, send),
+        moment if moment != "restarts" => moment,
+        _ => form.choice("goal"),
+    };
+    let choices = Choices::of_pod(form, request.has_text())?;
+    let horizon = form.take("horizon", positive_time)?;
+    let until = form.take("until", positive_time)?;
+    let every = form.take("every", positive_time)?;
+    let restarts = form.take("restarts", |text| count(text, 1..=MOST_ROWS))?;
+    let study = Study::read(request, form, &choices, send)?;
 
-    let answers = when.compare(&cases, &sampling)?;
-    // CSV has no place for what was assumed, so its remarks begin with that.
-    let remarks = answers.remarks(Format::Csv);
-    let command = form.command.after(["when", &goal]).to_string();
-    send(Part::Answer { columns: columns(&cases, &answers), remarks, command });
+    let when: When =
+        goal.parse().map_err(|question| Error::Missing { setting: "goal", question })?;
+    let answers = when.with_horizon(horizon).compare(&study.cases, &study.sampling)?;
+    let command = CommandLine::crashloop("when").word(&goal);
+    send(study.answer(&answers, command.flag_if("horizon", horizon)));
 
-    let end = until.unwrap_or_else(|| chart_end(&answers));
+    let goal_count = goal.parse().ok().filter(|&count: &u32| count > 0);
+    let is_timeline = study.cases.iter().all(|case| suits_a_timeline(case, goal_count.is_some()));
+    let End { end, limit } = until.map_or_else(|| End::just_past(&answers), End::at);
     let trials = answers.reports().iter().map(|report| report.answer().trials);
     let trials = trials.filter(|&trials| trials > 0).fold(MOST_CHART_TRIALS, u32::min);
-    let plot = Plot::new(PlotKind::Restarts, end);
-    let drawing = plot.draw(&cases, &sampling.clone().with_trials(trials))?;
-    send(Part::chart(drawing.chart, request.chart_width)?);
+    let plot = Plot::new(if is_timeline { PlotKind::Timeline } else { PlotKind::Restarts }, end);
+    let drawing = plot.draw(&study.cases, &study.sampling.clone().with_trials(trials))?;
+    send(Part::chart(drawing.chart, request.chart_width, limit.clone())?);
 
-    let rows = goal.parse().ok().filter(|&count| count > 0 && until.is_none());
-    let (timetable, (flag, extent)) = match rows.map(|count: u32| count.min(MOST_ROWS)) {
-        Some(rows) => (Timetable::Restarts(rows), ("--restarts", rows.to_string())),
-        None => (Timetable::Until(end), ("--until", end.to_string())),
+    let table = CommandLine::crashloop("table");
+    let (timetable, command, limit) = match (restarts, every, goal_count) {
+        (Some(last), ..) => (Timetable::Restarts(last), table.flag("restarts", last), None),
+        (_, Some(every), _) => {
+            let command = table.flag("until", end).flag("every", every);
+            (Timetable::Steps { every, until: end }, command, limit)
+        }
+        _ if is_timeline => {
+            let command = CommandLine::crashloop("watch").flag("until", end);
+            send(study.table(
+                "As kubectl get pods -w shows it",
+                &Watch::new(end),
+                command,
+                limit,
+            )?);
+            return Ok(());
+        }
+        (.., Some(count)) if until.is_none() => {
+            let last = count.min(USUAL_ROWS);
+            let limit = format!("This stops at restart {last}. To see further, set --until.");
+            let command = table.flag("restarts", last);
+            (Timetable::Restarts(last), command, (last < count).then_some(limit))
+        }
+        _ => (Timetable::Until(end), table.flag("until", end), limit),
     };
-    let command = form.command.after(["table", flag, &extent]).to_string();
-    let tables = timetable.compare(&cases, &sampling)?;
-    let mut blocks = blocks::parse(&tables.render(Format::Markdown)?);
-    // What was assumed comes last, and stands under the answer already.
-    blocks.pop();
-    send(Part::Details { blocks, csv: tables.render(Format::Csv)?, command: Some(command) });
+    send(study.table("Timetable", &timetable, command, limit)?);
     Ok(())
 }
 
-/// The base, and the second case if anything is changed for it.
-fn cases(request: &Request, form: &mut Form) -> Result<Vec<Case>, Problem> {
-    let mut base = Settings::new();
-    if !request.text.trim().is_empty() {
-        base = base.with_manifests(form::source(FILE, &request.text)?);
-    }
-    let base = form::apply(base, &form.flags)?;
-    let changes = form::apply(Settings::new(), &form.compared)?;
-    form.command.settings(&base);
-
-    let first = Case::from_settings(&base).map_err(|error| form::blame(error, &form.flags))?;
-    if form.compared.is_empty() {
-        return Ok(vec![first]);
-    }
-    let label = changes.to_string();
-    form.command.flag("compare", &label);
-    let second = Case::from_settings(&base.changed_by(&changes))
-        .map_err(|error| form::blame(error, &[&form.flags[..], &form.compared].concat()))?;
-    Ok(vec![first, second.with_label(label)])
+/// Whether its runs and waits say more than RESTARTS would.
+fn suits_a_timeline(case: &Case, asks_for_restarts: bool) -> bool {
+    let scenario = case.scenario();
+    scenario.restart_policy == RestartPolicy::Never
+        || scenario.containers.iter().any(|container| container.obstruction.is_some())
+        || (scenario.workload.job().is_some() && !asks_for_restarts)
 }
 
-fn columns(cases: &[Case], answers: &Comparison<WhenAnswer>) -> Vec<Column> {
-    let columns = cases.iter().zip(answers.reports()).map(|(case, report)| Column {
-        label: (cases.len() > 1).then(|| plain(case.label()).into_owned()),
-        blocks: report.sentences().iter().map(|sentence| Block::text(&plain(sentence))).collect(),
-    });
-    columns.collect()
+/// How far the chart and the table go.
+struct End {
+    end: Span,
+    /// What to say if that is short of the answer.
+    limit: Option<String>,
 }
 
-/// A whole minute a little after nearly every pod has reached the goal.
-fn chart_end(answers: &Comparison<WhenAnswer>) -> Span {
-    let late = answers.reports().iter().filter_map(|report| Some(report.answer().seconds?.p95));
-    late.reduce(f64::max).map_or(USUAL_CHART, |seconds| {
-        Span::from_secs_f64(((seconds * 1.05 / 60.0).floor() + 1.0) * 60.0).min(LONGEST_CHART)
-    })
+impl End {
+    fn at(end: Span) -> Self {
+        Self { end, limit: None }
+    }
+
+    /// A whole minute a little after nearly every pod has reached the goal, or has ended otherwise.
+    fn just_past(answers: &Comparison<WhenAnswer>) -> Self {
+        let spreads = answers.reports().iter().map(|report| report.answer()).flat_map(|answer| {
+            let endings = answer.failing.into_iter().chain(answer.completion);
+            answer.seconds.into_iter().chain(endings.map(|ending| ending.seconds))
+        });
+        let end = spreads.map(|spread| spread.p95).reduce(f64::max).map_or(USUAL_CHART, |late| {
+            Span::from_secs_f64(((late * 1.05 / 60.0).floor() + 1.0) * 60.0)
+        });
+        let limit = format!("This stops at {LONGEST_CHART}. To see further, set --until.");
+        Self { end: end.min(LONGEST_CHART), limit: (end > LONGEST_CHART).then_some(limit) }
+    }
 }

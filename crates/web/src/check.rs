@@ -1,38 +1,50 @@
-//! Do these manifests allow enough time? The verdict and the times, then the findings.
+//! Do these manifests allow enough time? The verdict, then the findings; or else the fixed text.
 
-use crashloop_report::check::{Check, Release};
-use crashloop_report::{Error, Format, Question, Sampling};
+use crashloop_report::check::{Check, Release, Review};
+use crashloop_report::{CommandLine, Error, Question, Result, Sampling, Source, plain};
 
-use crate::Request;
-use crate::blocks;
-use crate::form::{self, Form};
-use crate::reply::{Column, Part, Problem};
+use crate::form::Form;
+use crate::reply::{Part, Sink};
+use crate::request::{Fix, Request};
 
-const FILE: &str = "manifests.yaml";
-
-pub(crate) fn reply(
-    request: &Request,
-    mut form: Form,
-    send: &mut dyn FnMut(Part),
-) -> Result<(), Problem> {
-    let mut check = Check::new().with_cluster(form.take_cluster()?);
-    for flag in &form.flags {
-        check =
-            check.with(&flag.name, &flag.text).map_err(|error| flag.problem(error.problem()))?;
-        form.command.flag(&flag.name, &flag.text);
-    }
-    let release = Release::from(&form::source(FILE, &request.text)?);
-    let report = check.ask(&release, &Sampling::default()).map_err(|error| match error {
-        Error::Usage(_) => form::in_text(error),
-        _ => form::blame(error, &form.flags),
+pub(crate) fn reply(request: &Request, form: &mut Form, send: Sink<'_>) -> Result<()> {
+    let check = Check::new().with_cluster(form.take_cluster()?);
+    let check = form.take_all(|_| true, check, Check::with)?;
+    let source = request.source()?;
+    let report = check.ask(&Release::from(&source), &Sampling::default());
+    // With one file, nothing else can be at fault.
+    let report = report.map_err(|error| match error {
+        Error::Usage(problem) => Error::input(source.name(), problem),
+        other => other,
     })?;
+    let review = report.answer();
+    let refusal = match request.fix.map(|fix| fixed(review, fix, &source)) {
+        Some(Ok(text)) => {
+            send(Part::Fixed { text });
+            return Ok(());
+        }
+        // The review still holds, so it is sent as well.
+        Some(Err(error)) => Err(Error::Usage(error.to_string())),
+        None => Ok(()),
+    };
 
-    let (answer, blocks) = blocks::split(blocks::parse(&report.render(Format::Markdown)?));
-    send(Part::Answer {
-        columns: vec![Column { label: None, blocks: answer }],
-        remarks: report.remarks(Format::Markdown),
-        command: form.command.after(["check", FILE]).to_string(),
+    let command = CommandLine::crashloop("check").word(source.name()).and(&form.flags);
+    let [answer, details] = Part::both(&report, &command)?;
+    send(answer);
+    send(Part::Findings {
+        lines: review.findings.iter().map(|finding| finding.line).collect(),
+        fixes: review.changes.iter().map(|change| plain(change.label()).into_owned()).collect(),
     });
-    send(Part::Details { blocks, csv: report.render(Format::Csv)?, command: None });
-    Ok(())
+    send(details);
+    refusal
+}
+
+fn fixed(review: &Review, fix: Fix, source: &Source) -> Result<String> {
+    match fix {
+        Fix::All => review.apply(source),
+        Fix::One(index) => match review.changes.get(index) {
+            Some(change) => change.apply(source),
+            None => Err(Error::Usage("there is no such fix".to_owned())),
+        },
+    }
 }

@@ -1,57 +1,50 @@
 //! Passes the questions of the web page to the library, and its answers back.
 //!
-//! A [`Request`] is one of the page's forms as it was filled in. The reply comes as several
-//! [`Part`]s, so that the answer shows before the slower chart and table are ready. Both cross to
-//! JavaScript as JSON, whose types are in `web/src/protocol.ts`.
+//! A request is one of the page's forms as it was filled in. The reply comes as several parts,
+//! so that the answer shows before the slower chart and table are ready. Both cross to JavaScript
+//! as JSON, whose types are in `web/src/protocol.ts`.
 
 mod ask;
-mod blocks;
+mod blanks;
 mod check;
-mod command;
+mod choices;
+mod cron;
 mod form;
 mod paste;
 mod reply;
+mod request;
+mod rollout;
+mod study;
 
-use serde::Deserialize;
-
-pub use blocks::{Block, Span, Style};
 use form::Form;
-pub use reply::{Column, Part, Problem};
+use reply::{Part, Sink};
+use request::{Job, Request};
 
-/// One of the page's forms, as it was filled in.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Request {
-    job: Job,
-    /// The name and text of each field that is not blank. Most are named as the command's flags.
-    fields: Vec<(String, String)>,
-    /// What was pasted.
-    text: String,
-    /// The browser's clock, in seconds since 1970.
-    clock: i64,
-    /// In pixels.
-    chart_width: u32,
+/// Reads a request from JSON, and hands each part of the reply to `send` as JSON, as soon as it is
+/// ready. A problem is the last part.
+///
+/// # Errors
+/// If the JSON is not a request.
+pub fn reply(request: &str, send: &mut dyn FnMut(&str)) -> serde_json::Result<()> {
+    let mut sent = Ok(());
+    answer(&serde_json::from_str(request)?, &mut |part| match serde_json::to_string(&part) {
+        Ok(json) => send(&json),
+        Err(error) => sent = Err(error),
+    });
+    sent
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Job {
-    Paste,
-    Ask,
-    Check,
-}
-
-impl Request {
-    /// Hands each part of the reply to `send` as soon as it is ready. A problem is the last part.
-    pub fn reply(&self, send: &mut dyn FnMut(Part)) {
-        let job = match self.job {
-            Job::Paste => paste::reply,
-            Job::Ask => ask::reply,
-            Job::Check => check::reply,
-        };
-        if let Err(problem) = Form::read(&self.fields).and_then(|form| job(self, form, send)) {
-            send(Part::Problem(problem));
-        }
+fn answer(request: &Request, send: Sink<'_>) {
+    let job = match request.job {
+        Job::Paste => paste::reply,
+        Job::Ask => ask::reply,
+        Job::Rollout => rollout::reply,
+        Job::Check => check::reply,
+    };
+    let replied = Form::read(&request.fields)
+        .and_then(|mut form| job(request, &mut form, send).map_err(|error| form.blame(&error)));
+    if let Err(problem) = replied {
+        send(Part::Problem(problem.with_better_job(request)));
     }
 }
 
@@ -67,15 +60,9 @@ mod worker {
         fn post_message(json: &str);
     }
 
-    /// Reads a request from JSON, and posts each part of the reply to the page as JSON.
+    /// Posts each part of the reply to the page.
     #[wasm_bindgen]
     pub fn reply(request: &str) -> Result<(), JsError> {
-        let request: super::Request = serde_json::from_str(request)?;
-        let mut sent = Ok(());
-        request.reply(&mut |part| match serde_json::to_string(&part) {
-            Ok(json) => post_message(&json),
-            Err(error) => sent = Err(error),
-        });
-        Ok(sent?)
+        Ok(super::reply(request, &mut post_message)?)
     }
 }

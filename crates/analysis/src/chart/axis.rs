@@ -22,14 +22,20 @@ pub fn round_step(length: Span, most: u64) -> Span {
     steps.find(|&step| step * most >= length).unwrap_or(year * (length.count(year * most) + 1))
 }
 
+/// The range of an axis, and the kind of its labels.
 #[derive(Clone, Debug)]
 pub enum Axis {
     /// Seconds from zero to this time, labelled in minutes and hours.
     Time(Span),
     /// Seconds between these two times, on a logarithmic scale.
     LogTime(Span, Span),
-    /// From zero to a round number at or above this one. With `whole`, labels are integers.
-    Number { highest: f64, whole: bool },
+    /// From zero to a round number.
+    Number {
+        /// The highest value that must fit.
+        highest: f64,
+        /// Whether the labels are integers.
+        whole: bool,
+    },
     /// From 0 to 1, labelled in percent.
     Share,
     /// Named rows, the first at the top.

@@ -27,11 +27,17 @@ const PALETTE: [Colour; 7] = [
     Colour(86, 180, 233),
     Colour(60, 60, 60),
 ];
+/// The first series' colour.
 pub const BLUE: Colour = PALETTE[0];
+/// For what goes wrong.
 pub const RED: Colour = PALETTE[1];
+/// For what goes well.
 pub const GREEN: Colour = PALETTE[2];
+/// For what lies between those two.
 pub const AMBER: Colour = PALETTE[4];
+/// For what belongs to no one series.
 pub const GREY: Colour = Colour(110, 110, 110);
+/// For waiting.
 pub const PALE: Colour = Colour(205, 205, 205);
 
 /// Red, green and blue.
@@ -49,15 +55,21 @@ pub fn colour(index: usize) -> Colour {
 /// How a series is drawn, and its sample in the legend.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ink {
+    /// An unbroken line.
     Line,
+    /// A thin line of dashes.
     Dashed,
+    /// A thin line of dots.
     Dotted,
     /// A translucent area.
     Band,
+    /// An opaque area.
     Solid,
 }
 
+/// Something drawn in a panel. Its places are in the units of the axes.
 #[derive(Clone, Debug)]
+#[allow(missing_docs, reason = "each variant says what its fields are")]
 pub enum Mark {
     /// A line through the points, or the area that they enclose.
     Path { points: Vec<Point>, ink: Ink, colour: Colour },
@@ -70,12 +82,16 @@ pub enum Mark {
 /// A moment on the x axis, marked by a line through every panel and named above them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Moment {
+    /// Its place on the axis.
     pub at: Span,
+    /// Its name.
     pub text: String,
+    /// The colour of its line and its name.
     pub colour: Colour,
 }
 
 impl Moment {
+    /// A grey one.
     pub fn new(at: Span, text: String) -> Self {
         Self { at, text, colour: GREY }
     }
@@ -84,8 +100,11 @@ impl Moment {
 /// One plotting area. A chart stacks its panels over one shared x axis.
 #[derive(Clone, Debug)]
 pub struct Panel {
+    /// Its heading, which may be empty.
     pub title: String,
+    /// Its own axis.
     pub y: Axis,
+    /// What is drawn, from the back to the front.
     pub marks: Vec<Mark>,
 }
 
@@ -97,12 +116,17 @@ pub struct Chart {
     pub title: String,
     /// Smaller text under the heading, such as what was assumed.
     pub subtitle: String,
+    /// The words under the x axis.
     pub x_title: String,
+    /// The axis that all panels share.
     pub x: Axis,
+    /// From the top down.
     pub panels: Vec<Panel>,
+    /// The name of each series, and how it is drawn.
     pub legend: Vec<(String, Ink, Colour)>,
+    /// In the order of time.
     pub moments: Vec<Moment>,
-    pub width: f64,
+    width: f64,
 }
 
 /// Why a chart could not be rendered.
@@ -117,6 +141,7 @@ impl ChartError {
 }
 
 impl Chart {
+    /// A chart with no panel yet.
     pub fn new(title: &str, x_title: &str, x: Axis) -> Self {
         let (title, x_title) = (title.to_owned(), x_title.to_owned());
         Self {
