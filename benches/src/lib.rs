@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 
 use crashloop_analysis::{Fleet, Goal, Sampling, fleet, when};
 use crashloop_kernel::{
-    Container, Detail, Distribution, Instant, Probe, ProbeKind, Scenario, Setup, Span, Timing,
+    Container, DaemonSet, Detail, Distribution, Instant, Probe, ProbeKind, Scenario, Setup, Span,
+    Timing, Workload,
 };
 use crashloop_kube::{manifest, runs};
 use crashloop_report::alert::rule_file as rules;
@@ -15,7 +16,7 @@ use crashloop_report::explain::infer::{
     Evidence, Explainer, Interval, Observation, ObservedState, Options,
 };
 use crashloop_report::explain::paste;
-use crashloop_report::{Format, Question, Source};
+use crashloop_report::{Case, Cron, Format, Question, Rollout, Settings, Source};
 
 /// What a step of a benchmark gives.
 pub type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
@@ -27,7 +28,7 @@ pub type Prepare = fn() -> Outcome<Work>;
 const DAY: Span = Span::from_secs(86_400);
 
 /// Every workload, by name.
-pub const WORKLOADS: [(&str, Prepare); 20] = [
+pub const WORKLOADS: [(&str, Prepare); 26] = [
     ("kernel/nominal", || days(crashing()?, |_| Timing::Nominal, Detail::Runs)),
     ("kernel/sampled", || days(crashing()?, sampled, Detail::Runs)),
     ("kernel/statuses", || days(crashing()?, sampled, Detail::Statuses)),
@@ -39,6 +40,12 @@ pub const WORKLOADS: [(&str, Prepare); 20] = [
     ("fleet/2000-pods", || one_day_of(2000, crashing()?)),
     ("fleet/liveness", || one_day_of(200, killed_by_liveness()?)),
     ("fleet/two-containers", || one_day_of(200, two_crashing()?)),
+    ("rollout/500-replicas", || one_rollout(500)),
+    ("rollout/5000-replicas", || one_rollout(5000)),
+    ("rollout/daemon-set", daemon_set),
+    ("cron/1-day", || every_five_minutes(DAY, Some(1))),
+    ("cron/10-days", || every_five_minutes(DAY * 10, Some(1))),
+    ("cron/answer", || every_five_minutes(DAY, None)),
     ("check/1000", || check(1000)),
     ("check/10000", || check(10_000)),
     ("explain/1-row", || explain(1)),
@@ -126,6 +133,31 @@ fn days(scenario: Scenario, timing: fn(u64) -> Timing, detail: Detail) -> Outcom
 
 fn one_day_of(pods: u64, scenario: Scenario) -> Outcome<Work> {
     work(move || fleet(&scenario, &Fleet::new(pods, DAY), &Sampling::default()))
+}
+
+/// One trial of a Deployment's update.
+fn one_rollout(replicas: u32) -> Outcome<Work> {
+    let settings = Settings::new().for_rollout().with("replicas", &replicas.to_string())?;
+    let case = Case::from_settings(&settings.with("start-time", "45s")?)?;
+    work(move || Rollout::default().forecast(case.scenario(), &Sampling::default().with_trials(1)))
+}
+
+/// The whole answer for 5,000 nodes, with the search for a strategy that fits.
+fn daemon_set() -> Outcome<Work> {
+    let app = Container::new("app").with_readiness(Probe::default());
+    let mut workload = Workload::DaemonSet(DaemonSet::default());
+    workload.set_replicas(5000);
+    let setup = Setup::new(vec![app.with_healthy_after("45s".parse()?)]);
+    let case = Case::new(setup.with_workload(workload))?;
+    let rollout = Rollout::default().with_timeout(Span::from_secs(3600));
+    work(move || rollout.ask(&case, &Sampling::default()))
+}
+
+fn every_five_minutes(until: Span, trials: Option<u32>) -> Outcome<Work> {
+    let settings = Settings::new().with("schedule", "*/5 * * * *")?.with("run-time", "7m")?;
+    let case = Case::from_settings(&settings)?;
+    let sampling = Sampling::default().with_trials(trials);
+    work(move || Cron::default().with_until(until).ask(&case, &sampling))
 }
 
 /// A release of Deployments and Jobs, whose names differ. Probe delays repeat after 1,000, so that a

@@ -11,7 +11,7 @@ pub use figures::when;
 use std::str::FromStr;
 
 use crate::{Goal, Sampling};
-use crashloop_kernel::{Span, Workload};
+use crashloop_kernel::{Setup, Span, Workload};
 
 use crate::case::Case;
 use crate::error::Result;
@@ -19,6 +19,7 @@ use crate::note::Note;
 use crate::output::{Cell, Table, Unit};
 use crate::output::{Comparison, Layout, Report};
 use crate::question::Question;
+use crate::settings::Settings;
 
 /// Long enough for any back-off to climb to its cap.
 const FIRST_WAITS: Span = Span::from_secs(15 * 60);
@@ -83,6 +84,21 @@ impl When {
     #[must_use]
     pub fn with_horizon(self, horizon: impl Into<Option<Span>>) -> Self {
         Self { horizon: horizon.into(), ..self }
+    }
+
+    /// The settings as this question takes them. It needs no run time to time a healthy rollout,
+    /// or to see that a probe can never pass.
+    ///
+    /// # Errors
+    /// If their manifests cannot be read.
+    pub fn completed(&self, settings: Settings) -> Result<Settings> {
+        let needs_no_run = |setup: &Setup| match self.goal {
+            Goal::Succeeded => setup.workload.has_rollout(),
+            _ => setup.containers.iter().any(|container| container.impassable_probe().is_some()),
+        };
+        let is_enough = matches!(self.goal, Goal::Succeeded | Goal::Ready)
+            && settings.manifest()?.is_some_and(|manifest| needs_no_run(&manifest.setup));
+        Ok(if is_enough { settings.for_rollout() } else { settings })
     }
 
     fn answer(&self, case: &Case, sampling: &Sampling) -> Result<Report<WhenAnswer>> {

@@ -63,9 +63,14 @@ fn the_other_answer_is_in_every_format() {
 
 #[test]
 fn a_probe_that_lacks_its_port_neither_kills_nor_passes() {
-    for question in ["when 1 --healthy-after 60s", "when ready --healthy-after 60s"] {
+    for question in ["when 1 --healthy-after 60s", "when ready"] {
         assert_eq!(fault(question, "missing-port")["never"], true, "{question}");
     }
+}
+
+#[test]
+fn a_rollout_that_nothing_is_said_of_is_healthy() {
+    assert_eq!(fault("when succeeded", "deploy")["probability"], 1);
 }
 
 #[test]

@@ -191,7 +191,7 @@ impl Container {
     }
 
     /// The startup or readiness probe that it can never pass, since that lacks its port.
-    pub(crate) fn impassable_probe(&self) -> Option<ProbeKind> {
+    pub fn impassable_probe(&self) -> Option<ProbeKind> {
         let lacks_port = |&kind: &ProbeKind| self.probe(kind).is_some_and(|probe| probe.lacks_port);
         [ProbeKind::Startup, ProbeKind::Readiness].into_iter().find(lacks_port)
     }
