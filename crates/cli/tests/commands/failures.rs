@@ -81,19 +81,16 @@ fn a_jobs_failed_condition_waits_for_its_pods_from_1_31() {
 }
 
 #[test]
-fn a_manifests_hooks_give_way_to_the_flags_that_used_to_count_them() {
+fn a_manifests_hooks_give_way_only_to_their_own_flags() {
     let assumed = |flags: &str| {
         let arguments = format!("when 1 -f - --healthy-after never {flags} --trials 10 -o json");
         let assumed = piped(HOOKED, &arguments).json()["assumed"].to_string();
         ["preStop hook of 20s", "postStart hook of 7s"].map(|hook| assumed.contains(hook))
     };
     assert_eq!(assumed(""), [true, true]);
-    assert_eq!(assumed("--shutdown 20s"), [false, true]);
-    assert_eq!(assumed("--start-lag 7s"), [true, false]);
-    assert_eq!(
-        assumed("--shutdown 1s --pre-stop 20s --start-lag 0s --post-start 7s"),
-        [true, true]
-    );
+    assert_eq!(assumed("--shutdown 20s --start-lag 7s"), [true, true]);
+    assert_eq!(assumed("--pre-stop 0s"), [false, true]);
+    assert_eq!(assumed("--post-start 0s"), [true, false]);
 }
 
 #[test]
