@@ -4,7 +4,9 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use crashloop_kernel::{Distribution, Job, JobFailure, Role, Setup, Span, Timing, Version};
+use crashloop_kernel::{
+    Distribution, Job, JobFailure, RestartPolicy, Role, Setup, Span, Timing, Version,
+};
 
 use super::attempts::{Attempts, attempts, ending, failing};
 use super::lateness::Lateness;
@@ -83,7 +85,10 @@ impl Jobs {
                 Some(first) if ordeal.waiter.is_some() => {
                     Some(before(last_start.min(last_start_in_pod), first.high))
                 }
-                Some(_) => soonest_last_attempt(&useful, last_start),
+                Some(_) => {
+                    let last_start = before(last_start, lingering(setup, ordeal));
+                    Some(soonest_last_attempt(&useful, last_start).unwrap_or_default())
+                }
             };
             let survives = survives.map(whole_seconds);
             let is_known = failure.is_some() || ordeal.waiter.is_some();
@@ -206,6 +211,14 @@ fn last_starts(setup: &Setup, ordeal: &Ordeal, lateness: &Lateness) -> Simulated
     let later_waves = (whole_pod + lateness.new_pod) * waves.saturating_sub(1).into();
     let deadlines = [(deadline, to_finish + later_waves), (setup.active_deadline, to_finish)];
     Ok(deadlines.map(|(deadline, needed)| deadline.map_or(Span::FOREVER, |at| at - needed)))
+}
+
+/// How long a failed pod can hold the next one back. If the outage ends between the starts of two
+/// of its containers, the second has a whole sound run.
+fn lingering(setup: &Setup, ordeal: &Ordeal) -> Span {
+    let regular = setup.containers.iter().filter(|container| container.role == Role::App).count();
+    let is_replaced = setup.restart_policy == RestartPolicy::Never;
+    if regular > 1 && is_replaced { ordeal.run } else { Span::ZERO }
 }
 
 fn before(moment: Span, by: Span) -> Span {

@@ -18,8 +18,7 @@ const DAY: Span = Span::from_secs(86_400);
 pub(crate) fn progress_deadline_for(setup: &Setup) -> Simulated<Option<Span>> {
     let Workload::Deployment(deployment) = &setup.workload else { return Ok(None) };
     let own = deployment.progress_deadline;
-    let is_ample = setup.containers.iter().map(ample_start).fold(Span::ZERO, |a, b| a + b) < own;
-    if is_ample || own == Span::FOREVER || meets(setup, own)? {
+    if has_ample_time(setup, own) || meets(setup, own)? {
         return Ok(None);
     }
     let awaited = setup.containers.iter().filter(|it| it.startup.or(it.readiness).is_some());
@@ -32,7 +31,13 @@ pub(crate) fn progress_deadline_for(setup: &Setup) -> Simulated<Option<Span>> {
     Ok(Some(minutes.map_or(Span::FOREVER, |minutes| MINUTE * minutes.into())))
 }
 
-/// Far more than a container can add to its pod's start, which spares most pods a simulation.
+/// Whether a pod plainly meets this progress deadline, which spares most pods a simulation.
+pub(crate) fn has_ample_time(setup: &Setup, deadline: Span) -> bool {
+    let start = setup.containers.iter().map(ample_start).fold(Span::ZERO, |a, b| a + b);
+    deadline == Span::FOREVER || start < deadline
+}
+
+/// Far more than a container can add to its pod's start.
 fn ample_start(container: &Container) -> Span {
     let run = Some(container.run.longest()).filter(|_| container.role == Role::Init);
     let own = container.healthy_after.longest() + container.post_start.longest();
@@ -43,7 +48,7 @@ fn ample_start(container: &Container) -> Span {
 }
 
 /// Whether one new pod met this progress deadline in every trial.
-pub(crate) fn meets(setup: &Setup, deadline: Span) -> Simulated<bool> {
+fn meets(setup: &Setup, deadline: Span) -> Simulated<bool> {
     let mut single = with_progress_deadline(setup, deadline);
     single.workload.set_replicas(1);
     let scenario = single.validate()?;

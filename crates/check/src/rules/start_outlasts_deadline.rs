@@ -1,7 +1,7 @@
 use crashloop_kernel::{Role, Span, Workload};
 
 use crate::cures::raise_progress_deadline;
-use crate::limits::rollout::{meets, progress_deadline_for};
+use crate::limits::rollout::{has_ample_time, progress_deadline_for};
 use crate::limits::trials::slowest;
 use crate::rule::{Checker, Definition, Fault, Found, Severity};
 use crate::subject::Subject;
@@ -17,16 +17,32 @@ pub(super) const RULE: Definition = Definition {
     check: Checker::Workload(check),
 };
 
+const A_LITTLE: Span = Span::from_secs(2);
+
 fn check(subject: &Subject<'_>) -> Found {
     let Workload::Deployment(deployment) = &subject.setup.workload else { return Ok(None) };
     let own = deployment.progress_deadline;
     let sound = subject.sound();
-    let late = slowest(sound.clone());
-    let Some(needed) = progress_deadline_for(&late)? else { return Ok(None) };
-    let mut shown = subject.with_sound_pods("when failed");
-    if meets(&sound, own)? {
-        shown = shown.flag("first-start", &late.first_start).flag("start-lag", &late.start_lag);
+    if has_ample_time(&sound, own) {
+        return Ok(None);
     }
+    // A start that only now and then misses a probe's tick misses it often if it is a little slower.
+    let mut needs = subject.needs.clone();
+    needs.start_times.iter_mut().flatten().for_each(|start| *start = *start + A_LITTLE);
+    let slower = Subject::new(subject.manifest, &needs, subject.setup.clone(), subject.jobs)?;
+    let late = slowest(sound.clone());
+    let usual = progress_deadline_for(&sound)?;
+    let if_late = progress_deadline_for(&late)?;
+    let Some(needed) = usual.max(if_late).max(progress_deadline_for(&slower.sound())?) else {
+        return Ok(None);
+    };
+    let shown = match (usual, if_late) {
+        (Some(_), _) => subject.with_sound_pods("when failed"),
+        (None, Some(_)) => (subject.with_sound_pods("when failed"))
+            .flag("first-start", &late.first_start)
+            .flag("start-lag", &late.start_lag),
+        (None, None) => slower.with_sound_pods("when failed"),
+    };
     let mut inits = sound.containers.iter().filter(|container| container.role == Role::Init);
     let endless = inits.find(|init| init.run.longest() == Span::FOREVER);
     let start = match (endless, needed) {

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use crate::run::{piped, root, run};
 use crate::{
-    NONE, changed, cron_job, deployment, each, fault, is_found_and_cured, probe, review, rules,
-    share, shown_as_json,
+    NONE, changed, cron_job, deployment, each, fault, is_found_and_cured, job, probe, review,
+    rules, share, shown_as_json, workload,
 };
 
 fn survives(manifest: &str, flags: &str) -> Value {
@@ -82,6 +82,20 @@ fn hooks_and_a_pods_deadline_do_not_lengthen_what_a_job_survives() {
     assert!((1800..=1800 + 150 + 30).contains(&survives), "{survives}");
     let finding = &review(&limited, "--outage 35m --kubernetes 1.34")["findings"][0];
     assert_eq!(share(finding, &limited), 1.0);
+}
+
+#[test]
+fn a_pod_that_the_end_of_an_outage_splits_holds_the_next_one_back() {
+    let two = job("activeDeadlineSeconds: 126").replace("}],", "}, {name: b, image: b}],");
+    assert_eq!(rules(&two, "--outage 38s --run-time 39s"), ["job-gives-up"]);
+}
+
+#[test]
+fn a_start_that_misses_a_tick_only_at_some_phases_is_found() {
+    let readiness = probe("readiness", [0, 19, 7, 1]);
+    let web = workload("Deployment", "progressDeadlineSeconds: 35", "", &readiness);
+    let finding = is_found_and_cured("start-outlasts-deadline", "--start-time 20s", &web);
+    assert!(share(&finding, &web) > 0.0);
 }
 
 #[test]
