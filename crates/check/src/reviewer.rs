@@ -63,11 +63,17 @@ impl Reviewer<'_> {
         let setup = manifest.setup.clone().with_version(self.cluster.version());
         let mut setup = setup.with_kubelet(self.cluster.kubelet());
         declared.needs.nodes.map(|nodes| setup.workload.set_replicas(nodes));
+        // Like a suspended one, a Job with no pods is checked for when it has some.
+        if let Some(job) = setup.workload.job_mut() {
+            job.parallelism = job.parallelism.max(1);
+            job.completions = job.completions.map(|completions| completions.max(1));
+        }
         let mut simulated = setup.clone();
         if let Some(job) = simulated.workload.job_mut() {
             job.parallelism = job.parallelism.min(Job::MOST_PODS);
         }
-        simulated.validate().map(|_| setup)
+        simulated.validate()?;
+        Ok(setup)
     }
 
     /// As `--name` takes it: `deployment/web`.

@@ -55,6 +55,9 @@ pub(super) fn failing(setup: &Setup, fail_time: Span) -> Setup {
     // Later indexes would start once the first have failed, and by then the Job is lost.
     if let Some(mut job) = setup.workload.job().cloned() {
         let width = job.width().min(Job::MOST_PODS);
+        // Fewer pods stand for a wider Job, and so get their share of its limit.
+        let share = u64::from(job.backoff_limit) * u64::from(width) / u64::from(job.width().max(1));
+        job.backoff_limit = share as u32;
         job.parallelism = width;
         job.completions = job.completions.map(|_| width);
         job.max_failed_indexes = job.max_failed_indexes.map(|most| most.min(width));
@@ -113,7 +116,7 @@ pub(super) fn attempts(
     });
     // The Job is lost when the restart that reaches its limit starts, though it may fail much later.
     let lost_at = found.failure.map_or(limit_reached, |(at, _)| at.min(limit_reached));
-    found.all.retain(|attempt| attempt.at < lost_at);
+    found.all.retain(|attempt| attempt.at < lost_at || (attempt.pod, attempt.restart) == (0, 0));
     found
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use crashloop_kernel::{
-    Distribution, Job, JobFailure, RestartPolicy, Role, Setup, Span, Timing, Version,
+    Distribution, Job, JobFailure, RestartPolicy, Role, ScenarioError, Setup, Span, Timing, Version,
 };
 
 use super::attempts::{Attempts, attempts, ending, failing};
@@ -112,7 +112,7 @@ impl Jobs {
     }
 
     fn lateness(&self, setup: &Setup) -> Simulated<Rc<Lateness>> {
-        let curve = setup.kubelet.curve(setup.version)?;
+        let curve = setup.kubelet.curve(setup.version).map_err(ScenarioError::from)?;
         let roles = setup.containers.iter().map(|container| container.role).collect();
         let key = (roles, setup.version, curve.first, curve.cap);
         if let Some(known) = self.lateness.borrow().get(&key) {
@@ -141,7 +141,14 @@ impl Jobs {
         let own = job.backoff_limit_per_index.unwrap_or(job.backoff_limit);
         let with = |limit| with_retry_limit(&raised, limit);
         let suffices = |limit| self.survives(&with(limit), ordeal, ordeal.outage);
-        let Some(limit) = lowest(own, own.max(MOST_ATTEMPTS), suffices)? else { return Ok(None) };
+        let Some(limit) = lowest(
+            own,
+            own.max(MOST_ATTEMPTS).max(job.width().saturating_mul(20)).min(MOST),
+            suffices,
+        )?
+        else {
+            return Ok(None);
+        };
         raised = with(limit);
         if let Some(own) = job.active_deadline {
             let Some(deadline) = self.deadline_for(&raised, ordeal, own)? else { return Ok(None) };
@@ -164,17 +171,18 @@ impl Jobs {
     }
 
     /// By when the Job would be sure to have got through `ordeal` if it had no limits. There is
-    /// none if that is within `limit`.
+    /// none if that is within `limit`, and it is [`Span::FOREVER`] if it is too far to follow.
     pub(crate) fn overrun(
         &self,
         setup: &Setup,
         ordeal: &Ordeal,
         limit: Span,
     ) -> Simulated<Option<Span>> {
-        let mut unlimited = with_retry_limit(setup, Job::NO_LIMIT);
+        let unlimited = with_retry_limit(setup, Job::NO_LIMIT);
+        let mut unlimited = edited(&unlimited, |job| job.pod_failure_policy.clear());
         unlimited.active_deadline = None;
         let needed = self.deadline_for(&unlimited, &Ordeal { cut_off: None, ..*ordeal }, limit)?;
-        Ok(needed.filter(|&needed| needed > limit))
+        Ok(Some(needed.unwrap_or(Span::FOREVER)).filter(|&needed| needed > limit))
     }
 
     /// `setup` with the highest limit on retries at which it is sure to give up within `interval`,

@@ -1,15 +1,10 @@
-//! How long a sound rollout takes, and the progress deadline that it needs.
+//! The progress deadline that a new pod needs.
 
-use crashloop_kernel::{
-    Container, End, Instant, Role, Rollout, Scenario, Setup, Span, Start, Timing, Tool, Workload,
-};
+use crashloop_kernel::{Container, Instant, Role, Rollout, Setup, Span, Start, Tool, Workload};
 
 use super::trials::{Simulated, TRIALS, lowest, trials};
 
 const MINUTE: Span = Span::from_secs(60);
-/// An update of many pods varies little, so its trials share about this many.
-const PODS: u32 = 2000;
-const FEWEST_TRIALS: u32 = 3;
 const DAY: Span = Span::from_secs(86_400);
 
 /// The lowest progress deadline, in whole minutes, that a new pod of this Deployment meets. There
@@ -52,8 +47,9 @@ fn meets(setup: &Setup, deadline: Span) -> Simulated<bool> {
     let mut single = with_progress_deadline(setup, deadline);
     single.workload.set_replicas(1);
     let scenario = single.validate()?;
-    let installed = |timing| done_at(&scenario, Tool::Kubectl, Start::Install, timing);
-    Ok(trials(TRIALS).all(|timing| installed(timing).is_some_and(|at| at < Span::FOREVER)))
+    let installed =
+        |timing| scenario.wait_for(Tool::Kubectl, Start::Install, timing, Instant::NEVER);
+    Ok(trials(TRIALS).all(|timing| matches!(installed(timing).0, Some(Rollout::Complete(_)))))
 }
 
 pub(crate) fn with_progress_deadline(setup: &Setup, deadline: Span) -> Setup {
@@ -62,23 +58,4 @@ pub(crate) fn with_progress_deadline(setup: &Setup, deadline: Span) -> Setup {
         deployment.progress_deadline = deadline;
     }
     setup
-}
-
-/// The longest that a deploy tool waited for an update in any trial, with no progress deadline.
-/// There is none if no tool waits for this workload.
-pub(crate) fn longest_update(setup: &Setup) -> Simulated<Option<Span>> {
-    let scenario = with_progress_deadline(setup, Span::FOREVER).validate()?;
-    let count = (PODS / setup.workload.replicas().max(1)).clamp(FEWEST_TRIALS, TRIALS);
-    let by_tool = |&tool| trials(count).map(move |timing| (tool, timing));
-    let waits = Tool::ALL.iter().flat_map(by_tool);
-    Ok(waits.filter_map(|(tool, timing)| done_at(&scenario, tool, Start::Update, timing)).max())
-}
-
-/// When `tool` reports success, or [`Span::FOREVER`] if it waits in vain. There is none if it reports
-/// a failure, or does not wait for such a workload.
-fn done_at(scenario: &Scenario, tool: Tool, start: Start, timing: Timing) -> Option<Span> {
-    match scenario.wait_for(tool, start, timing, Instant::at(Span::LONGEST)) {
-        (Some(Rollout::Complete(at)), _) => Some(at.elapsed()),
-        (_, trial) => (trial.end != End::Stopped).then_some(Span::FOREVER),
-    }
 }

@@ -3,8 +3,16 @@
 use crashloop_analysis::Sampling;
 use crashloop_kernel::{Distribution, ScenarioError, Setup, Timing};
 
-/// A figure, unless Kubernetes would refuse what had to be simulated for it.
-pub(crate) type Simulated<T> = Result<T, ScenarioError>;
+pub(crate) type Simulated<T> = Result<T, Obstacle>;
+
+/// Why a workload cannot be simulated, and so is not checked.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Obstacle {
+    #[error(transparent)]
+    Refused(#[from] ScenarioError),
+    #[error(transparent)]
+    BeyondALimit(#[from] crashloop_analysis::Error),
+}
 
 /// How many trials try out a fault or a change.
 pub(crate) const TRIALS: u32 = 40;

@@ -35,6 +35,9 @@ fn check(subject: &Subject<'_>) -> Found {
     let extra = lowest(0, MOST, |seconds| Ok(!always_completes(setup, &longer(seconds))?))?;
     let shown = longer(extra.unwrap_or_default());
     let ends = if extra == Some(0) { "ends" } else { "can end" };
+    // A Job that is replaced first never shows as failed.
+    let question = if sound.cut_off.is_some() { "cron" } else { "when failed" };
+    let shown_by = Some(subject.in_ordeal(question, &shown));
     let work = work(job, sound.run);
     Ok(Some(match replaced_at {
         Some(interval) => Fault {
@@ -42,7 +45,7 @@ fn check(subject: &Subject<'_>) -> Found {
             message: format!(
                 "{work}, and under concurrencyPolicy Replace the next run {ends} it after {interval}."
             ),
-            shown_by: Some(subject.in_ordeal("cron", &shown)),
+            shown_by,
             cure: Some(forbid_overlap()),
         },
         None => Fault {
@@ -51,7 +54,7 @@ fn check(subject: &Subject<'_>) -> Found {
                 "{work}, and activeDeadlineSeconds {ends} it after {}, even with no outage.",
                 deadline.unwrap_or_default()
             ),
-            shown_by: Some(subject.in_ordeal("when failed", &shown)),
+            shown_by,
             cure: jobs.raise_limits(setup, &unreplaced)?.map(take_limits),
         },
     }))

@@ -17,16 +17,16 @@ pub(super) const RULE: Definition = Definition {
 };
 
 fn check(subject: &Subject<'_>) -> Found {
-    let Some(timeout) = subject.needs.timeout else { return Ok(None) };
-    let problem = match &subject.setup.workload {
-        Workload::DaemonSet(DaemonSet { nodes: None, .. }) => {
-            "depends on the number of nodes. Give that with --nodes".to_owned()
-        }
-        workload if workload.has_rollout() && workload.replicas() > Workload::MOST_REPLICAS => {
-            format!("cannot be simulated for more than {} pods", Workload::MOST_REPLICAS)
-        }
-        _ => return Ok(None),
+    let Workload::DaemonSet(DaemonSet { nodes: None, .. }) = subject.setup.workload else {
+        return Ok(None);
     };
-    let message = format!("Whether its rollout ends within {timeout} {problem}.");
-    Ok(Some(Fault { line: None, message, shown_by: None, cure: None }))
+    Ok(subject.needs.timeout.map(|timeout| Fault {
+        line: None,
+        message: format!(
+            "Whether its rollout ends within {timeout} depends on the number of nodes. Give that \
+             with --nodes."
+        ),
+        shown_by: None,
+        cure: None,
+    }))
 }

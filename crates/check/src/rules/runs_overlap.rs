@@ -35,7 +35,7 @@ fn check(subject: &Subject<'_>) -> Found {
     Ok(Some(Fault {
         line: subject.manifest.line_of("schedule"),
         message: format!(
-            "With runs of {run}, a Job can last {lasts}, and the next is due after {interval}. \
+            "With runs of {run}, a Job can still be active when the next is due after {interval}. \
              {outcome}"
         ),
         shown_by: Some(subject.with_runs(

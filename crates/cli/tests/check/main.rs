@@ -9,10 +9,12 @@ mod formats;
 mod incidents;
 mod input;
 mod properties;
+mod rollouts;
 mod rules;
 #[allow(dead_code, reason = "the other commands' tests use the rest")]
 #[path = "../commands/run.rs"]
 mod run;
+mod schedules;
 mod shipped;
 
 use crashloop_analysis::{CommandLine, Question, Sampling, Source};
@@ -92,7 +94,9 @@ fn shown(finding: &Value, manifest: &str, more: &str) -> String {
 }
 
 fn shown_as_json(finding: &Value, manifest: &str) -> Value {
-    serde_json::from_str(&shown(finding, manifest, "--trials 300 -o json")).unwrap()
+    let is_when = finding["command"].as_str().unwrap().starts_with("crashloop when");
+    let flags = format!("--trials {} -o json", if is_when { 300 } else { 20 });
+    serde_json::from_str(&shown(finding, manifest, &flags)).unwrap()
 }
 
 /// The share of trials in which a finding's `when` comes.

@@ -79,6 +79,16 @@ fn jobs() -> BoxedStrategy<String> {
     spec.prop_map(|spec| object("Job", &spec)).boxed()
 }
 
+fn cron_jobs() -> BoxedStrategy<String> {
+    let write = |(job, minutes, policy)| {
+        let spec = format!(
+            "schedule: '*/{minutes} * * * *', concurrencyPolicy: {policy}, jobTemplate: {job}"
+        );
+        object("CronJob", &spec)
+    };
+    (jobs(), select(&[1, 5, 15]), select(&["Allow", "Forbid", "Replace"])).prop_map(write).boxed()
+}
+
 /// A flag with this value for each regular container.
 fn for_each(manifest: &str, flag: &str, value: impl std::fmt::Display) -> String {
     let other = manifest.contains("name: other").then(|| format!("--{flag} other={value}"));
@@ -100,8 +110,9 @@ fn shows_its_fault(finding: &Value, manifest: &str) -> bool {
         ["watch", _] => shown(finding, manifest, "").contains(" 1 ("),
         ["cron", _] => {
             let answer = shown_as_json(finding, manifest);
-            let most = |name: &str| answer[name]["p95"].as_f64().unwrap();
-            most("most_active") > 1.0 || most("replaced") > 0.0 || most("skipped") > 0.0
+            let most = |name: &str| answer[name]["mean"].as_f64().unwrap();
+            let is_unfinished = finding["rule"] == "job-never-finishes" && most("failed") > 0.0;
+            is_unfinished || most("most_active") > 1.0 || most("replaced") + most("skipped") > 0.0
         }
         _ if finding["rule"] == "rollout-drops-all-pods" => figure("fewest_ready", "p5") == 0.0,
         _ => shown_as_json(finding, manifest)["timeout_probability"].as_f64() < Some(1.0),
@@ -160,12 +171,13 @@ proptest! {
 
     #[test]
     fn each_command_shows_its_fault_and_the_change_leaves_none(
-        manifest in prop_oneof![deployments(), jobs()],
+        manifest in prop_oneof![deployments(), jobs(), cron_jobs()],
         flags in joined(vec![
             field(0.8, "--start-time ? ", 1..400),
             field(0.6, "--outage ? ", 1..1200),
             field(0.6, "--run-time ? ", 1..600),
             field(0.2, "--fail-time ? ", 1..100),
+            field(0.3, "--timeout ? ", 600..900),
             select(&["", "--enable probe-timeout-over-period,hang-blocks-schedule"]).prop_map(String::from).boxed(),
         ]),
     ) {

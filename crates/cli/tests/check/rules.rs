@@ -62,6 +62,14 @@ fn a_jobs_retries_follow_its_policies_and_the_kubelet() {
 }
 
 #[test]
+fn a_job_is_checked_however_few_or_many_pods_it_has() {
+    assert_eq!(rules(&job("parallelism: 0"), "--outage 5m"), NONE);
+    // All of them fail at once, and the next pods come 10 minutes later.
+    let finding = is_found_and_cured("job-gives-up", "--outage 5m", &job("parallelism: 5000"));
+    assert_eq!(finding["fix"], "backoffLimit: 5000\n");
+}
+
+#[test]
 fn a_hook_must_leave_some_of_the_grace_period() {
     let hook = |command: &str| {
         format!("lifecycle: {{preStop: {{exec: {{command: [sh, -c, '{command}']}}}}}}")
