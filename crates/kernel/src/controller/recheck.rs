@@ -2,7 +2,7 @@
 //!
 //! No event tells it. Newer controllers wake at the very moment. The others ask their work queue for
 //! a later sync, and the queue keeps only the earliest such request, so a pod may be noticed up to
-//! `minReadySeconds` late.
+//! `minReadySeconds` late, or not at all if nothing asks again.
 
 use crate::context::Context;
 use crate::pods::Pods;

@@ -144,6 +144,44 @@ fn a_daemon_set_waits_for_each_old_pod_unless_it_surges() {
     assert_eq!(done(&of(app(), daemon_set(), 3, rolling(1, 0))), [Some(65); 3]);
 }
 
+/// The app of the next two tests, whose figures were recorded on kubelet-sim.
+fn ready_at_10s() -> Container {
+    slow("9s", |c| c.readiness = probe(0, 5, 3))
+}
+
+#[test]
+fn up_to_1_34_a_stateful_set_looks_for_available_pods_only_once_in_min_ready_seconds() {
+    let in_version = |version: &str| {
+        let scenario =
+            of(ready_at_10s(), with_min_ready(stateful_set(false), 30), 3, rolling(0, 1));
+        let scenario =
+            scenario.to_setup().with_version(version.parse().unwrap()).validate().unwrap();
+        creations(&scenario, Start::Install, 999)
+    };
+    assert_eq!(in_version("1.34"), [(0, 0), (60, 1), (120, 2)]);
+    assert_eq!(in_version("1.35"), [(0, 0), (40, 1), (80, 2)]);
+}
+
+#[test]
+fn a_daemon_set_can_notice_its_last_available_pod_late_or_with_a_surge_never() {
+    let ends = |strategy| -> Sample {
+        let scenario = of(ready_at_10s(), with_min_ready(daemon_set(), 30), 3, strategy);
+        let end = |timing| match scenario
+            .wait_for(Tool::Kubectl, Start::Update, timing, Instant::NEVER)
+            .0
+        {
+            Some(Rollout::Complete(at)) => at.as_secs_f64(),
+            _ => f64::INFINITY,
+        };
+        trials(200).map(end).collect()
+    };
+    // Of 8 copies, 2 ended at 41 s and 6 at 71 s.
+    assert!(ends(rolling(0, 3)).share(|end| (70.0..80.0).contains(&end)) > 0.5);
+    // Of 8 copies, 7 ended at 42 s and one never.
+    let surging = ends(rolling(3, 0));
+    assert!(surging.percentile(0) < 45.0 && surging.percentile(100).is_infinite());
+}
+
 #[test]
 fn a_controller_replaces_a_pod_that_has_ended() {
     let ends = |run| crashing("app", run).with_restart_policy(RestartPolicy::Never);
