@@ -4,9 +4,9 @@ use crashloop_analysis::output::plain;
 use crashloop_analysis::{Cluster, Error, Question, Report, Result, Sampling};
 
 use crate::declared::Flags;
-use crate::gap::Weight;
 use crate::output::{blocks, tables};
 use crate::release::Release;
+use crate::release::gap::Weight;
 use crate::review::Review;
 use crate::reviewer::Reviewer;
 use crate::rules::Rule;

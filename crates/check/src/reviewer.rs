@@ -9,12 +9,12 @@ use crashloop_kube::manifest::{Depth, Edit, Manifest, Place};
 use crate::declared::Declared;
 use crate::demonstration::Demonstration;
 use crate::difference;
-use crate::gap::Gap;
 use crate::judge::{Breach, Cured, Judge, Reading};
 use crate::limits::job::Jobs;
 use crate::limits::probes::hang_detected;
 use crate::limits::trials::Simulated;
 use crate::release::Entry;
+use crate::release::gap::Gap;
 use crate::review::{Change, ContainerTiming, Finding, Review, Skipped, WorkloadTiming};
 use crate::rules::Rule;
 use crate::subject::Subject;
@@ -196,6 +196,8 @@ fn timing(
     let is_waiting =
         subjects().all(|subject| subject.retries.is_some() && subject.ordeal().waiter.is_some());
     let name_of = |index: usize| manifest.setup.containers[index].name.clone();
+    let patched = entry.is_patched.then_some((Rule::NotChecked, None));
+    let broken = breaches.iter().map(|breach| (breach.rule, breach.container.map(name_of)));
     Ok(WorkloadTiming {
         kind: manifest.kind.clone(),
         namespace: entry.namespace().to_owned(),
@@ -209,7 +211,7 @@ fn timing(
         label: label.to_owned(),
         is_job: survives.is_some(),
         is_waiting,
-        broken: breaches.iter().map(|it| (it.rule, it.container.map(name_of))).collect(),
+        broken: patched.into_iter().chain(broken).collect(),
     })
 }
 

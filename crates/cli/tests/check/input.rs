@@ -93,7 +93,11 @@ fn only_a_patch_that_changes_timing_is_an_error() {
 fn a_folder_of_charts_passes_only_if_that_is_allowed() {
     let folder = tempfile::tempdir().unwrap();
     let template = "kind: Deployment\nspec:\n  replicas: {{ .Values.replicas }}\n";
-    fs::write(folder.path().join("web.yaml"), template).unwrap();
+    let quoted = template.replace("{{", "'{{").replace("}}", "}}'");
+    let values = "kind: DaemonSet\nlivenessProbe: {periodSeconds: 5}\n";
+    for (name, text) in [("web.yaml", template), ("api.yaml", &quoted), ("values.yaml", values)] {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
     run(&format!("check {:?}", folder.path())).is_refused(&["no workload", "helm template"]);
     let text = run(&format!("check --allow-empty {:?}", folder.path())).answer();
     assert!(text.starts_with("Found no workload to check.") && text.contains("Helm template"));

@@ -39,7 +39,7 @@ pub struct Skipped {
     pub error: ReadError,
     /// What it would change, if it [looks like a Kustomize patch](Manifest::is_patch).
     pub effect_as_patch: Option<Effect>,
-    /// Whether it is a file of sound data that is no Kubernetes object, as a chart's values are.
+    /// Whether it is sound data that is no Kubernetes object, as a chart's values are.
     pub is_other_data: bool,
 }
 
@@ -56,12 +56,17 @@ impl Contents {
         for &(kind, object) in &objects {
             contents.patches.extend(kustomization::patches(kind, object));
             contents.bases.extend(kustomization::bases(kind, object));
+            let known = contents.skipped.len();
             match (built_in_kind(kind, object), kind) {
                 (Ok(Some(kind)), _) => contents.add(kind, object, None, workload::read),
                 (Ok(None), _) if with_custom => contents.add_custom(kind, object),
                 (Ok(None), _) => {}
                 (Err(error), _) => contents.skipped.push(error.into()),
             }
+            // A chart's values may have a `kind`, or `containers`, of their own.
+            let has = |key| object.get(key).is_some();
+            let is_an_object = has("apiVersion") || has("metadata") || (has("kind") && has("spec"));
+            contents.skipped[known..].iter_mut().for_each(|it| it.is_other_data = !is_an_object);
         }
         let has_no_kind =
             contents.skipped.is_empty() && objects.iter().all(|(kind, _)| kind.is_none());

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use crashloop_kube::manifest::{Effect, KINDS, Manifest, Patch};
 
-use crate::file::File;
-use crate::gap::{Gap, Weight};
+use super::file::File;
+use super::gap::{Gap, Weight};
 
 pub(crate) const ADVICE: &str = "Patches are not applied, so check what `kustomize build` prints";
 

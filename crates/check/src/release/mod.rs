@@ -1,14 +1,18 @@
 //! The manifests of a release, from any number of files.
 
+mod file;
+pub(crate) mod gap;
+mod patches;
+
 use std::collections::HashSet;
 
 use crashloop_analysis::Source;
 use crashloop_kube::ErrorKind;
 use crashloop_kube::manifest::{Effect, Manifest, Setting, Skipped};
 
-use crate::file::File;
-use crate::gap::{Gap, Weight};
-use crate::patches::{ADVICE, Patches};
+use file::File;
+use gap::{Gap, Weight};
+use patches::{ADVICE, Patches};
 
 /// The manifests to review. A file that cannot be read is kept as a finding, and stops nothing.
 #[derive(Clone, Debug, Default)]
@@ -116,19 +120,34 @@ fn gap<'r>(file: &'r File, skipped: &Skipped) -> Option<Gap<'r>> {
     let mut reason = error.message.clone();
     let weight = match (error.kind, *effect_as_patch) {
         _ if *is_other_data && file.was_found => return None,
+        (ErrorKind::Missing, _) if *is_other_data => Weight::Named,
+        // A template can fail in any way before it is rendered, but a folder of charts is sound.
+        (kind, _)
+            if file.was_found && (kind == ErrorKind::Template || has_actions(file.text())) =>
+        {
+            let reason =
+                "a Helm template must be rendered first. Check what `helm template` prints";
+            return Some(Gap::new(file, error.line.unwrap_or(1), Weight::Named, reason));
+        }
         (_, Some(effect)) => {
             reason += &format!(". It may be a Kustomize patch. {ADVICE}");
             weight_of(file, effect)
         }
-        // A chart's folder holds templates, and any folder may hold YAML for other tools.
-        (ErrorKind::Template, _) if file.was_found => Weight::Named,
+        // Any folder may hold YAML for other tools.
         _ if file.was_found && !may_hold_objects(file.text()) => Weight::Named,
-        _ if *is_other_data => Weight::Named,
         _ => Weight::Fatal,
     };
     let gap = Gap::new(file, error.line.unwrap_or(1), weight, reason);
     let is_in_an_object = error.kind == ErrorKind::Invalid;
     Some(Gap { kind: kind.clone(), name: name.clone(), is_in_an_object, ..gap })
+}
+
+fn has_actions(text: &str) -> bool {
+    let is_helms = |action: &str| {
+        let action = action.split("}}").next().unwrap_or_default();
+        [".Values", ".Release", ".Chart", "include "].iter().any(|word| action.contains(word))
+    };
+    text.split("{{").skip(1).any(is_helms)
 }
 
 fn may_hold_objects(text: &str) -> bool {

@@ -1,6 +1,6 @@
 //! What a review cannot check.
 
-use crate::file::File;
+use super::file::File;
 
 pub(crate) struct Gap<'r> {
     pub file: &'r File,
