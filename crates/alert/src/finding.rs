@@ -3,7 +3,9 @@
 use crashloop_analysis::{Result, Sampling, Spread};
 use crashloop_kernel::{Distribution, Span};
 
-use crate::diagnose::{Adviser, Diagnosis, Purpose, Replay, Suggestion};
+use crate::diagnose::{
+    Candidate, Diagnosis, Purpose, Replay, Suggestion, candidates, first_reliable,
+};
 use crate::metrics::Subject;
 use crate::monitoring::{Monitoring, span};
 use crate::rules::Rule;
@@ -64,46 +66,55 @@ pub(crate) fn findings(
         conduct(subject, rules, monitoring, sampling)
     })?;
 
-    let mut adviser =
-        wants_advice.then(|| Adviser::new(&readings.likeliest, monitoring, &sampling));
-    let findings = tried.into_iter().zip(alternatives).map(|(tried, alternatives)| match tried {
-        Ok((plan, conduct, outcomes)) => {
-            let finding = explained(plan, conduct, &outcomes, &sampling, adviser.as_mut())?;
-            Ok(Ok(Finding { alternatives, ..finding }))
+    let mut findings = Vec::new();
+    let mut lists = Vec::new();
+    for (tried, alternatives) in tried.into_iter().zip(alternatives) {
+        let (finding, candidates) = match tried {
+            Ok((plan, conduct, outcomes)) => {
+                let (finding, candidates) = explained(plan, conduct, &outcomes, &sampling)?;
+                (Ok(Finding { alternatives, ..finding }), candidates)
+            }
+            Err(reason) => (Err(reason), Vec::new()),
+        };
+        findings.push(finding);
+        lists.push(if wants_advice { candidates } else { Vec::new() });
+    }
+    let trials = findings.iter().flatten().map(|finding| finding.firing.trials).next();
+    let same = sampling.clone().with_trials(trials);
+    let suggestions = first_reliable(lists, &readings.likeliest, monitoring, &same)?;
+    for (finding, suggestion) in findings.iter_mut().zip(suggestions) {
+        if let Ok(finding) = finding {
+            finding.suggestion = suggestion;
         }
-        Err(reason) => Ok(Err(reason)),
-    });
-    findings.collect()
+    }
+    Ok(findings)
 }
 
+/// A finding with no suggestion or alternatives yet, and the rules that might be suggested.
 fn explained(
     plan: &Plan,
     Conduct { firing, caveats }: Conduct,
     outcomes: &[Outcome],
     sampling: &Sampling,
-    adviser: Option<&mut Adviser>,
-) -> Result<Finding> {
+) -> Result<(Finding, Vec<Candidate>)> {
     let replay = Replay::of_typical_miss(plan, firing.verdict, outcomes, sampling);
     let Diagnosis { why, meant_for } =
         replay.as_ref().map(|replay| Diagnosis::of(replay, &firing, outcomes)).unwrap_or_default();
-    let suggestion = match replay.zip(adviser).filter(|_| meant_for.is_none()) {
-        Some((replay, adviser)) => adviser.suggest(&replay, firing.trials)?,
-        None => None,
-    };
+    let candidates = replay.filter(|_| meant_for.is_none()).map(|replay| candidates(&replay));
     let first_seconds_if_up_before = match meant_for.is_none() && !caveats.fires_when_healthy() {
         true => if_up_before(plan, &sampling.first(firing.trials.min(SIDE_TRIALS)))?,
         false => None,
     };
-    let alternatives = Vec::new();
-    Ok(Finding {
+    let finding = Finding {
         firing,
         caveats,
         why,
-        suggestion,
+        suggestion: None,
         meant_for,
         first_seconds_if_up_before,
-        alternatives,
-    })
+        alternatives: Vec::new(),
+    };
+    Ok((finding, candidates.unwrap_or_default()))
 }
 
 /// Puts the loop off until the rule's offsets find a healthy pod, and times the first firing from

@@ -2,7 +2,7 @@
 //!
 //! A typical trial is run again as a [`Replay`]. Its [`Purpose`] tells whether the rule is meant
 //! for this failure at all. If it is, a [`Diagnosis`] follows the expression down to the part that
-//! gives nothing, and the [`Adviser`] looks for the least change that works.
+//! gives nothing, and [`first_reliable`] finds the least change that works.
 
 mod inquiry;
 mod purpose;
@@ -13,6 +13,6 @@ mod why;
 
 pub use purpose::Purpose;
 pub(crate) use replay::Replay;
-pub(crate) use suggest::Adviser;
 pub use suggest::Suggestion;
+pub(crate) use suggest::{Candidate, candidates, first_reliable};
 pub(crate) use why::Diagnosis;

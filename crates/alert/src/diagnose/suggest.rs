@@ -1,6 +1,6 @@
 //! A rule that does catch the loop, proved by the same simulation.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use crashloop_analysis::{Result, Sampling};
 use crashloop_kernel::{Instant, Span};
@@ -10,7 +10,7 @@ use crate::metrics::{Field, Metric, Subject};
 use crate::monitoring::Monitoring;
 use crate::promql::rewrite::widen;
 use crate::rules::Rule;
-use crate::simulate::{Caveats, Firing, Plan, firings};
+use crate::simulate::{Conduct, Firing, Plan, conduct, firings, plans};
 
 /// The windows that are tried, in minutes.
 const WINDOWS: [u64; 9] = [5, 10, 15, 20, 30, 45, 60, 120, 360];
@@ -36,64 +36,74 @@ pub struct Suggestion {
     pub firing: Firing,
 }
 
-pub(crate) struct Adviser<'a> {
-    subject: &'a Subject,
-    monitoring: &'a Monitoring,
-    sampling: &'a Sampling,
-    /// Several rules of one file often get the same advice.
-    tried: HashMap<(String, Span, Span, Option<Span>), Option<Firing>>,
+/// A rule that is worth trying.
+#[derive(Clone, Debug)]
+pub(crate) struct Candidate {
+    pub rule: Rule,
+    /// What it does, such as "widen the window to 10m".
+    pub change: String,
 }
 
-impl<'a> Adviser<'a> {
-    pub(crate) fn new(
-        subject: &'a Subject,
-        monitoring: &'a Monitoring,
-        sampling: &'a Sampling,
-    ) -> Self {
-        Self { subject, monitoring, sampling, tried: HashMap::new() }
-    }
-
-    /// The least change to a rule that makes it work, given a trial in which it does not.
-    pub(crate) fn suggest(&mut self, replay: &Replay, trials: u32) -> Result<Option<Suggestion>> {
-        for (rule, change) in candidates(replay) {
-            if let Some(firing) = self.prove(&rule, trials)? {
-                return Ok(Some(Suggestion { rule, change, firing }));
-            }
-        }
-        Ok(None)
-    }
-
-    /// How a rule does, if it is reliable.
-    pub(crate) fn prove(&mut self, rule: &Rule, trials: u32) -> Result<Option<Firing>> {
-        let plans = [Plan::new(rule, self.subject, self.monitoring)];
-        let [Ok(plan)] = &plans else { return Ok(None) };
-        let key = (plan.tree.to_string(), rule.hold, rule.keep_firing_for, rule.interval);
-        if let Some(known) = self.tried.get(&key) {
-            return Ok(known.clone());
-        }
-        let mut proof = None;
-        for trials in [SCREENING.min(trials), trials] {
-            let sampling = self.sampling.first(trials);
-            let firing = firings(&plans, &sampling)?.pop();
-            proof = firing.and_then(Result::ok).filter(|firing| {
-                let faults = firing.lapse_probability.max(firing.flap_probability);
-                firing.probability - faults >= RELIABLE
+/// For each list of candidates, the first that is reliable in the trials of `sampling`. They share
+/// those trials, and a rule that is in several lists is tried once.
+pub(crate) fn first_reliable(
+    lists: Vec<Vec<Candidate>>,
+    subject: &Subject,
+    monitoring: &Monitoring,
+    sampling: &Sampling,
+) -> Result<Vec<Option<Suggestion>>> {
+    let mut proofs: HashMap<Key, Option<Firing>> = HashMap::new();
+    let keyed = |list: Vec<Candidate>| {
+        let keyed =
+            list.into_iter().filter_map(|one| Some((key(&one.rule, subject, monitoring)?, one)));
+        keyed.collect::<Vec<_>>()
+    };
+    let lists: Vec<_> = lists.into_iter().map(keyed).collect();
+    loop {
+        let has_failed = |key: &Key| proofs.get(key).is_some_and(Option::is_none);
+        let heads = lists.iter().map(|list| list.iter().find(|(key, _)| !has_failed(key)));
+        let untried = heads.clone().flatten().filter(|(key, _)| !proofs.contains_key(key));
+        let untried: BTreeMap<&Key, &Rule> = untried.map(|(key, one)| (key, &one.rule)).collect();
+        if untried.is_empty() {
+            let suggestions = heads.map(|head| {
+                let (key, Candidate { rule, change }) = head?.clone();
+                Some(Suggestion { rule, change, firing: proofs.get(&key)?.clone()? })
             });
-            if proof.is_none() {
-                break;
-            }
+            return Ok(suggestions.collect());
         }
-        if proof.is_some() {
-            let caveats = Caveats::of_each(&plans, self.sampling)?;
-            proof = proof.filter(|_| caveats.iter().flatten().any(|one| !one.fires_when_healthy()));
+        // Only when every list's head has passed the screening do they all get the full sample.
+        let rules: Vec<_> = untried.values().copied().collect();
+        let screening = sampling.first(SCREENING.min(sampling.full_size()));
+        let screened = firings(&plans(&rules, subject, monitoring), &screening)?;
+        let failed =
+            untried.keys().zip(screened).filter(|(_, one)| !one.as_ref().is_ok_and(is_reliable));
+        let mut found: Vec<_> = failed.map(|(&key, _)| (key.clone(), None)).collect();
+        if found.is_empty() {
+            let proved = conduct(subject, &rules, monitoring, sampling)?.into_iter().map(|one| {
+                let Conduct { firing, caveats } = one.ok()?;
+                (is_reliable(&firing) && !caveats.fires_when_healthy()).then_some(firing)
+            });
+            found.extend(untried.keys().map(|&key| key.clone()).zip(proved));
         }
-        self.tried.insert(key, proof.clone());
-        Ok(proof)
+        proofs.extend(found);
     }
 }
 
-/// The rules worth trying, with what each does, from the least change to the greatest.
-fn candidates(Replay { plan, scraped, rhythm }: &Replay) -> Vec<(Rule, String)> {
+/// The expression as it is evaluated, the `for`, the `keep_firing_for` and the interval.
+type Key = (String, Span, Span, Option<Span>);
+
+/// A rule that cannot be checked has none.
+fn key(rule: &Rule, subject: &Subject, monitoring: &Monitoring) -> Option<Key> {
+    let plan = Plan::new(rule, subject, monitoring).ok()?;
+    Some((plan.tree.to_string(), rule.hold, rule.keep_firing_for, rule.interval))
+}
+
+fn is_reliable(firing: &Firing) -> bool {
+    firing.probability - firing.lapse_probability.max(firing.flap_probability) >= RELIABLE
+}
+
+/// The rules worth trying for a miss, from the least change to the greatest.
+pub(crate) fn candidates(Replay { plan, scraped, rhythm }: &Replay) -> Vec<Candidate> {
     let mut fields = plan.node.selectors().filter_map(|one| one.metric.field());
     let is_about_loops = fields.any(Field::tells_of_failure);
     let Some(culprit) = rhythm.culprit().filter(|_| is_about_loops) else { return Vec::new() };
@@ -102,7 +112,7 @@ fn candidates(Replay { plan, scraped, rhythm }: &Replay) -> Vec<(Rule, String)> 
         rule.hold = hold;
         rule.interval = plan.rule.interval;
         rule.query_offset = plan.rule.query_offset;
-        Some((rule, change.to_owned()))
+        Some(Candidate { rule, change: change.to_owned() })
     };
     let flagged = |name, change, metric, matcher| {
         fresh(name, change, format!("{} == 1", selector(plan, metric, Some(matcher))), Span::ZERO)
@@ -131,12 +141,12 @@ fn candidates(Replay { plan, scraped, rhythm }: &Replay) -> Vec<(Rule, String)> 
     let wider = windows.clone().filter_map(|window| {
         let mut tree = rule.tree().ok()?.clone();
         let change = format!("widen the window to {window}");
-        widen(&mut tree, window).then(|| (rule.with_tree(tree), change))
+        widen(&mut tree, window).then(|| Candidate { rule: rule.with_tree(tree), change })
     });
     let kept = windows.clone().filter(|&time| time > rule.keep_firing_for).map(|time| {
         let mut rule = rule.clone();
         rule.keep_firing_for = time;
-        (rule, format!("keep it firing for {time}"))
+        Candidate { rule, change: format!("keep it firing for {time}") }
     });
 
     let of_culprit = |field| selector(plan, Metric::of(culprit.role, field), None);

@@ -185,9 +185,13 @@ impl<'s> Scraped<'s> {
             objects.observe(event, scrapes);
             ControlFlow::Continue(())
         };
-        let scenario = if sight.has_all_pods { &subject.scenario } else { &subject.lone };
-        let trial =
-            scenario.track_all(subject.start(), timing, Instant::at(until), Detail::Statuses, each);
+        let end = Instant::at(until);
+        let trial = match sight.has_all_pods {
+            true => {
+                subject.scenario.track_all(subject.start(), timing, end, Detail::Statuses, each)
+            }
+            false => subject.scenario.track(timing, end, Detail::Statuses, each),
+        };
         objects.collect_garbage();
         // A neighbour was up long before.
         let beside = |other| {

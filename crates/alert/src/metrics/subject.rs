@@ -72,8 +72,6 @@ impl Batch {
 #[derive(Clone, Debug)]
 pub(crate) struct Subject {
     pub scenario: Scenario,
-    /// The same with one replica, for a rule by which each pod has an alert of its own.
-    pub lone: Scenario,
     /// Whether the failure comes with a rolling update.
     pub is_update: bool,
     /// When the rules begin to be evaluated. The times of an answer count from here.
@@ -92,7 +90,6 @@ impl Subject {
     pub(crate) fn of(case: &Case, exporter: &Exporter) -> Result<Self> {
         let unchanged = Self {
             scenario: case.scenario().clone(),
-            lone: case.scenario().clone(),
             is_update: false,
             onset: Span::ZERO,
             stated: case.manifest.as_ref().map(Stated::of).unwrap_or_default(),
@@ -114,13 +111,10 @@ impl Subject {
 
     /// The same workload in another scenario.
     pub(crate) fn changed(&self, change: impl FnOnce(&mut Setup)) -> Result<Self> {
-        let validated =
-            |setup: Setup| setup.validate().map_err(|why| Error::Usage(why.to_string()));
         let mut setup = self.scenario.to_setup();
         change(&mut setup);
-        let scenario = validated(setup.clone())?;
-        setup.workload.set_replicas(1);
-        Ok(Self { scenario, lone: validated(setup)?, ..self.clone() })
+        let scenario = setup.validate().map_err(|why| Error::Usage(why.to_string()))?;
+        Ok(Self { scenario, ..self.clone() })
     }
 
     pub(crate) fn with_replicas(&self, replicas: u32) -> Result<Self> {
@@ -144,7 +138,7 @@ impl Subject {
     }
 
     pub(crate) fn healthy(&self) -> Self {
-        Self { scenario: self.scenario.healthy(), lone: self.lone.healthy(), ..self.clone() }
+        Self { scenario: self.scenario.healthy(), ..self.clone() }
     }
 
     /// A CronJob is watched from a moment at which it is due, since most are seldom due.

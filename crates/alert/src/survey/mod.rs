@@ -6,7 +6,7 @@ use crashloop_analysis::{Error, Progress, Result, Sampling};
 use crashloop_kernel::Span;
 use failures::{FAILURES, Failure, Site};
 
-use crate::diagnose::{Adviser, Purpose, Replay, Suggestion};
+use crate::diagnose::{Candidate, Purpose, Replay, Suggestion, first_reliable};
 use crate::finding::{Finding, findings};
 use crate::metrics::{Controller, Subject};
 use crate::monitoring::{Monitoring, span};
@@ -273,9 +273,8 @@ impl<'a> Surveyor<'a> {
         let Some((name, expr, minutes)) = failure.remedy else { return Ok(None) };
         let mut rule = Rule::new(name, expr).map_err(|error| Error::Usage(error.to_string()))?;
         rule.hold = Span::from_secs(60 * minutes);
-        let mut adviser = Adviser::new(&subject, self.monitoring, &self.sampling);
-        let firing = adviser.prove(&rule, self.sampling.full_size())?;
-        Ok(firing.map(|firing| Suggestion { rule, change: "add a rule".to_owned(), firing }))
+        let remedy = vec![Candidate { rule, change: "add a rule".to_owned() }];
+        Ok(first_reliable(vec![remedy], &subject, self.monitoring, &self.sampling)?.pop().flatten())
     }
 }
 
