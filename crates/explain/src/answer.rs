@@ -70,7 +70,7 @@ pub struct PodAnswer {
     /// What ended its last run, where the paste shows that.
     pub ended_by: Option<EndedBy>,
     /// What the paste says of why, the most telling first.
-    pub causes: Vec<Cause>,
+    pub causes: Box<[Cause]>,
     /// Whether timestamps or a watch gave a run's length.
     pub runs_measured: bool,
     /// The time to the next restart, or to the next pull if that must come first.
@@ -89,15 +89,15 @@ pub struct PodAnswer {
     pub now: Option<Between>,
     /// The answer in words.
     #[serde(rename = "answer", serialize_with = "joined")]
-    pub sentences: Vec<String>,
+    pub sentences: Box<[String]>,
     /// What would settle a doubt, and what conflicts.
-    pub notes: Vec<ExplainNote>,
+    pub notes: Box<[ExplainNote]>,
     /// The kubectl commands that would tell the most.
-    pub commands: Vec<String>,
+    pub commands: Box<[String]>,
     /// The accounts that fit, likeliest first.
-    pub readings: Vec<ReadingAnswer>,
+    pub readings: Box<[ReadingAnswer]>,
     /// Each container that may be looping, if the paste shows them one by one.
-    pub containers: Vec<ContainerAnswer>,
+    pub containers: Box<[ContainerAnswer]>,
     /// The run whose log would tell the most, if the paste names its container.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failed_run: Option<Box<FailedRun>>,

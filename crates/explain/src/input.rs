@@ -97,7 +97,8 @@ impl Paste {
     }
 
     /// The time by the API server's clock when it printed `table`, a `kubectl get pods` of the same
-    /// pods. That is `own`, this machine's time, unless the table rules that out; a warning then says so.
+    /// pods. That is `own`, this machine's time, unless the table rules that out; a warning then
+    /// says so.
     pub fn server_time(&mut self, table: &Source, own: Timestamp) -> Timestamp {
         let Some(server) = clock::of_table(&self.found.pods, &paste::read(table.text()).pods)
         else {
@@ -112,7 +113,8 @@ impl Paste {
             return own;
         }
         self.remarks.warn(format!(
-            "This machine's clock is about {} {how} the API server's. The times here follow the server's.",
+            "This machine's clock is about {} {how} the API server's. The times here follow \
+             the server's.",
             human(gap)
         ));
         nearest

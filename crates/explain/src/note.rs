@@ -46,7 +46,8 @@ impl fmt::Display for ExplainNote {
                 "To be sure, paste `kubectl get pod -o yaml` too: it states the wait."
             }
             Self::EventDecides => {
-                "To be sure, look for a Killing event in `kubectl describe pod`: it names the probe."
+                "To be sure, look for a Killing event in `kubectl describe pod`: it names the \
+                 probe."
             }
             Self::ShorterBackOffIsRare => {
                 "Few nodes have a shorter back-off. If this one has, give --max-restart-period or \
@@ -54,7 +55,8 @@ impl fmt::Display for ExplainNote {
                  the kubelet: look for SandboxChanged in the pod's events."
             }
             Self::AgoIsOneExitBehind => {
-                "Until STATUS turns to CrashLoopBackOff, \"ago\" counts from the exit before this one."
+                "Until STATUS turns to CrashLoopBackOff, \"ago\" counts from the exit before \
+                 this one."
             }
             Self::RunsVary => {
                 "The last run does not fit the count and the age, so the runs differ in length. \
@@ -67,7 +69,9 @@ impl fmt::Display for ExplainNote {
             Self::DescriptionIsNewer => {
                 "The description is newer than the row, so the times count from the description."
             }
-            Self::EventsAreNewer => "The events are newer than the row, so the answer follows them.",
+            Self::EventsAreNewer => {
+                "The events are newer than the row, so the answer follows them."
+            }
             Self::DetailsDoNotFitRow => {
                 "The other lines about this pod do not fit its row, and may be from another time. \
                  The times here follow the row."

@@ -52,9 +52,10 @@ impl Explain {
         Self { target: restarts.into(), ..self }
     }
 
-    /// Says that the pods come straight from a cluster, which kubectl reaches with these flags, such
-    /// as `--context=prod`. The next steps repeat them, so leave out any secret. A timestamp that is
-    /// later than [now](Self::with_now) then shows a node's clock to be ahead, and is no error.
+    /// Says that the pods come straight from a cluster, which kubectl reaches with these flags,
+    /// such as `--context=prod`. The next steps repeat them, so leave out any secret. A timestamp
+    /// that is later than [now](Self::with_now) then shows a node's clock to be ahead, and is no
+    /// error.
     #[must_use]
     pub fn with_connection(self, flags: Vec<String>) -> Self {
         Self { connection: Some(flags), ..self }

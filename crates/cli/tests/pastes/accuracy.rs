@@ -52,7 +52,7 @@ pub(crate) fn printed(number: usize, row: &Row) -> String {
     format!("pod-{number} {ready}/{total} {status} {restarts}{ago} {}\n", human(*age))
 }
 
-/// Prints the table in docs/explain.md.
+/// Prints the figures in docs/explain.md.
 #[test]
 fn the_ranges_are_calibrated_and_useful() {
     const ROWS: usize = 1000;

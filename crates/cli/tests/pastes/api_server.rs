@@ -24,7 +24,8 @@ pub(crate) struct Cluster {
     pub forbidden: &'static [&'static str],
     /// Its own time.
     pub now: i64,
-    /// How many seconds the clock of the healthy pod's node is ahead, and that of the looping pod's.
+    /// How many seconds the clock of the healthy pod's node is ahead, and that of the looping
+    /// pod's.
     pub skews: [i64; 2],
 }
 

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::support::{answer, only, pasted, pods, reads, stdout};
 
 /// A paste, the kind of its first pod's first cause, and what its page must and must not say.
-const CASES: [(&str, &str, &[&str]); 28] = [
+const CASES: [(&str, &str, &[&str]); 32] = [
     ("faults/probe-404.txt", "probe", &["liveness probe", "statuscode: 404", "no such path"]),
     ("faults/probe-timeout.txt", "probe", &["Client.Timeout exceeded", "timeoutSeconds"]),
     (
@@ -87,6 +87,14 @@ const CASES: [(&str, &str, &[&str]); 28] = [
         &["\"app-settings\" not found", "get configmaps -n shop"],
     ),
     ("causes/startup-probe.txt", "probe", &["its startup probe", "connection refused"]),
+    ("causes/mount-path.txt", "start", &["error mounting", "not a directory", "subPath"]),
+    ("causes/replicas-log.txt", "log", &["[FATAL] plugin/loop", "1 other pod shows no loop"]),
+    ("causes/log-only.txt", "log", &["Its log says: touch: cannot touch", "!Stopping"]),
+    (
+        "causes/backing-off-and-running.txt",
+        "readiness",
+        &["is looping", "BGP not established", "--previous"],
+    ),
     (
         "causes/glued.txt",
         "memory",
@@ -116,7 +124,9 @@ fn an_apps_own_error_is_quoted_and_not_guessed_at() {
 
 #[test]
 fn trouble_that_the_pod_has_got_past_is_no_cause() {
-    assert_eq!(only(&pasted("causes/past-trouble.txt"))["causes"], json!([]));
+    for file in ["causes/past-trouble.txt", "causes/indentation-lost.txt"] {
+        assert_eq!(only(&pasted(file))["causes"], json!([]), "{file}");
+    }
     let healthy =
         "web-0 1/1 Running 0 9m\nWarning Unhealthy 8m kubelet Readiness probe failed: EOF";
     assert_eq!(only(healthy)["causes"], json!([]));

@@ -1,5 +1,5 @@
-//! Pastes that are easy to get wrong, each with what is right. Those whose point is the cause are in
-//! `causes.rs`, and the slow loops in `slow.rs`.
+//! Pastes that are easy to get wrong, each with what is right. Those whose point is the cause are
+//! in `causes.rs`, and the slow loops in `slow.rs`.
 
 use serde_json::{Value, json};
 
@@ -103,6 +103,7 @@ fn a_failure_policy_gives_an_answer_for_each_exit_code_unless_a_pod_shows_it() {
         job(&format!("{paste}$ kubectl get pod -o json\n{pod}"))
     };
     says(&with_pod(1), "it never gives up");
+    says(&job(&paste.replace("failed: 1", "active: 1")), "has no failed pod");
     // Waits of 10, 20, 40, 80, 160 and 320 s.
     assert!(covers(&with_pod(2)["gives_up_seconds"], 630.0));
 }
@@ -124,6 +125,7 @@ fn a_suspended_job_makes_no_pod() {
 
 #[test]
 fn a_jobs_events_alone_show_that_it_has_given_up() {
+    says(&job(&pasted("causes/job-condition.txt")), "Job demo has given up, and");
     reads(
         &stdout("explain", &fault("job-events-only.txt")),
         &["Job build-714554 has given up", "backoffLimit", "-l job-name=build-714554"],

@@ -19,7 +19,8 @@ fn looks(version: &str) -> Vec<Value> {
         .unwrap()
 }
 
-/// Explains these parts of every look. Each pod gets a name of its own, so that one paste holds all.
+/// Explains these parts of every look. Each pod gets a name of its own, so that one paste holds
+/// all.
 fn explained(looks: &[Value], parts: &[&str]) -> Vec<Value> {
     let text = |(number, look): (usize, &Value)| {
         let parts: Vec<_> = parts.iter().map(|&part| look[part].as_str().unwrap()).collect();

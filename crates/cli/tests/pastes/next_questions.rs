@@ -70,7 +70,8 @@ fn deleting_saves_the_rest_of_the_wait() {
 
 #[test]
 fn the_next_pull_follows_the_doubling_waits() {
-    // Pulls come no sooner than 10, 30, 70, 150 and 310 s after the first, and each up to 15 s late.
+    // Pulls come no sooner than 10, 30, 70, 150 and 310 s after the first, and each up to 15 s
+    // late.
     for (age, wait, soonest, latest) in [(130, 80, 20.0, 110.0), (260, 160, 50.0, 175.0)] {
         let pod = only(&format!("web 0/1 ImagePullBackOff 0 {age}s"));
         assert_eq!(gist(&pod), "not-running pull");

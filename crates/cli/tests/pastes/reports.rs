@@ -19,7 +19,8 @@ fn a_run_of_36_days_that_the_node_ended_is_no_loop() {
     assert_eq!((gist(&pod), &pod["ended_by"]), ("no-loop node-restart".into(), &json!("node")));
     assert_eq!(pod["next_restart_seconds"], Value::Null);
     says(&pod, "a run of 36d");
-    // Its row alone shows a restart a day, which is neither sure to be a loop nor one that began late.
+    // Its row alone shows a restart a day, which is neither sure to be a loop nor one that began
+    // late.
     assert_eq!(gist(&only(paste.lines().nth(1).unwrap())), "unclear crash");
 }
 

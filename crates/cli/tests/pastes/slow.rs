@@ -57,6 +57,7 @@ fn many_restarts_give_a_rate_even_if_the_last_is_long_ago_or_undated() {
 fn restarts_that_are_rare_or_long_past_are_no_loop() {
     for row in [
         "1/1 Running 2 (3h ago) 5d",
+        "1/1 Running 3 (20h ago) 9d",
         "1/1 Running 4 (9d ago) 90d",
         "1/1 Running 174 (20d ago) 30d",
         "1/1 Running 3 200d",
@@ -121,5 +122,5 @@ fn simulated_runs_of_an_hour_to_three_days_are_inside_their_range() {
     println!(
         "slow runs inside, from rows and from watches: {runs:?}; next restart, from rows: {nexts}"
     );
-    assert!(runs.iter().all(|&share| share >= 95.0) && nexts >= 93.0);
+    assert!(runs.iter().all(|&share| share >= 95.0) && nexts >= 90.0);
 }

@@ -58,6 +58,12 @@ impl<'p> Events<'p> {
         }
     }
 
+    /// Whether a restart was refused so lately that the run since is too short to show a recovery.
+    pub(crate) fn has_just_backed_off(self) -> bool {
+        let newest = self.newest(|kind| matches!(kind, EventKind::BackOff(_)));
+        newest.and_then(|event| self.age(event)).is_some_and(|age| age.low < NODE_START)
+    }
+
     /// The liveness or startup probe that failed last.
     pub(crate) fn failing_probe(self) -> Option<ProbeKind> {
         match self.newest(|kind| matches!(kind, EventKind::ProbeFailed(_)))?.kind {
@@ -296,7 +302,7 @@ fn progress(event: &Event) -> u8 {
         ) => 0,
         (EventKind::Scheduled, _) | (_, Some(CauseKind::Mount | CauseKind::Network)) => 1,
         (EventKind::Pulled | EventKind::PullFailed, _) | (_, Some(CauseKind::Pull)) => 2,
-        (_, Some(CauseKind::Config)) => 3,
+        (_, Some(CauseKind::Config | CauseKind::Start)) => 3,
         _ => 4,
     }
 }

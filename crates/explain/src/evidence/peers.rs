@@ -140,7 +140,8 @@ impl Groups {
         groups
     }
 
-    /// Pods of several workloads, of which the kubelet's log says only that they lost their sandbox.
+    /// Pods of several workloads, of which the kubelet's log says only that they lost their
+    /// sandbox.
     fn lost_sandboxes(&mut self, pods: &[Pod]) {
         let is_lost = |pod: &&Pod| {
             let is_shown = !pod.rows.is_empty() || !pod.containers.is_empty();
@@ -183,7 +184,8 @@ impl Groups {
         if has(&restless, KUBE_PROXY) && workloads(&own) >= 2 && workloads(&restless) >= FEWEST {
             let sentences = vec![
                 format!(
-                    "{count} are looping for one cause, on {place}: something there keeps stopping them."
+                    "{count} are looping for one cause, on {place}: something there keeps \
+                     stopping them."
                 ),
                 "Look for SandboxChanged in their events. A common cause is that the kubelet and \
                  the container runtime use different cgroup drivers."

@@ -106,6 +106,13 @@ fn still_holds(
                 && (is_unready || (subject.is_running() && ended_by.is_some()))
         }
         _ if is_quiet => false,
+        // An error of the runtime's own may have passed since.
+        CauseKind::Start
+            if ended_by != Some(EndedBy::Runtime)
+                && !message.meaning().is_some_and(Meaning::is_specific) =>
+        {
+            subject.events.holds_up(event, statuses(finding))
+        }
         CauseKind::Start => {
             is_by(&[EndedBy::Runtime])
                 || subject.evidence.exit.is_some_and(|exit| (126..=128).contains(&exit.code()))

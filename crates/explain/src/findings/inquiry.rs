@@ -149,7 +149,8 @@ impl<'e> Inquiry<'e> {
                 explanation = weighed;
             }
         }
-        if self.has_looping_sibling && explanation.verdict == Verdict::Unclear {
+        let is_still_down = evidence.latest.unready > Some(0) && events.has_just_backed_off();
+        if (self.has_looping_sibling || is_still_down) && explanation.verdict == Verdict::Unclear {
             explanation.verdict = Verdict::Looping;
         }
         let worst = Subject { events, detail, evidence, explanation, exit_at: None };

@@ -132,7 +132,11 @@ impl JobFinding {
         };
         evidence.pod_ages.sort_by_key(|age| Reverse(age.low));
         let counts = job.counts.map(Ok).or_else(|| counted(&evidence, attempts).transpose());
-        let known = counts.clone().and_then(Result::ok).unwrap_or_default();
+        let mut known = counts.clone().and_then(Result::ok).unwrap_or_default();
+        if known.failed == 0 {
+            // The status leaves out the failures that a policy ignores.
+            known.failed = attempts.iter().filter(|attempt| attempt.has_failed).count() as u32;
+        }
         evidence.failed = known.failed;
         evidence.succeeded = known.succeeded;
         evidence.is_active = known.active > 0;
@@ -157,10 +161,13 @@ impl JobFinding {
                 Fate::Complete
             }
             _ if job.is_suspended || job.spec.parallelism == 0 => Fate::Suspended,
-            _ if known.failed == 0 && job.spec.pod_failure_policy.is_empty() => Fate::NoFailure,
+            _ if known.failed == 0 => Fate::NoFailure,
             _ => fate(evidence, exit).unwrap_or_else(Fate::Refused),
         };
-        Self { job, counts: known, fate }
+        // The events of a Job that has ended may have expired, so they give no count.
+        let is_uncounted =
+            job.counts.is_none() && attempts.is_empty() && matches!(fate, Fate::Failed(_));
+        Self { job, counts: if is_uncounted { PodCounts::default() } else { known }, fate }
     }
 }
 

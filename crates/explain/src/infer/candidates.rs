@@ -69,7 +69,8 @@ impl<'a> Prior<'a> {
             if !self.late_is_usual(cause) {
                 all.extend(self.late(cause, BackOff::Given, prior));
             }
-            // One row cannot show that earlier restarts are beside the point: that would fit anything.
+            // One row cannot show that earlier restarts are beside the point: that would fit
+            // anything.
             if self.constraints.are_detailed() && self.evidence.latest.restarts.is_some() {
                 let young = prior * priors::LATE * priors::AFTER_EARLIER_RESTARTS;
                 all.extend(self.young_loops(cause, young));

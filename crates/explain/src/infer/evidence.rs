@@ -151,7 +151,8 @@ pub struct Evidence {
     pub probe_failed: bool,
     /// Whether its log ends in a fatal error.
     pub logged_a_crash: bool,
-    /// Where the count is not known: how often an event had it killed, and from the first to the last.
+    /// Where the count is not known: how often an event had it killed, and from the first to the
+    /// last.
     pub recurrence: Option<(u32, Interval)>,
     /// The time since the newest run began, where no exit has a time.
     pub started_ago: Option<Interval>,

@@ -91,7 +91,8 @@ impl Explainer {
         match (latest.shown, evidence.node_fault) {
             (ObservedState::PullFailed | ObservedState::PullBackOff, _) => self.failed_pull(latest),
             (shown, Some(NodeFault::Recurring)) if shown.is_in_a_loop() => {
-                // A static pod's count outlives its AGE, and a new sandbox may have reset the waits.
+                // A static pod's count outlives its AGE, and a new sandbox may have reset the
+                // waits.
                 let latest = Observation { restarts: None, age: None, containers: 1, ..*latest };
                 let uncounted =
                     Evidence { latest, earlier: Vec::new(), exit_age: None, ..evidence.clone() };

@@ -9,7 +9,8 @@ use super::{Evidence, Misfit, ObservedState};
 
 #[derive(Debug)]
 pub(super) struct Limits {
-    /// A container that exits at once, with nothing late: at the given back-off, and at the shortest.
+    /// A container that exits at once, with nothing late: at the given back-off, and at the
+    /// shortest.
     fastest_crash: Trajectory,
     fastest: Trajectory,
     /// The back-off that the user gave, or the default.

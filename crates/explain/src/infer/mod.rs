@@ -41,6 +41,8 @@ mod resample;
 mod row_constraint;
 mod slow;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod trajectory;
 mod watch;
 

@@ -65,7 +65,8 @@ pub(super) const OVERRUN: f64 = 0.3;
 
 /// SIGKILL or SIGTERM, and it has a probe that could have sent it.
 pub(super) const SIGNAL_WITH_PROBE: f64 = 50.0;
-/// A signal and unknown probes; or a probe and exit code 0, which an app gives that handles SIGTERM.
+/// A signal and unknown probes; or a probe and exit code 0, which an app gives that handles
+/// SIGTERM.
 pub(super) const HINT_OF_PROBE: f64 = 5.0;
 /// An app that is stopped seldom exits with an error of its own.
 pub(super) const OWN_ERROR: f64 = 0.1;

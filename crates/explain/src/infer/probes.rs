@@ -10,7 +10,8 @@ use super::Interval;
 fn unanswering(container: &Container) -> Container {
     let mut copy = Container::new("app");
     // While a startup probe fails, the liveness probe does not run.
-    (copy.startup, copy.liveness) = (container.startup, container.liveness);
+    copy.startup = container.startup;
+    copy.liveness = container.liveness;
     copy.healthy_after = Distribution::FOREVER;
     copy
 }
@@ -33,7 +34,8 @@ fn first_run(container: Container) -> Option<Span> {
 fn killers(container: &Container) -> impl Iterator<Item = (Container, Interval)> {
     let both = unanswering(container);
     let (mut startup, mut liveness) = (both.clone(), both);
-    (startup.liveness, liveness.startup) = (None, None);
+    startup.liveness = None;
+    liveness.startup = None;
     [startup, liveness].into_iter().filter_map(|alone| {
         let period = alone.probes().next()?.1.period;
         let run = first_run(alone.clone())?;

@@ -91,7 +91,9 @@ fn stages(setup: &Setup, timing: Timing) -> Vec<Stage> {
         let shown = match event.kind {
             EventKind::PullFailed { delay: next, .. } => {
                 stages[finished..].iter_mut().for_each(|stage| stage.next_pull = now);
-                (finished, last_pull, delay) = (stages.len(), now, next);
+                finished = stages.len();
+                last_pull = now;
+                delay = next;
                 stages.last().map(|stage| stage.shown)
             }
             EventKind::Status(status) => status.containers.first().map(|one| match one.state {

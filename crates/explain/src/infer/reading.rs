@@ -157,7 +157,8 @@ pub struct Reading {
     pub runs_vary: bool,
     /// Whether its runs last for hours or days.
     pub is_slow: bool,
-    /// Whether any time in the evidence bears on the run. If not, `run` and `period` are the prior's.
+    /// Whether any time in the evidence bears on the run. If not, `run` and `period` are the
+    /// prior's.
     pub has_times: bool,
     /// Whether `next_restart` is the prior's too, since it must wait for such a run.
     pub is_guess: bool,

@@ -3,7 +3,7 @@
 //! Each such run resets the back-off, so the restarts are simply a run apart and nothing is left to
 //! search for. The question is only whether the restarts are a habit or a few accidents.
 
-use crashloop_kernel::{Container, Distribution, Exit, Probe, Setup, Span};
+use crashloop_kernel::{Container, Distribution, Exit, Setup, Span};
 
 use super::constraints::Constraints;
 use super::evidence::{Evidence, Interval, Observation, ObservedState};
@@ -58,6 +58,7 @@ impl SlowLoop {
         // How many runs' time it has been up for.
         let lasted = up.map(|up| up.low / run.high);
 
+        let is_occasional = restarts == 2 || (restarts < MANY / 2 && run.low > FREQUENT);
         let verdict = match latest.shown {
             // A row that has shown an exit for long looks the same, so the count must bear it out.
             ObservedState::Exited if !latest.watched => {
@@ -71,7 +72,7 @@ impl SlowLoop {
             ObservedState::Exited | ObservedState::Down => Verdict::Unclear,
             _ if lasted > Some(if restarts < MANY { 1.5 } else { 4.0 }) => return None,
             _ if !is_blamed && (run.low > RARE || restarts == 1) => return None,
-            _ if !is_blamed && restarts == 2 && !is_borne_out => Verdict::Quiet,
+            _ if !is_blamed && !is_borne_out && is_occasional => Verdict::Quiet,
             _ if lasted.is_none_or(|lasted| lasted > 1.5) || restarts == 1 => Verdict::Unclear,
             _ if is_borne_out || (is_blamed && (last.is_none() || mean.is_none())) => {
                 Verdict::Looping
@@ -109,7 +110,7 @@ impl SlowLoop {
         let mut app = Container::new("app");
         if kind == Kind::ProbeKill {
             let own = evidence.container.as_ref().and_then(|container| container.liveness);
-            app.liveness = Some(own.unwrap_or(Probe::default()));
+            app.liveness = Some(own.unwrap_or_default());
             app.healthy_until = typical.into();
             app.healthy_after = Distribution::ZERO;
         } else {

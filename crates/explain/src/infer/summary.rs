@@ -18,8 +18,8 @@ const FORECAST_TAIL: usize = 1;
 /// A few matches do not show the whole of the jitter. A forecast from just one is widened by this
 /// many seconds, and from more by less in proportion.
 const UNSEEN_JITTER: f64 = 12.0;
-/// A late restart is rare, so a sample seldom has the latest. A forecast also ends later by this many
-/// times the jitter that was seen, of at most so many seconds, over the root of the matches.
+/// A late restart is rare, so a sample seldom has the latest. A forecast also ends later by this
+/// many times the jitter that was seen, of at most so many seconds, over the root of the matches.
 const UNSEEN_TAIL: (f64, f64) = (1.2, 30.0);
 /// A reading with less of the weight is left out. A plain crash is kept down to the second figure,
 /// because a reader will wonder about it, unless a run was measured.

@@ -6,6 +6,8 @@ use super::table::Meaning;
 const LONGEST: usize = 170;
 /// Of a longer one, about this many come from its beginning.
 const HEAD: usize = 70;
+/// In a longer one, no word has more than this.
+const LONGEST_WORD: usize = 60;
 
 /// What each layer between the kubelet and the process puts around an error.
 const WRAPPERS: [&str; 15] = [
@@ -34,12 +36,15 @@ pub(crate) fn excerpt(message: &str, is_apps_own: bool, meaning: Option<&Meaning
         text = text.trim_end_matches(": unknown").to_owned();
     }
     // In a sentence, backticks would mark a command to run.
-    let text = text.replace('`', "'");
-    let sign = meaning.and_then(|meaning| meaning.position(&text));
-    let words: Vec<&str> = text.split(' ').collect();
+    let mut text = text.replace('`', "'");
+    if text.chars().count() > LONGEST {
+        text = text.split(' ').map(shortened).collect::<Vec<_>>().join(" ");
+    }
     if text.chars().count() <= LONGEST {
         return text;
     }
+    let sign = meaning.and_then(|meaning| meaning.position(&text));
+    let words: Vec<&str> = text.split(' ').collect();
     // Go's errors end with their cause, and a known sign is the cause.
     let head = fitting(words.iter(), HEAD).max(1);
     let beyond_sign = |at: usize| {
@@ -48,11 +53,21 @@ pub(crate) fn excerpt(message: &str, is_apps_own: bool, meaning: Option<&Meaning
     };
     let end = sign.map_or(words.len(), beyond_sign).max(fitting(words.iter(), LONGEST)).max(head);
     let start = end - fitting(words[head..end].iter().rev(), LONGEST - HEAD);
-    let cut = |words: &[&str]| words.join(" ").chars().take(LONGEST).collect::<String>();
     let gap = if start > head { "..." } else { "" };
-    let rest = if end < words.len() || words.len() == 1 { "..." } else { "" };
-    let parts = [&cut(&words[..head]), gap, &cut(&words[start..end]), rest];
+    let rest = if end < words.len() { "..." } else { "" };
+    let parts = [&words[..head].join(" "), gap, &words[start..end].join(" "), rest];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// A long path or hash by its two ends.
+fn shortened(word: &str) -> String {
+    let letters: Vec<char> = word.chars().collect();
+    match letters.len().checked_sub(LONGEST_WORD) {
+        None | Some(0) => word.to_owned(),
+        Some(excess) => {
+            letters[..20].iter().chain(&['.'; 3]).chain(&letters[excess + 23..]).collect()
+        }
+    }
 }
 
 /// How many of the words fit in `room` characters.

@@ -121,7 +121,7 @@ const OPENINGS: [(CauseKind, &[&str]); 11] = [
             "with runcontainererror",
             "with createcontainererror",
             "executable file not found",
-            "warning*failed*kubelet*error: ",
+            "warning failed *error: ",
         ],
     ),
 ];

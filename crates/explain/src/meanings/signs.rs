@@ -4,10 +4,10 @@
 /// stands for any text.
 pub(super) fn find(text: &str, signs: &[&str]) -> Option<usize> {
     signs.iter().find_map(|sign| {
-        let mut parts = sign.split('*');
-        let first = parts.next()?;
-        let start = text.find(first)?;
+        let (first, others) = sign.split_once('*').unwrap_or((sign, ""));
+        // Nearly all lines have no sign, and `contains` is much the quicker to say so.
+        let start = text.contains(first).then(|| text.find(first))??;
         let rest = &text[start + first.len()..];
-        parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)).map(|_| start)
+        others.split('*').try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)).map(|_| start)
     })
 }

@@ -187,7 +187,7 @@ const MEANINGS: &[Meaning] = &[
 
     // runc, which passes on the errors of execve(2) and mount(2).
     entry(Start, &["exec format error"], "built for another CPU", WRONG_FORMAT).see(ARCHITECTURES),
-    entry(Start, &["error mounting", "not a directory"], "mount does not fit",
+    entry(Start, &["not a directory", "error mounting"], "mount does not fit",
         "A mount does not fit the image: mostly a file is mounted onto a folder, or the reverse. Check mountPath and subPath."),
     entry(Start, &["executable file*not found", "exec*no such file or directory"], "command is not found",
         "That command is not in the image. Check the container's command and args, and the image's entrypoint."),

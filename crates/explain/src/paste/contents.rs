@@ -14,15 +14,15 @@ pub struct Contents {
     /// The pods, in the order in which they first appear.
     pub pods: Vec<Pod>,
     /// What looks like a pod, but cannot be read safely.
-    pub unreadable: Vec<Unreadable>,
+    pub(crate) unreadable: Vec<Unreadable>,
     /// What was read, but may mislead.
-    pub warnings: Vec<Warning>,
+    pub(crate) warnings: Vec<Warning>,
     /// The Jobs that are described or dumped.
-    pub jobs: Vec<JobDetail>,
+    pub(crate) jobs: Vec<JobDetail>,
     /// The kubelet's version on each node that is dumped.
-    pub kubelets: BTreeMap<String, Version>,
+    pub(crate) kubelets: BTreeMap<String, Version>,
     /// The line at which reading stopped, if there are more than [`MOST_ROWS`](super::MOST_ROWS).
-    pub stopped_at: Option<usize>,
+    pub(crate) stopped_at: Option<usize>,
 }
 
 /// A line that looks like a pod, but cannot be read safely.

@@ -43,7 +43,8 @@ impl Reader {
             return false;
         };
         let mut container = ContainerDetail::new(name, Role::App);
-        (container.state, container.restarts) = (Some(state), Some(attempt));
+        container.state = Some(state);
+        container.restarts = Some(attempt);
         container.started_ago = Some(age);
 
         let cell = |index: usize| rest.get(index).filter(|&&cell| cell != "unknown");

@@ -1,4 +1,5 @@
-//! `kubectl describe` of a pod or a Job, old or new, whole or cut. Indentation is often lost, so it plays no part.
+//! `kubectl describe` of a pod or a Job, old or new, whole or cut. Indentation is often lost, so it
+//! plays no part.
 
 use crashloop_kernel::{Exit, Probe, ProbeKind, Role, Span};
 
@@ -90,7 +91,8 @@ impl Reader {
             ("Namespace", Place::Top) => self.pod(line).namespace = Some(word.to_owned()),
             ("Node", Place::Top) => {
                 let node = word.split('/').next().filter(|node| !matches!(*node, "" | "<none>"));
-                (self.has_node, self.pod(line).node) = (true, node.map(str::to_owned));
+                self.has_node = true;
+                self.pod(line).node = node.map(str::to_owned);
             }
             ("Controlled By" | "Controllers", Place::Top) => {
                 let owner = word.split_once('/').map(|(kind, name)| Owner::new(kind, name));
@@ -206,8 +208,11 @@ impl Reader {
 
     /// Whether a line is among a container's arguments or variables, which can say anything.
     pub(super) fn is_in_spec(&self, line: &Line<'_>) -> bool {
-        let is_setting =
-            || line.entry().is_some_and(|(key, _)| key.contains('_') && !key.contains(' '));
+        let is_variable = |key: &str| {
+            let is_in_a_name = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
+            key.chars().all(is_in_a_name) && !matches!(key, "ERROR" | "FATAL")
+        };
+        let is_setting = || line.entry().is_some_and(|(key, _)| is_variable(key));
         !self.may_end()
             || self.message_lines > 0
             || (self.place == Place::Noise && (line.indent() > 3 || is_setting()))

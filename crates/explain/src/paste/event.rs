@@ -8,8 +8,7 @@ use super::{Printed, Timestamp};
 
 /// An event, or a line of the kubelet's log.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Event {
+pub(crate) struct Event {
     /// What happened.
     pub kind: EventKind,
     /// The container that it names.
@@ -26,7 +25,7 @@ pub struct Event {
 
 /// The paste's own words on what went wrong.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Message {
+pub(crate) struct Message {
     /// What they are about.
     pub kind: CauseKind,
     /// Where they stand.
@@ -37,7 +36,7 @@ pub struct Message {
 
 /// Where a message stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
+pub(crate) enum Origin {
     /// In an event.
     Event,
     /// In the status of the pod or of a container.
@@ -71,8 +70,7 @@ impl Message {
 
 /// The events that bear on restarts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum EventKind {
+pub(crate) enum EventKind {
     /// The pod was bound to its node.
     Scheduled,
     /// An image was pulled, or found on the node.
@@ -101,7 +99,7 @@ pub enum EventKind {
 
 /// When an event happened, as the paste gives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Moment {
+pub(crate) enum Moment {
     /// This long before the paste.
     Ago(Printed),
     /// At this time.
@@ -153,20 +151,24 @@ impl Event {
     pub(super) fn is_trouble(&self) -> bool {
         match self.kind {
             EventKind::Scheduled | EventKind::Pulled | EventKind::Started => false,
-            EventKind::Other => self.message.as_ref().and_then(Message::meaning).is_some(),
+            EventKind::Other => self.message.as_ref().is_some_and(|message| {
+                let is_logged_error =
+                    message.origin == Origin::Log && Gravity::of(&message.text) >= Gravity::Error;
+                is_logged_error || message.meaning().is_some()
+            }),
             kind => !kind.is_of_a_job(),
         }
     }
 
     /// Whether it names this container, or none.
-    pub fn may_be_about(&self, container: &str) -> bool {
+    pub(crate) fn may_be_about(&self, container: &str) -> bool {
         container.is_empty() || self.container.as_ref().is_none_or(|name| name == container)
     }
 }
 
 impl Moment {
     /// The age, if that is how it is given.
-    pub fn ago(self) -> Option<Printed> {
+    pub(crate) fn ago(self) -> Option<Printed> {
         match self {
             Self::Ago(age) => Some(age),
             Self::At(_) => None,
@@ -174,7 +176,7 @@ impl Moment {
     }
 
     /// The time, if that is how it is given.
-    pub fn at(self) -> Option<Timestamp> {
+    pub(crate) fn at(self) -> Option<Timestamp> {
         match self {
             Self::At(time) => Some(time),
             Self::Ago(_) => None,

@@ -1,6 +1,6 @@
 //! Lines of events and of the kubelet's log. Their columns vary, so they are known by their words.
 
-use crashloop_kernel::{ProbeKind, Span};
+use crashloop_kernel::{JobFailure, ProbeKind, Span};
 
 use super::printed::is_number;
 use super::{Event, EventKind, Message, Moment, Origin, Printed};
@@ -33,7 +33,7 @@ pub(super) fn parse<'w>(text: &str, words: &[&'w str], is_in_log: bool) -> Optio
     };
     // An app's log names its source files too, but not a pod as the kubelet does.
     let is_an_apps = !is_typed && (is_in_log || is_logged) && words.mentioned_pod().is_none();
-    let message = message(text, origin).filter(|_| !is_an_apps);
+    let message = if is_an_apps { None } else { message(text, origin) };
     let kind = match (words.kind(), message.as_ref().map(|message| message.kind)) {
         (Some(EventKind::JobFailed), Some(CauseKind::Eviction)) => EventKind::Other,
         (Some(kind), _) => kind,
@@ -42,8 +42,9 @@ pub(super) fn parse<'w>(text: &str, words: &[&'w str], is_in_log: bool) -> Optio
     };
     let message = match kind {
         // The reason is all that a Job's event says.
-        EventKind::JobFailed => (words.after(&["Warning"]))
-            .map(|reason| Message::new(CauseKind::Exit, Origin::Event, reason)),
+        EventKind::JobFailed => {
+            words.job_failure().map(|reason| Message::new(CauseKind::Exit, origin, reason.name()))
+        }
         // These only say that something else has gone wrong.
         EventKind::PullFailed => message.filter(|message| message.kind == CauseKind::Pull),
         EventKind::BackOff(_) | EventKind::ProbeKill(_) => None,
@@ -64,10 +65,14 @@ pub(super) fn parse<'w>(text: &str, words: &[&'w str], is_in_log: bool) -> Optio
 
 /// What a line says of why, without the columns before that.
 fn message(text: &str, origin: Origin) -> Option<Message> {
-    let text = text.replace('\\', "").replace("**", "");
+    let text = text
+        .split_whitespace()
+        .filter(|word| !matches!(*word, "|" | "│"))
+        .collect::<Vec<_>>()
+        .join(" ");
+    let text = text.replace("\\n", " ").replace('\\', "").replace("**", "");
     let (kind, opening) = CauseKind::of_message(&text).filter(|_| !text.contains("PreStop"))?;
-    let words: Vec<&str> =
-        text.split_whitespace().filter(|word| !matches!(*word, "|" | "│")).collect();
+    let words: Vec<&str> = text.split_whitespace().collect();
     let before = text[..opening].split_whitespace().count();
     // The phrase may be the event's reason, and then more columns follow it.
     let reason =
@@ -185,12 +190,25 @@ impl<'w> Words<'_, 'w> {
             EventKind::Pulled
         } else if has(&["SuccessfulCreate"]) && (has(&["job-controller"]) || self.job().is_some()) {
             EventKind::PodCreated
-        } else if has(&["Warning", "BackoffLimitExceeded"]) || has(&["Warning", "DeadlineExceeded"])
-        {
+        } else if self.job_failure().is_some() {
             EventKind::JobFailed
         } else {
             return None;
         })
+    }
+
+    fn job_failure(self) -> Option<JobFailure> {
+        let is_named = |reason: JobFailure| {
+            self.0.iter().any(|word| word.trim_end_matches(['"', ',', ':']) == reason.name())
+        };
+        if is_named(JobFailure::BackoffLimitExceeded)
+            || self.has(&["reached", "the", "specified", "backoff"])
+        {
+            return Some(JobFailure::BackoffLimitExceeded);
+        }
+        let is_late = self.has(&["Warning", "DeadlineExceeded"])
+            || self.has(&["Job", "was", "active", "longer"]);
+        is_late.then_some(JobFailure::DeadlineExceeded)
     }
 
     fn killing_probe(self) -> Option<ProbeKind> {

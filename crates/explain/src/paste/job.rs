@@ -6,8 +6,7 @@ use super::{Event, Timestamp};
 
 /// A Job that was described or dumped, or of which there are events. Any part may be missing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct JobDetail {
+pub(crate) struct JobDetail {
     /// Its name, as pasted.
     pub name: Option<String>,
     /// Its namespace.
@@ -30,7 +29,7 @@ pub struct JobDetail {
 
 /// A Job's pods.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct PodCounts {
+pub(crate) struct PodCounts {
     /// How many are running.
     pub active: u32,
     /// How many have succeeded.

@@ -66,7 +66,8 @@ fn complete(newer: &mut ContainerDetail, older: ContainerDetail) {
     }
     newer.memory_limit = newer.memory_limit.take().or(older.memory_limit);
     if !newer.probes_known && (older.probes_known || older.spec.probes().next().is_some()) {
-        (newer.spec, newer.probes_known) = (older.spec, older.probes_known);
+        newer.spec = older.spec;
+        newer.probes_known = older.probes_known;
     }
 }
 

@@ -7,7 +7,7 @@ use super::roster::Roster;
 use crate::meanings::{CauseKind, Gravity};
 
 /// What kubectl, Helm and the node print is no app's log.
-const OTHERS: [&str; 8] = [
+const OTHERS: [&str; 7] = [
     "Error from server",
     "Defaulted container",
     "nable to retrieve container logs",
@@ -15,7 +15,6 @@ const OTHERS: [&str; 8] = [
     "UPGRADE FAILED",
     "kubelet",
     "containerd[",
-    "```",
 ];
 
 #[derive(Debug, Default)]
@@ -24,6 +23,8 @@ pub(super) struct Reader {
     asked: Option<Asked>,
     /// The gravest line so far, and the last of those, with its number.
     gravest: Option<(Gravity, usize, String)>,
+    /// The number of the line before, until a gap may have ended the log.
+    unbroken_to: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -40,8 +41,9 @@ impl Reader {
     }
 
     /// Begins the output of a command.
-    pub(super) fn begin(&mut self, command: Command<'_>, roster: &mut Roster) {
+    pub(super) fn begin(&mut self, line: usize, command: Command<'_>, roster: &mut Roster) {
         self.finish(roster);
+        self.unbroken_to = command.is_logs.then_some(line);
         self.asked = command.is_logs.then(|| Asked {
             namespace: command.namespace.map(str::to_owned),
             pod: command.pod.map(str::to_owned),
@@ -49,25 +51,27 @@ impl Reader {
         });
     }
 
-    /// Takes a line that no other reader knows. With no command above, it must look like an error.
+    /// Takes a line that no other reader knows. Unless it runs on from a command, it may be prose,
+    /// and so must look like an error.
     pub(super) fn read(&mut self, line: &Line<'_>) {
-        let least = if self.is_open() { Gravity::Plain } else { Gravity::Error };
-        let least = self.gravest.as_ref().map_or(least, |(gravity, ..)| *gravity);
+        let is_foreign = OTHERS.iter().any(|other| line.text.contains(other));
+        let is_end = line.text.contains("```") || line.text.contains("Error from server");
+        self.unbroken_to = self
+            .unbroken_to
+            .filter(|before| before + 1 >= line.number && !is_end)
+            .map(|_| line.number);
+        let least = if self.unbroken_to.is_some() { Gravity::Worrying } else { Gravity::Error };
+        let least = self.gravest.as_ref().map_or(least, |(gravity, ..)| least.max(*gravity));
         let gravity = Gravity::of(&line.text);
-        let has_words = line.text.contains(char::is_alphabetic);
-        if gravity >= least && has_words && !OTHERS.iter().any(|other| line.text.contains(other)) {
+        if gravity >= least && !is_foreign {
             self.gravest = Some((gravity, line.number, line.text.to_string()));
         }
     }
 
     /// Hands over the line that was kept.
     pub(super) fn finish(&mut self, roster: &mut Roster) {
-        let Self { asked, gravest } = std::mem::take(self);
-        // In a paste, a last line that shows no trouble may be the writer's own.
-        let Some((_, line, text)) = gravest.filter(|(gravity, ..)| *gravity > Gravity::Plain)
-        else {
-            return;
-        };
+        let Self { asked, gravest, .. } = std::mem::take(self);
+        let Some((_, line, text)) = gravest else { return };
         let origin = if asked.is_some() { Origin::Log } else { Origin::Loose };
         let mut event = Event::saying(CauseKind::Log, origin, &text);
         let Some(Asked { namespace, pod, container }) = asked else {

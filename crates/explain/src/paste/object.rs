@@ -50,7 +50,8 @@ pub(super) fn read(lines: &[Line<'_>], roster: &mut Roster) -> bool {
     any || fragment::read(lines).map(|pod| roster.add(pod)).is_some()
 }
 
-/// Adds an object, a pod to `pods` and any other to the roster, and says whether it was a whole one.
+/// Adds an object, a pod to `pods` and any other to the roster, and says whether it was a whole
+/// one.
 fn add(
     object: &Node,
     line: usize,

@@ -8,50 +8,48 @@ use super::{Between, Event, Printed, Row, Status, Timestamp};
 
 /// What a paste says about one pod. Any part may be missing.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Pod {
     /// Its name, as pasted. It may hold anything, control characters too.
     pub name: Option<String>,
     /// Its namespace.
     pub namespace: Option<String>,
     /// The line on which it first appears.
-    pub line: usize,
+    pub(crate) line: usize,
     /// Its rows in tables, in order.
     pub rows: Vec<Row>,
     /// Its containers, from `describe`, JSON or YAML: init containers first.
-    pub containers: Vec<ContainerDetail>,
+    pub(crate) containers: Vec<ContainerDetail>,
     /// When it was created.
-    pub created: Option<Timestamp>,
+    pub(crate) created: Option<Timestamp>,
     /// Its phase, or what kubectl prints in place of that: `Terminating`, `Evicted`.
-    pub phase: Option<Status>,
+    pub(crate) phase: Option<Status>,
     /// Its `restartPolicy`.
-    pub restart_policy: Option<RestartPolicy>,
+    pub(crate) restart_policy: Option<RestartPolicy>,
     /// The earliest and latest moment at which it was described, by the ages of its events.
-    pub described: Option<Between>,
+    pub(crate) described: Option<Between>,
     /// Whether an event or a log line says that a restart was refused.
-    pub backed_off: bool,
+    pub(crate) backed_off: bool,
     /// The delay that the last such line states.
-    pub delay: Option<Span>,
+    pub(crate) delay: Option<Span>,
     /// Whether an event that names no known container says that a probe had one killed.
-    pub probe_killed: bool,
+    pub(crate) probe_killed: bool,
     /// Its events, and the kubelet's log lines about it, in the order of the paste.
-    pub events: Vec<Event>,
+    pub(crate) events: Vec<Event>,
     /// The newest moment that anything in the same JSON or YAML list mentions.
-    pub listed_after: Option<Timestamp>,
+    pub(crate) listed_after: Option<Timestamp>,
     /// Its node.
-    pub node: Option<String>,
+    pub(crate) node: Option<String>,
     /// The kubeconfig's context in the command that printed it.
-    pub context: Option<Box<str>>,
+    pub(crate) context: Option<Box<str>>,
     /// How far its node's clock is behind the API server's at least, in seconds.
-    pub node_lag: u32,
+    pub(crate) node_lag: u32,
     /// What controls it, if the paste would have shown that.
-    pub owner: Option<Owner>,
+    pub(crate) owner: Option<Owner>,
 }
 
 /// What makes a new pod when one is deleted.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Owner {
+pub(crate) enum Owner {
     /// Nothing: it is a bare pod.
     Nobody,
     /// Its node's kubelet: it is a static pod.
@@ -74,8 +72,7 @@ impl Owner {
 
 /// One container's status, and its probes.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ContainerDetail {
+pub(crate) struct ContainerDetail {
     /// Its name (empty if that was cut off), its role and its probes.
     pub spec: Container,
     /// Whether the paste would have shown any probe that it has.
@@ -98,7 +95,7 @@ pub struct ContainerDetail {
 
 /// A container's state. Kubernetes has these three and no more.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum State {
+pub(crate) enum State {
     /// It is waiting, for this reason, and with this delay if the message states one.
     Waiting(Option<Status>, Option<Span>),
     /// It has been running since then.
@@ -109,8 +106,7 @@ pub enum State {
 
 /// A run that has ended.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Run {
+pub(crate) struct Run {
     /// When it started.
     pub started: Option<Timestamp>,
     /// When it ended.
@@ -123,19 +119,19 @@ pub struct Run {
 
 impl Run {
     /// How it ended.
-    pub fn exit(&self) -> Option<Exit> {
+    pub(crate) fn exit(&self) -> Option<Exit> {
         let by_reason = self.reason.as_ref().and_then(Status::exit);
         by_reason.or(self.code.map(|code| Exit::Code(code.try_into().unwrap_or(u8::MAX))))
     }
 
     /// Whether the runtime found it gone and does not know why, as after a restart of the node.
-    pub fn was_lost(&self) -> bool {
+    pub(crate) fn was_lost(&self) -> bool {
         let reason = self.reason.as_ref().map(Status::as_str);
         matches!(reason, Some("Unknown" | "ContainerStatusUnknown"))
     }
 
     /// How long it lasted.
-    pub fn length(&self) -> Option<Span> {
+    pub(crate) fn length(&self) -> Option<Span> {
         match self.exit() {
             Some(Exit::StartError) => Some(Span::ZERO),
             _ => self.finished?.since(self.started?),
@@ -161,7 +157,7 @@ impl ContainerDetail {
     }
 
     /// The newest run that has ended.
-    pub fn newest_exit(&self) -> Option<&Run> {
+    pub(crate) fn newest_exit(&self) -> Option<&Run> {
         match &self.state {
             Some(State::Terminated(run)) => Some(run),
             _ => self.last.as_ref(),
@@ -169,7 +165,7 @@ impl ContainerDetail {
     }
 
     /// When the run in its state began.
-    pub fn started(&self) -> Option<Timestamp> {
+    pub(crate) fn started(&self) -> Option<Timestamp> {
         match self.state.as_ref()? {
             State::Running(started) | State::Terminated(Run { started, .. }) => *started,
             State::Waiting(..) => None,
@@ -177,7 +173,7 @@ impl ContainerDetail {
     }
 
     /// What STATUS would read if this were the pod's only container.
-    pub fn status(&self) -> Option<Status> {
+    pub(crate) fn status(&self) -> Option<Status> {
         match self.state.as_ref()? {
             State::Waiting(reason, _) => reason.clone(),
             State::Running(_) => Some(Status::new("Running")),
@@ -218,22 +214,28 @@ impl ContainerDetail {
 
 impl Pod {
     /// No more containers than this are kept for one pod.
-    pub const MOST_CONTAINERS: usize = 200;
+    pub(crate) const MOST_CONTAINERS: usize = 200;
 
-    /// The containers whose restarts kubectl adds up: not the init containers of a pod that is past them.
-    pub fn counted(&self) -> impl Iterator<Item = &ContainerDetail> {
+    /// Whether the paste has more of it than rows and events.
+    pub fn is_described(&self) -> bool {
+        !self.containers.is_empty()
+    }
+
+    /// The containers whose restarts kubectl adds up: not the init containers of a pod that is past
+    /// them.
+    pub(crate) fn counted(&self) -> impl Iterator<Item = &ContainerDetail> {
         let summary = self.summary();
         let all = self.inits().chain(self.apps()).zip(0..);
         all.filter(move |(one, index)| summary.includes(*index, one.spec.role)).map(|(one, _)| one)
     }
 
     /// The RESTARTS that kubectl would print for its containers.
-    pub fn restarts(&self) -> Option<u32> {
+    pub(crate) fn restarts(&self) -> Option<u32> {
         self.counted().filter_map(|container| container.restarts).reduce(u32::saturating_add)
     }
 
     /// The STATUS that kubectl would print for its containers.
-    pub fn status(&self) -> Option<Status> {
+    pub(crate) fn status(&self) -> Option<Status> {
         let overrides = |phase: &&Status| matches!(phase.as_str(), "Terminating" | "Evicted");
         if let Some(phase) = self.phase.as_ref().filter(overrides) {
             return Some(phase.clone());
@@ -247,7 +249,7 @@ impl Pod {
     }
 
     /// The newest moment that it mentions. The paste was not taken before this.
-    pub fn newest_timestamp(&self) -> Option<Timestamp> {
+    pub(crate) fn newest_timestamp(&self) -> Option<Timestamp> {
         let moments = self.containers.iter().flat_map(|container| {
             [container.started(), container.newest_exit().and_then(|run| run.finished)]
         });

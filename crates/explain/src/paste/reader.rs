@@ -45,7 +45,7 @@ pub fn read(text: &str) -> Contents {
         {
             roster.note_command(line.number, command);
             descriptions.interrupt();
-            logs.begin(command, &mut roster);
+            logs.begin(line.number, command, &mut roster);
         } else {
             descriptions.read(line, next, &mut roster);
             match describe::is_field(line) {

@@ -1,5 +1,6 @@
 //! The STATUS cell.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use crashloop_kernel::Exit;
@@ -63,10 +64,11 @@ pub enum Activity {
 /// assert_eq!((status.activity(), status.is_init()), (Activity::Running, true));
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Status(String);
+pub struct Status(Cow<'static, str>);
 
 impl Status {
-    /// A status from its text. A known one gets its usual capitals, and its end if `…` replaced that.
+    /// A status from its text. A known one gets its usual capitals, and its end if `…` replaced
+    /// that.
     pub fn new(text: &str) -> Self {
         let init = text.get(..5).filter(|start| start.eq_ignore_ascii_case("Init:"));
         let reason = &text[init.map_or(0, str::len)..];
@@ -75,7 +77,10 @@ impl Status {
         let known = names.find(|name| {
             name.eq_ignore_ascii_case(reason) || stump.is_some_and(|stump| name.starts_with(stump))
         });
-        Self(format!("{}{}", init.map_or("", |_| "Init:"), known.unwrap_or(reason)))
+        Self(match (init, known) {
+            (None, Some(known)) => known.into(),
+            _ => format!("{}{}", init.map_or("", |_| "Init:"), known.unwrap_or(reason)).into(),
+        })
     }
 
     /// Whether the table had no STATUS.
@@ -94,7 +99,7 @@ impl Status {
     }
 
     /// Whether it says that an image cannot be pulled.
-    pub fn is_failed_pull(&self) -> bool {
+    pub(crate) fn is_failed_pull(&self) -> bool {
         matches!(self.reason(), "ErrImagePull" | "ImagePullBackOff")
     }
 
@@ -104,7 +109,7 @@ impl Status {
     }
 
     /// How the last run ended, where the status alone tells.
-    pub fn exit(&self) -> Option<Exit> {
+    pub(crate) fn exit(&self) -> Option<Exit> {
         match self.reason() {
             "Completed" | "Succeeded" => Some(Exit::SUCCESS),
             "OOMKilled" => Some(Exit::OutOfMemory),
@@ -123,7 +128,7 @@ impl Status {
     }
 
     /// The status without `Init:`.
-    pub fn reason(&self) -> &str {
+    pub(crate) fn reason(&self) -> &str {
         self.0.strip_prefix("Init:").unwrap_or(&self.0)
     }
 

@@ -105,7 +105,8 @@ impl Reader {
 
         let (mut any, mut glued, mut previous) = (false, None, 0);
         for (index, &anchor) in anchors.iter().enumerate() {
-            // Only the two words before the cells can name the pod, unless they belong to the row before.
+            // Only the two words before the cells can name the pod, unless they belong to the row
+            // before.
             let named = anchor.start - if index == 0 { extra } else { 0 };
             let mut names = words[previous.max(named.saturating_sub(2))..named].to_vec();
             if let Some(rest) = glued.take() {
@@ -128,7 +129,8 @@ impl Reader {
                 }
                 _ => continue,
             }
-            (any, previous) = (true, anchor.start + 1);
+            any = true;
+            previous = anchor.start + 1;
         }
         any
     }

@@ -92,17 +92,17 @@ impl Timestamp {
     }
 
     /// Its date, as in `2024-03-04`.
-    pub fn date(self) -> String {
+    pub(crate) fn date(self) -> String {
         self.civil().date().to_string()
     }
 
     /// Its time of day, as in `10:06:12`.
-    pub fn time(self) -> String {
+    pub(crate) fn time(self) -> String {
         self.civil().time().to_string()
     }
 
     /// Its offset, as in `+01:00`, or `UTC`.
-    pub fn zone(self) -> String {
+    pub(crate) fn zone(self) -> String {
         let minutes = self.offset.seconds().unsigned_abs() / 60;
         let sign = if self.offset.is_negative() { '-' } else { '+' };
         if minutes == 0 {

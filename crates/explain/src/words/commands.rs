@@ -71,7 +71,7 @@ pub(crate) fn next_steps(
     let kind = clue.map(|clue| clue.kind);
     let is_current = subject.has_just_exited()
         || latest.restarts == Some(0)
-        || kind == Some(CauseKind::Readiness);
+        || (kind == Some(CauseKind::Readiness) && !subject.may_loop());
     let logs =
         kubectl.command("logs", name, &(container + if is_current { "" } else { " --previous" }));
     let describe = kubectl.command("describe pod", name, "");
@@ -104,7 +104,8 @@ pub(crate) fn next_steps(
     }
 }
 
-/// A look at the object that a message finds wanting. `describe` shows a Secret's keys, but no value.
+/// A look at the object that a message finds wanting. `describe` shows a Secret's keys, but no
+/// value.
 fn about_object(clue: &Clue<'_>, kubectl: Kubectl<'_>) -> Option<String> {
     let words: Vec<&str> = clue.words.split(' ').collect();
     match words[..] {

@@ -50,10 +50,19 @@ fn is_probe_open(subject: &Subject<'_>) -> bool {
 pub(crate) fn notes(finding: &Finding<'_>) -> Vec<ExplainNote> {
     let worst = &finding.worst;
     let evidence = &worst.evidence;
+    let is_unsure_probe = |reading: &Reading| {
+        reading.kind == Kind::ProbeKill
+            && reading.weight < 1.0
+            && worst.may_loop()
+            && !evidence.probe_killed
+    };
     let decider = match worst.detail {
         _ if worst.is_from_crictl() => None,
         _ if worst.is_a(Kind::ShorterBackOff) && evidence.delay.is_none() => {
             Some(ExplainNote::DelayDecides)
+        }
+        None if worst.explanation.readings.iter().any(is_unsure_probe) => {
+            Some(ExplainNote::DescriptionDecides)
         }
         _ if other_account(worst).is_none() => None,
         Some(container) if container.probes_known => Some(ExplainNote::EventDecides),

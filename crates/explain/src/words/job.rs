@@ -50,8 +50,17 @@ fn sentences(finding @ JobFinding { job, counts, fate }: &JobFinding) -> Vec<Str
         Fate::Failed(reason) => {
             let with = if counts.failed > 0 { format!(", with {failures}") } else { String::new() };
             let why = match reason.as_str() {
-                "BackoffLimitExceeded" => "Its pods failed more often than its backoffLimit allows (BackoffLimitExceeded). Their logs say why, but a pod that restarted in place (OnFailure) is gone.".into(),
-                "DeadlineExceeded" => "It ran for longer than its activeDeadlineSeconds (DeadlineExceeded), and its running pods were deleted.".into(),
+                "BackoffLimitExceeded" => {
+                    "Its pods failed more often than its backoffLimit allows \
+                 (BackoffLimitExceeded). Their logs say why, but a pod that restarted in place \
+                 (OnFailure) is gone."
+                        .into()
+                }
+                "DeadlineExceeded" => {
+                    "It ran for longer than its activeDeadlineSeconds (DeadlineExceeded), and its \
+                 running pods were deleted."
+                        .into()
+                }
                 _ => format!("Its condition gives the reason {reason}."),
             };
             return vec![format!("{who} has given up{with}, and will make no more pods."), why];
@@ -64,11 +73,19 @@ fn sentences(finding @ JobFinding { job, counts, fate }: &JobFinding) -> Vec<Str
             "{who} has made {}. The paste does not show whether any has failed.",
             words::counted(*created as u64, "pod")
         ),
-        Fate::NoFailure => format!(
-            "{who} has no failed pod. If its pod restarts in place (OnFailure), paste that pod's description."
-        ),
+        Fate::NoFailure => {
+            let deadline = job.spec.active_deadline;
+            let deadline =
+                deadline.map(|all| format!(" Its deadline ends it {all} after its start."));
+            format!(
+                "{who} has no failed pod.{} If its pod restarts in place (OnFailure), paste \
+                 that pod's description.",
+                deadline.unwrap_or_default()
+            )
+        }
         Fate::UsedUp if !job.states_limit => format!(
-            "{who} has {failures}. With the default backoffLimit of {limit} it has given up; the paste does not show its own."
+            "{who} has {failures}. With the default backoffLimit of {limit} it has given up; \
+             the paste does not show its own."
         ),
         Fate::UsedUp => format!("{who} has given up, with {failures}. {}", limits(&job.spec, true)),
         Fate::Overdue => format!(

@@ -108,7 +108,7 @@ fn expected_rate(finding: &Finding<'_>) -> Option<String> {
     Some(match explanation.verdict {
         Verdict::Looping if reading.is_settled() => format!("Expect {rate}."),
         Verdict::Looping => format!("Expect {rate} once the waits stop growing."),
-        _ if reading.is_slow => format!("That pace is {rate}."),
+        _ if reading.is_slow && finding.cells.restarts > Some(2) => format!("That pace is {rate}."),
         _ => return None,
     })
 }
@@ -136,7 +136,11 @@ fn job(finding: &Finding<'_>) -> Option<String> {
             let when = when(finding, forecast, finding.at(forecast));
             format!("Its Job gives up and deletes the pod at restart {restarts}, {when}. {limit}")
         }
-        None if is_assumed => "Its Job gives up when RESTARTS reaches its backoffLimit, which the paste does not show.".into(),
+        None if is_assumed => {
+            "Its Job gives up when RESTARTS reaches its backoffLimit, which the paste does not \
+             show."
+                .into()
+        }
         None => format!("Its Job gives up and deletes the pod at restart {restarts}. {limit}"),
     })
 }

@@ -3,7 +3,7 @@
 use crashloop_analysis::output::{Cell, Table, words};
 
 use super::times::{clock_times, hourly, times};
-use crate::answer::{EndedBy, PodAnswer, ReadingAnswer};
+use crate::answer::{PodAnswer, ReadingAnswer};
 use crate::infer::{Kind, Verdict, is_sure};
 use crate::meanings::CauseKind;
 use crate::paste::name::label;
@@ -102,9 +102,9 @@ fn inferred(pod: &PodAnswer) -> Option<String> {
     let [first, others @ ..] = &pod.readings[..] else { return None };
     let is_rival =
         |other: &&ReadingAnswer| (other.kind == Kind::ProbeKill) != (first.kind == Kind::ProbeKill);
-    let rival = others.iter().find(is_rival).filter(|rival| !is_sure(1.0 - rival.weight));
-    Some(match rival.filter(|_| pod.ended_by != Some(EndedBy::App)) {
+    Some(match others.iter().find(is_rival).filter(|_| pod.ended_by.is_none()) {
         Some(rival) => format!("{} (or {})", name(first), name(rival)),
+        None if first.kind == Kind::ProbeKill && !is_sure(first.weight) => "probe kill?".into(),
         None => name(first).to_owned(),
     })
 }

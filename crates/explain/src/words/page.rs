@@ -27,7 +27,7 @@ pub(crate) fn blocks(report: &Report<ExplainAnswer>) -> Vec<Block> {
             Vec::new()
         }
         [only] => {
-            blocks.push(Block::Sentences(only.sentences.clone()));
+            blocks.push(Block::Sentences(only.sentences.to_vec()));
             blocks.extend(log(only));
             blocks.push(code("Run next:", &only.commands));
             only.notes.iter().map(ToString::to_string).collect()

@@ -3,7 +3,7 @@
 
 use crashloop_kernel::Span;
 
-use super::{commands, doubts, flags, outlook, verdict, why};
+use super::{commands, doubts, flags, misfit, outlook, verdict, why};
 use crate::answer::{ContainerAnswer, FailedRun, PodAnswer, ReadingAnswer};
 use crate::findings::clues::{self, Clue};
 use crate::findings::finding::{Finding, Subject};
@@ -29,7 +29,7 @@ pub(crate) fn answer(finding: &Finding<'_>, connection: &[String]) -> PodAnswer 
         age_seconds: cells.age.map(Span::as_secs),
         verdict: explanation.verdict,
         reason: match explanation.verdict {
-            Verdict::NothingFits(why) => Some(verdict::misfit(&finding.worst.evidence, why)),
+            Verdict::NothingFits(why) => Some(misfit::misfit(&finding.worst.evidence, why)),
             _ => None,
         },
         ended_by: finding.worst.ended_by(),
@@ -45,7 +45,7 @@ pub(crate) fn answer(finding: &Finding<'_>, connection: &[String]) -> PodAnswer 
         sentences: compact(sentences(finding, &clues)),
         notes: doubts::notes(finding).as_slice().into(),
         commands: compact(commands::next_steps(finding, clues.first(), connection)),
-        readings: readings(explanation, &finding.worst),
+        readings: readings(explanation, &finding.worst).into(),
         containers: containers.filter_map(container).collect(),
         failed_run: failed_run(&finding.worst).map(Box::new),
     }
@@ -86,7 +86,7 @@ fn sentences(finding: &Finding<'_>, clues: &[Clue<'_>]) -> Vec<String> {
 }
 
 /// There may be 100,000 pods, and `format!` leaves room to spare.
-fn compact(lines: Vec<String>) -> Vec<String> {
+fn compact(lines: Vec<String>) -> Box<[String]> {
     lines.as_slice().into()
 }
 

@@ -4,17 +4,15 @@ use crashloop_analysis::output::words;
 use crashloop_kernel::{Exit, Span};
 use crashloop_kube::duration::human;
 
-use super::times::{clock_times, times};
-use crate::answer::EndedBy;
+use super::account::{clause, history, length, probe};
+use super::misfit::misfit;
+use super::times::clock_times;
 use crate::evidence::clock::Clock;
 use crate::findings::clues::Clue;
 use crate::findings::finding::{Finding, Subject};
-use crate::infer::{Evidence, Interval, Kind, Misfit, ObservedState, Reading, Verdict, is_sure};
+use crate::infer::{Evidence, Interval, Kind, ObservedState, Reading, Verdict};
 use crate::meanings::CauseKind;
 use crate::paste::{Activity, Between, EventKind, Status};
-
-/// A loop that began later than this in the pod's life had another cause than a slow start.
-const LATE: Span = Span::from_secs(1800);
 
 /// What follows the pod's name in the first sentence.
 pub(crate) fn verdict(
@@ -57,14 +55,10 @@ pub(crate) fn verdict(
     }
 }
 
-/// `its liveness probe`, or `a probe` if the paste does not show which.
-pub(crate) fn probe(subject: &Subject<'_>) -> String {
-    subject.killing_probe().map_or_else(|| "a probe".to_owned(), |kind| format!("its {kind} probe"))
-}
-
 /// `has restarted 6 times`
 fn restarted(subject: &Subject<'_>) -> String {
     match subject.evidence.latest.restarts {
+        Some(1) => "has restarted once".to_owned(),
         Some(count) => format!("has restarted {}", words::counted(count.into(), "time")),
         None => "has restarted".to_owned(),
     }
@@ -111,7 +105,7 @@ fn looping(
         return format!("is looping{aside}: {story}");
     };
     let slowly = if reading.is_slow { " slowly" } else { "" };
-    format!("is looping{slowly}{aside}: {}{}", story(subject, reading), history(subject, reading))
+    format!("is looping{slowly}{aside}: {}{}", clause(subject, reading), history(subject, reading))
 }
 
 /// What shows the loop: the count, or else the events. A row's count is in plain sight.
@@ -173,11 +167,12 @@ fn maybe_looping(subject: &Subject<'_>, reading: &Reading, ago: Option<String>) 
     };
     match length(subject, reading).filter(|_| !subject.evidence.runs.is_empty()) {
         Some(run) => format!(
-            "{restarted}: it last {ended} after {run} of running. It may be looping, or may have recovered"
+            "{restarted}: it last {ended} after {run} of running. It may be looping, or may \
+             have recovered"
         ),
         None => format!(
             "{restarted}, and may be looping or may have recovered. If it loops, {}",
-            story(subject, reading)
+            clause(subject, reading)
         ),
     }
 }
@@ -189,7 +184,8 @@ fn unclear(subject: &Subject<'_>, clue: Option<CauseKind>, ago: Option<String>) 
     if latest.shown == ObservedState::Unknown {
         return match latest.restarts {
             Some(1..) => format!(
-                "{restarted} and is not ready, so it may be looping. The paste does not show its state"
+                "{restarted} and is not ready, so it may be looping. The paste does not show \
+                 its state"
             ),
             _ => "is in a state that the paste does not show".into(),
         };
@@ -232,13 +228,20 @@ fn unclear(subject: &Subject<'_>, clue: Option<CauseKind>, ago: Option<String>) 
 fn stopped(subject: &Subject<'_>, status: Option<&Status>) -> String {
     let latest = &subject.evidence.latest;
     match status {
-        Some(status) if status.activity() == Activity::FailedToStart => format!("cannot be started: STATUS reads {status}"),
-        Some(status) if latest.shown == ObservedState::Finished => format!("has ended ({status}), and will not be restarted"),
+        Some(status) if status.activity() == Activity::FailedToStart => {
+            format!("cannot be started: STATUS reads {status}")
+        }
+        Some(status) if latest.shown == ObservedState::Finished => {
+            format!("has ended ({status}), and will not be restarted")
+        }
         _ if latest.restarts > Some(0) => format!(
-            "{}, but has now exited and has not been started again. If that lasts, its node has shut down or its Job has failed",
+            "{}, but has now exited and has not been started again. If that lasts, its node \
+             has shut down or its Job has failed",
             restarted(subject)
         ),
-        _ => "has exited, and has not been restarted. If that lasts, its restartPolicy is Never or its Job has failed".into(),
+        _ => "has exited, and has not been restarted. If that lasts, its restartPolicy is Never \
+             or its Job has failed"
+            .into(),
     }
 }
 
@@ -276,108 +279,5 @@ fn node_restart(subject: &Subject<'_>, reading: &Reading, ago: Option<String>) -
             "is not in a crash loop: its node stopped or restarted, which ended {run}. It has not \
              been started again, so check the node"
         ),
-    }
-}
-
-/// How long each run lasts, if the paste shows that. A measured run comes before any average.
-fn length(subject: &Subject<'_>, reading: &Reading) -> Option<String> {
-    let (run, last) = (reading.run, subject.evidence.runs.last().copied());
-    Some(match last {
-        _ if !subject.explanation.shows_run(reading) => return None,
-        _ if reading.is_slow && run.width() * 5 < run.low => {
-            format!(
-                "about {}",
-                human(last.unwrap_or(Span::from_secs((run.low + run.high).as_secs() / 2 + 30)))
-            )
-        }
-        _ if reading.is_slow => words::range(human(run.low), human(run.high)),
-        Some(Span::ZERO) => "less than 1s".into(),
-        Some(last) if reading.runs_vary || run.width() <= Span::from_secs(2) => {
-            format!("about {last}")
-        }
-        _ if run.low == Span::ZERO => format!("at most {}", words::about(run.high.as_secs_f64())),
-        _ => times(run),
-    })
-}
-
-/// One reading, as a clause.
-fn story(subject: &Subject<'_>, reading: &Reading) -> String {
-    let Evidence { latest, exit, .. } = &subject.evidence;
-    let ends = match exit {
-        Some(Exit::OutOfMemory) => "runs out of memory",
-        Some(Exit::Code(137 | 143)) => "is killed",
-        None if reading.is_slow => "stops",
-        _ => "exits",
-    };
-    let after = length(subject, reading).map(|run| format!(" after {run} of running"));
-    let after = after.unwrap_or_else(|| " again and again".to_owned());
-    let story = match reading.kind {
-        Kind::ProbeKill if is_sure(reading.weight) => {
-            format!("{} fails and has it killed{after}", probe(subject))
-        }
-        Kind::ProbeKill => format!("most likely {} fails and has it killed{after}", probe(subject)),
-        Kind::NodeRestart => "its node keeps stopping it".into(),
-        Kind::SeveralContainers if reading.containers == 1 => {
-            format!("one container {ends}{after}")
-        }
-        Kind::SeveralContainers => format!("{} containers exit{after}", reading.containers),
-        _ if subject.ended_by() == Some(EndedBy::Hook) => {
-            "its postStart hook fails and has it killed".into()
-        }
-        _ if *exit == Some(Exit::StartError) => "its process cannot be started".into(),
-        _ if latest.init && subject.container().is_none() => {
-            format!("an init container {ends}{after}")
-        }
-        _ => format!("it {ends}{after}"),
-    };
-    match reading.kind {
-        Kind::ShorterBackOff => {
-            format!("{story}, on a node whose waits stop at {}", times(reading.cap))
-        }
-        _ => story,
-    }
-}
-
-/// When the loop began, if the pod ran well for a long time first: something changed then.
-fn history(subject: &Subject<'_>, reading: &Reading) -> String {
-    let is_plain = !reading.runs_vary && reading.earlier_restarts == 0 && reading.weight > 0.5;
-    let began = reading.began.filter(|began| began.low > LATE && is_plain);
-    let clause = began.zip(subject.evidence.latest.age).map(|(began, age)| {
-        let (low, high) = (human(age.low - began.high), human(age.high - began.low));
-        format!(". The loop began {} ago, long after the pod started", words::range(low, high))
-    });
-    clause.filter(|_| subject.explanation.runs_measured).unwrap_or_default()
-}
-
-pub(crate) fn misfit(evidence: &Evidence, why: Misfit) -> String {
-    let restarts = words::counted(evidence.latest.restarts.unwrap_or(0).into(), "restart");
-    match why {
-        Misfit::ExitBeforeCreation => "its last exit is older than the pod. A static pod can show \
-                                       that; for any other, check the numbers"
-            .into(),
-        Misfit::TooManyRestarts { need, .. } => format!(
-            "even at the shortest back-off, {restarts} need over {}. A static pod keeps its count \
-             when its AGE starts again; for any other, check the numbers",
-            rounded_down(need)
-        ),
-        Misfit::Overdue { longest, .. } => format!(
-            "after {restarts} the wait is at most {longest}, and that is long past. The status \
-             may be stale, as when the node is down, or the paste is older than it seems"
-        ),
-        Misfit::FirstRestartWaits => {
-            "the first restart never waits, so it should come at any moment; look again".into()
-        }
-        _ => format!(
-            "no simulated pod shows this status with {restarts} at this age. The kubelet may have \
-             restarted, which clears its back-off, or the row was edited"
-        ),
-    }
-}
-
-fn rounded_down(span: Span) -> String {
-    match span.as_secs() {
-        seconds @ ..120 => words::counted(seconds, "second"),
-        seconds @ ..7200 => words::counted(seconds / 60, "minute"),
-        seconds => words::counted(seconds / 3600, "hour"),
     }
 }

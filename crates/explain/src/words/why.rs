@@ -2,7 +2,7 @@
 
 use crashloop_kernel::Exit;
 
-use super::verdict;
+use super::account;
 use crate::answer::{Cause, EndedBy};
 use crate::findings::clues::Clue;
 use crate::findings::finding::{Finding, Subject};
@@ -91,7 +91,7 @@ fn ending(subject: &Subject<'_>, clues: &[&Clue<'_>]) -> Option<String> {
                 .into()
         }
         EndedBy::Probe if evidence.probe_killed => {
-            format!("A Killing event shows that {} had it killed.", verdict::probe(subject))
+            format!("A Killing event shows that {} had it killed.", account::probe(subject))
         }
         EndedBy::Probe => {
             format!("Exit code {} and the length of the run both fit that probe.", code?)

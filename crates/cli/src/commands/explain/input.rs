@@ -14,7 +14,8 @@ use crate::{files, output};
 
 #[derive(clap::Args)]
 pub(super) struct InputFlags {
-    /// What kubectl printed: a table, describe, JSON, YAML, events or logs [default: standard input]
+    /// What kubectl printed: a table, describe, JSON, YAML, events or logs [default: standard
+    /// input]
     #[arg(conflicts_with = "restarts")]
     file: Option<PathBuf>,
     /// RESTARTS

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use clap::{ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser};
 use crashloop_report::Source;
 use crashloop_report::explain::paste::bare_name;
+use crashloop_report::explain::{Paste, Timestamp};
 
 use super::following::End;
 use super::kubectl::{self, Kubectl};
@@ -78,18 +79,30 @@ pub(crate) fn run(matches: &ArgMatches) -> Result<()> {
         let problem = "kubectl found no pods. Name a namespace with -n, or use -A for all";
         return Err(Error::Usage(problem.into()));
     }
-    // The server prints ages by its own clock, which shows whether this machine's is right.
-    let table = flags.question.now.is_none().then(|| kubectl.text(&["get", "pods"], &selection));
-    let mut now = flags.question.now.or_else(question::clock);
     let mut paste = surroundings::paste(pods, &kubectl, &flags.scope())?;
-    if let (Some(Ok(table)), Some(own)) = (table, now) {
-        now = Some(paste.server_time(&Source::new("kubectl's table", table)?, own));
-    }
+    let now = match flags.question.now {
+        Some(given) => Some(given),
+        None => time_of(&mut paste, &kubectl, &selection)?,
+    };
     if let Some(lines) = flags.logs {
         let first = asker.ask(&paste, now)?;
         paste = surroundings::with_logs(paste, first.answer(), &kubectl, lines);
     }
     asker.answer(paste, now)
+}
+
+/// This machine's time, unless the ages that the server prints by its own clock rule that out.
+fn time_of(
+    paste: &mut Paste,
+    kubectl: &Kubectl,
+    selection: &[String],
+) -> Result<Option<Timestamp>> {
+    Ok(match (kubectl.text(&["get", "pods"], selection), question::clock()) {
+        (Ok(table), Some(own)) => {
+            Some(paste.server_time(&Source::new("kubectl's table", table)?, own))
+        }
+        (_, own) => own,
+    })
 }
 
 impl Flags {

@@ -71,7 +71,7 @@ fn watched(bytes: &[u8], silent_turns: u32) -> Option<usize> {
     let length = bytes.iter().rposition(|&byte| byte == b'\n')? + 1;
     let pods = paste::read(&text::decode(&bytes[..length]).ok()?).pods;
     let repeats = pods.iter().any(|pod| pod.rows.iter().any(|row| row.watched));
-    let is_a_table = pods.iter().all(|pod| pod.containers.is_empty());
+    let is_a_table = pods.iter().all(|pod| !pod.is_described());
     let is_quiet = silent_turns >= if is_a_table { 1 } else { TURNS_FOR_DETAILS };
     (repeats || (is_quiet && !pods.is_empty())).then_some(length)
 }

@@ -1,8 +1,8 @@
-use crashloop_explain::infer::ObservedState::{BackingOff, Exited, Running};
-use crashloop_explain::infer::{Evidence, Kind, Misfit, Observation, Verdict};
+use crate::infer::ObservedState::{BackingOff, Exited, Running};
+use crate::infer::{Evidence, Kind, Misfit, Observation, Verdict};
 use crashloop_kernel::Exit;
 
-use crate::{EXPLAINER, explain, kinds, row, secs};
+use super::{EXPLAINER, explain, kinds, row, secs};
 
 #[test]
 fn four_restarts_in_under_three_minutes_fit_a_crash_after_two_seconds() {

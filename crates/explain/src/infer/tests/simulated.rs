@@ -1,6 +1,6 @@
 use std::ops::ControlFlow;
 
-use crashloop_explain::infer::{Evidence, Interval, Kind, Observation, ObservedState};
+use crate::infer::{Evidence, Interval, Kind, Observation, ObservedState};
 use crashloop_kernel::{
     Container, Detail, Distribution, EventKind, Exit, Instant, Probe, Setup, Span, Timing, Version,
 };
@@ -9,7 +9,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::{EXPLAINER, explain, row, secs};
+use super::{EXPLAINER, explain, row, secs};
 
 /// The pod's row at `age` if it is backing off then, and the time to its next restart.
 fn backing_off(setup: &Setup, age: u64, trial: u64) -> Option<(Evidence, Span)> {

@@ -1,4 +1,4 @@
-use crashloop_explain::paste::{Printed, read};
+use crate::paste::{Printed, read};
 
 /// Each row as `namespace/name ready status restarts ago age`, with times in seconds.
 fn rows(text: &str) -> Vec<String> {

@@ -1,11 +1,11 @@
-use crashloop_explain::paste::{Printed, Timestamp, read};
+use crate::paste::{Printed, Timestamp, read};
 use crashloop_kernel::Span;
 use crashloop_kube::duration::human;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::{DESCRIBE, JSON, TABLE, YAML};
+use super::{DESCRIBE, JSON, TABLE, YAML};
 
 const SCRAPS: [&str; 36] = [
     " ",

@@ -1,7 +1,7 @@
-use crashloop_explain::paste::{Between, Pod, State, Status, Timestamp, read};
+use crate::paste::{Between, Pod, State, Status, Timestamp, read};
 use crashloop_kernel::{Exit, Span};
 
-use crate::{DESCRIBE, JSON, YAML};
+use super::{DESCRIBE, JSON, YAML};
 
 fn only_pod(text: &str) -> Pod {
     let mut paste = read(text);

@@ -7,7 +7,7 @@ mod simulated;
 
 use std::sync::LazyLock;
 
-use crashloop_explain::infer::{
+use crate::infer::{
     Evidence, Explainer, Explanation, Interval, Kind, Observation, ObservedState, Options,
 };
 use crashloop_kernel::Span;

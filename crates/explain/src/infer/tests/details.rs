@@ -1,8 +1,8 @@
-use crashloop_explain::infer::ObservedState::{BackingOff, Running};
-use crashloop_explain::infer::{Evidence, Explanation, Kind, Observation, Verdict};
+use crate::infer::ObservedState::{BackingOff, Running};
+use crate::infer::{Evidence, Explanation, Kind, Observation, Verdict};
 use crashloop_kernel::{Container, Exit, Probe};
 
-use crate::{EXPLAINER, explain, kinds, row, secs};
+use super::{EXPLAINER, explain, kinds, row, secs};
 
 fn timed(restarts: u32, ago: u64, exit_age: u64, run: u64) -> Evidence {
     let mut evidence = row(BackingOff, restarts, ago, exit_age + ago);
