@@ -109,6 +109,11 @@ impl PodAnswer {
         self.readings.first().filter(|first| first.next_restart_seconds.is_some())
     }
 
+    /// The same, if the text gives that forecast too.
+    pub(crate) fn shown_outlook(&self) -> Option<&ReadingAnswer> {
+        self.outlook().filter(|first| first.shows_restart)
+    }
+
     /// Whether a message in the paste says why it fails.
     pub(crate) fn has_quote(&self) -> bool {
         self.causes.iter().any(|cause| cause.is_quote)
@@ -195,11 +200,13 @@ pub struct ReadingAnswer {
     pub resets: bool,
     /// The flags that give this loop in the other commands.
     pub flags: String,
-    /// Whether the paste settles the run, and the wait, well enough to print them.
+    /// Whether the paste settles the run, the wait and the restart well enough to print them.
     #[serde(skip)]
     pub(crate) shows_run: bool,
     #[serde(skip)]
     pub(crate) shows_wait: bool,
+    #[serde(skip)]
+    pub(crate) shows_restart: bool,
     /// Whether its runs last for hours or days.
     #[serde(skip)]
     pub(crate) is_slow: bool,

@@ -146,6 +146,12 @@ impl<'p> Subject<'p> {
         self.detail.is_some_and(|container| container.started_ago.is_some())
     }
 
+    /// Whether the paste settles the next restart. Only the prior says when a node ends a run.
+    pub(crate) fn shows_restart(&self, reading: &Reading) -> bool {
+        let is_up_to_node = reading.kind == Kind::NodeRestart && self.is_running();
+        reading.forecasts() && (self.explanation.runs_measured || !is_up_to_node)
+    }
+
     /// Whether the paste settles which wait it is in. With no count, age or delay, the prior does.
     pub(crate) fn shows_wait(&self, reading: &Reading) -> bool {
         let Evidence { latest, delay, .. } = &self.evidence;

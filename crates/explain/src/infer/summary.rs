@@ -103,7 +103,11 @@ impl Summariser<'_> {
         let delays = || sample.iter().map(|(_, found)| found.delay);
         let delay = commonest(delays())?;
         let late = hypothesis.onset == Onset::Late && self.constraints.is_dated();
-        let has_times = self.constraints.measured.is_some() || self.constraints.is_dated();
+        // Where the node is at fault the age is set aside, but "ago" still bounds the run.
+        let is_bounded =
+            self.settled == Some(Kind::NodeRestart) && self.constraints.latest.ago.is_some();
+        let has_times =
+            self.constraints.measured.is_some() || self.constraints.is_dated() || is_bounded;
         Some(Reading {
             kind: self.settled.unwrap_or(hypothesis.kind()),
             weight,

@@ -17,15 +17,19 @@ pub(crate) fn name(pod: &PodAnswer) -> String {
 
 pub(crate) fn table(pods: &[&PodAnswer], target: Option<u32>) -> Table {
     let of_reading = |cell: fn(&ReadingAnswer) -> Option<String>| {
-        move |pod: &&PodAnswer| pod.outlook().and_then(cell).map(Cell::Text)
+        move |pod: &&PodAnswer| pod.shown_outlook().and_then(cell).map(Cell::Text)
     };
     let text = |text: Option<String>| text.map(Cell::Text);
     Table::of(pods)
         .column("", "POD", |pod| Cell::Text(name(pod)))
         .column("", "CAUSE", |pod| Cell::Text(cause(pod)))
-        .column("", "NEXT RESTART IN", |pod| text(pod.next_restart_seconds.map(times)))
+        .column("", "NEXT RESTART IN", of_reading(|first| first.next_restart_seconds.map(times)))
         .column("", "AT", |pod| {
-            text(pod.next_restart_at.map(|at| clock_times(at, pod.now.map(|now| now.low))))
+            text(
+                pod.shown_outlook()
+                    .and(pod.next_restart_at)
+                    .map(|at| clock_times(at, pod.now.map(|now| now.low))),
+            )
         })
         .column("", &format!("REACHES {} IN", target.unwrap_or_default()), |pod| match target {
             Some(_) if pod.restarts >= target => Some(Cell::text("already")),

@@ -46,7 +46,7 @@ pub(crate) fn blocks(report: &Report<ExplainAnswer>) -> Vec<Block> {
         let noun = if answer.unreadable.len() == 1 { "line" } else { "lines" };
         closing.push(format!("Not read, and so not answered: {noun} {lines}."));
     }
-    let rests_on_waits = |pod: &&PodAnswer| match pod.outlook() {
+    let rests_on_waits = |pod: &&PodAnswer| match pod.shown_outlook() {
         Some(first) => first.kind != Kind::Pull && !first.is_slow,
         None => pod.reason.is_some(),
     };

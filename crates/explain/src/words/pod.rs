@@ -78,7 +78,7 @@ fn sentences(finding: &Finding<'_>, clues: &[Clue<'_>]) -> Vec<String> {
         lines.push(format!("{who} {}.", verdict::verdict(finding, subject, own.first().copied())));
         lines.extend(why::sentences(subject, &own));
         lines.extend(doubts::other_account(subject));
-        let forecast = subject.likeliest().filter(|reading| reading.forecasts());
+        let forecast = subject.likeliest().filter(|reading| subject.shows_restart(reading));
         lines.extend(forecast.map(|reading| outlook::next_restart(finding, subject, reading)));
     }
     lines.extend(outlook::afterwards(finding));
@@ -121,6 +121,7 @@ fn readings(explanation: &Explanation, subject: &Subject<'_>) -> Vec<ReadingAnsw
         resets: reading.resets,
         flags: flags::of(reading),
         shows_run: explanation.shows_run(reading),
+        shows_restart: subject.shows_restart(reading),
         shows_wait: subject.shows_wait(reading),
         is_slow: reading.is_slow,
         steady_period: Some(reading.period).filter(|_| reading.is_even()),

@@ -25,7 +25,7 @@ impl ExplainAnswer {
             let name = plain(&overview::name(pod)).into_owned();
             Some((
                 name,
-                pod.next_restart_seconds?.rounded_out(),
+                pod.shown_outlook()?.next_restart_seconds?.rounded_out(),
                 pod.readings.first()?.steady_period,
             ))
         };
