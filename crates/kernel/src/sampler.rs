@@ -9,7 +9,7 @@ use crate::{Distribution, Instant, Setup, Span};
 /// A relist begins a second after the last one has ended, and takes a moment itself. So it drifts
 /// against the probes and the kubelet's other loops.
 pub(crate) const RELIST_PERIOD: Span = Span::from_millis(1002);
-/// The runtime takes about this long to report a container that it has stopped.
+/// The runtime takes about this long to stop a container that obeys at once.
 const STOP_LAG: Span = Span::from_millis(40);
 const SLOWEST_SANDBOX: Span = Span::from_secs(3);
 
@@ -83,7 +83,7 @@ impl Sampler {
         Span::from_millis(millis + self.below(Span::from_millis(millis / 2)).as_millis())
     }
 
-    /// From the exit of a pod's last container until the kubelet knows that it has stopped the pod.
+    /// What the runtime adds to the stop of a container.
     pub(crate) fn stop_lag(&mut self) -> Span {
         self.jitter(self.late(STOP_LAG))
     }

@@ -11,6 +11,8 @@ use crate::backoff::{CrashBackOff, PullBackOff};
 use crate::event::Sink;
 use crate::{Detail, Event, EventKind, Instant, ProbeKind, Role, Span};
 
+/// A deletion takes a moment to reach the kubelet, so a relist that is about due comes first.
+const DELETION_LAG: Span = Span::from_millis(5);
 const API_SERVER_SYNC_PERIOD: Span = Span::SECOND;
 /// From 1.35, a new kubelet's workers file no first result for a container that is older than this.
 const KUBELET_RESTART_GRACE: Span = Span::from_secs(10);
@@ -43,16 +45,24 @@ impl Pod {
         cx.sink.emit(now, self.id, EventKind::Status(&self.status));
         // The worker takes the deletion like any update: after the sync that it is busy with.
         if self.lifecycle == Lifecycle::Syncing {
-            if !self.worker_is_busy(now) {
+            let arrives = now + cx.sampler.late(DELETION_LAG);
+            if self.worker_is_busy(now) || self.timers[Timer::Relist] < arrives {
+                self.worker.pending = true;
+                self.worker.changed = true;
+            } else {
                 self.lifecycle = Lifecycle::Terminating;
+                self.request_sync(now);
             }
-            self.request_sync(now);
         }
         self.own_sampler = Some(Box::new(cx.sampler.fork()));
-        self.stops_at = self.clone().run_unheard(cx);
-        // The API server gives a pod that has ended no grace period.
-        let has_ended = self.status.phase.is_terminal();
-        let gone_at = if has_ended { now } else { self.status.node.relist(self.stops_at) };
+        let mut future = self.clone();
+        self.stops_at = future.run_unheard(cx);
+        let gone_at = match future.worker.work {
+            // The API server gives a pod that has ended no grace period.
+            _ if self.status.phase.is_terminal() => now,
+            Work::Terminated => self.stops_at,
+            _ => self.status.node.relist(self.stops_at),
+        };
         cx.sink.emit(now, self.id, EventKind::Deleted { gone_at });
         gone_at
     }

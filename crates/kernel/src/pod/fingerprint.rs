@@ -98,7 +98,7 @@ impl Words {
             Work::Idle => 0,
             Work::Killing => 1,
             Work::PostStart => 3,
-            Work::Terminating => 2,
+            Work::Terminating | Work::Terminated => 2,
             Work::KubeletStarting => 4,
             Work::CreatingSandbox => 5,
             Work::KillingPod => 6,

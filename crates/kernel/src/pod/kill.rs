@@ -28,8 +28,7 @@ impl Pod {
             }
         }
         self.containers.iter_mut().for_each(KubeletContainer::drop_actions);
-        let stops_any = self.containers.iter().any(KubeletContainer::seems_running);
-        if stops_any { stopped + cx.sampler.stop_lag() } else { stopped }
+        stopped
     }
 
     /// Runs the `preStop` hook, waits for the container's `turn`, and then sends SIGTERM. Returns
@@ -64,7 +63,9 @@ impl Pod {
             let obeys = (sigterm + shutdown, spec.shutdown_exit);
             container.kill = Some(Kill { sigterm, obeys, own_end: (run.ends, run.exit) });
         }
-        run.stop(sigterm, shutdown, grace.max(MINIMUM_GRACE), spec.shutdown_exit);
+        // Where a start follows the kill, the start lag covers this.
+        let lag = if reason == KillReason::StopPod { cx.sampler.stop_lag() } else { Span::ZERO };
+        run.stop(sigterm + lag, shutdown, grace.max(MINIMUM_GRACE), spec.shutdown_exit);
         run.killed_by = run.killed_by.or(match reason {
             KillReason::FailedProbe(probe) => Some(probe),
             // A sync also stops the pod when a probe fails the last container that is left.
@@ -92,18 +93,31 @@ impl Pod {
         self.containers.iter_mut().for_each(|container| container.stale = true);
         self.update_status(now, cx);
         self.record_deadline(now, cx);
-        // With no sandbox left to stop, this changes no status and so writes none. The last phase
-        // then waits for SyncTerminatedPod.
-        let is_stopped = self.sandbox == Sandbox::Stopped && !self.status.terminating;
-        let shown = if is_stopped { self.status.node.relist(now) } else { self.kill_pod(now, cx) };
-        self.block(Work::Terminating, shown);
+        let stopped = self.kill_pod(now, cx);
+        self.block(Work::Terminating, stopped);
     }
 
+    /// The end of SyncTerminatingPod, when every container has stopped.
     #[cold]
     pub(super) fn finish_terminating(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         self.see_exits();
-        // Once at the end of SyncTerminatingPod, and once in SyncTerminatedPod.
         self.record_deadline(now, cx);
+        // The last phase is written with a change of the status, such as the sandbox's stop. And a
+        // pod with a container that never ran still counts as Pending. Either waits for a relist.
+        let was_stopped =
+            std::mem::replace(&mut self.sandbox, Sandbox::Stopped) == Sandbox::Stopped;
+        if was_stopped
+            || (!self.phase.is_terminal() && self.get_phase(cx.scenario) == Phase::Pending)
+        {
+            self.update_status(now, cx);
+            return self.block(Work::Terminated, self.status.node.relist(now));
+        }
+        self.terminate(now, cx);
+    }
+
+    /// Publishes the pod's last status (SyncTerminatedPod).
+    #[cold]
+    pub(super) fn terminate(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         self.record_deadline(now, cx);
         self.status.reason = (now >= self.deadline).then_some("DeadlineExceeded");
         let mut regular = self.containers[cx.scenario.init_count()..].iter();
@@ -111,7 +125,6 @@ impl Pod {
         let failed = self.phase == Phase::Failed || !succeeded;
         self.phase = if failed { Phase::Failed } else { Phase::Succeeded };
         self.lifecycle = Lifecycle::Terminated;
-        self.sandbox = Sandbox::Stopped;
         self.containers.iter_mut().for_each(|container| container.stale = true);
         self.update_status(now, cx);
         self.timers = Timers::NONE;

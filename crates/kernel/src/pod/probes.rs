@@ -29,26 +29,35 @@ impl Pod {
         self.set_probe_timer();
     }
 
-    /// A pod's workers tick together, but report one by one. So if several containers fail for the
-    /// last time at one tick, the sync that the first report starts kills only that container.
+    /// A pod's workers tick together, but report one by one, and the first report starts a sync. So
+    /// that sync kills at most one container, and none if a worker that runs no probe reports too.
     #[inline(never)]
     fn break_tie_of_kills(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
-        let mut tied = self.probers_about_to_kill(now).count();
-        if tied > 1 {
-            let first = cx.sampler.pick(tied);
-            for prober in self.probers_about_to_kill(now) {
-                tied -= 1;
-                if tied != first {
-                    prober.due = now + MOMENT;
-                }
+        let tied = self.probers_about_to_kill(now).count();
+        let first = match tied {
+            0 => return,
+            _ if self.reports_without_probing(now) => None,
+            1 => return,
+            _ => Some(cx.sampler.pick(tied)),
+        };
+        for (place, prober) in self.probers_about_to_kill(now).enumerate() {
+            if Some(place) != first {
+                prober.due = now + MOMENT;
             }
         }
     }
 
+    fn reports_without_probing(&self, now: Instant) -> bool {
+        self.containers.iter().zip(&self.status.containers).any(|(container, status)| {
+            let mut due = container.probers.iter().filter(|prober| prober.due == now);
+            due.any(|prober| !prober.knows_run || !status.is_running())
+        })
+    }
+
     fn probers_about_to_kill(&mut self, now: Instant) -> impl Iterator<Item = &mut Prober> {
-        let published = self.containers.iter_mut().filter(|container| container.published);
-        published.filter_map(move |KubeletContainer { run, probers, .. }| {
-            let run = run.as_ref()?;
+        let containers = self.containers.iter_mut().zip(&self.status.containers);
+        containers.filter_map(move |(KubeletContainer { run, probers, published, .. }, status)| {
+            let run = run.as_ref().filter(|_| *published && status.is_running())?;
             probers.iter_mut().find(|prober| prober.is_about_to_kill(now, run))
         })
     }
@@ -170,6 +179,18 @@ impl Pod {
             }
         }
         self.set_probe_timer();
+    }
+
+    /// A worker that is asked for an extra probe ends, if it finds that the pod is over. With no
+    /// worker, its container counts as ready for as long as it still runs.
+    pub(super) fn end_unready_probers(&mut self) {
+        for (container, status) in self.containers.iter_mut().zip(&self.status.containers) {
+            let readiness = container.probers.get_mut(ProbeKind::Readiness);
+            if let Some(prober) = readiness.filter(|_| status.started && !status.ready) {
+                prober.result = ProbeResult::Success;
+                prober.due = Instant::NEVER;
+            }
+        }
     }
 
     /// Whether a periodic sync's extra readiness probe matters.

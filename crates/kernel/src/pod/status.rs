@@ -184,7 +184,7 @@ impl Pod {
     }
 
     #[inline(never)]
-    fn get_phase(&self, scenario: &Scenario) -> Phase {
+    pub(super) fn get_phase(&self, scenario: &Scenario) -> Phase {
         let (mut pending, mut alive, mut failed) = (false, false, false);
         for (container, spec) in self.containers.iter().zip(&scenario.containers) {
             let run = container.run.as_ref();

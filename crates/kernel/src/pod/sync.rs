@@ -61,6 +61,7 @@ impl Pod {
 
     #[cold]
     fn begin_terminating(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
+        self.end_unready_probers();
         self.lifecycle = Lifecycle::Terminating;
         self.worker.pending = true;
         self.complete_work(now, cx);
@@ -71,6 +72,7 @@ impl Pod {
     pub(super) fn resume(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
         match self.worker.work {
             Work::Terminating => return self.finish_terminating(now, cx),
+            Work::Terminated => return self.terminate(now, cx),
             Work::KubeletStarting => return self.adopt(now, cx),
             Work::Killing => return self.kill_next(now, cx),
             Work::KillingPod => self.sandbox = Sandbox::Stopped,
@@ -225,7 +227,13 @@ impl Pod {
         let container = &mut self.containers[index];
         let number = container.runs;
         let run = cx.scenario.processes[index].start(now, number, &cx.outage, &mut cx.sampler);
+        let was_purged = container.is_from_old_sandbox && index < cx.scenario.init_count();
         let waited = container.begin(run);
+        if was_purged {
+            // Only from 1.36 does the status remember a run that the runtime no longer has.
+            container.previous = container.previous.filter(|_| cx.scenario.may_restart_all);
+            container.known_exit = None;
+        }
         let restart = container.restarts;
         cx.sink.emit(now, self.id, EventKind::Started { container: index, restart, waited });
         if restart > 0 {

@@ -71,7 +71,7 @@ impl Pod {
     /// Ends a sync, and queues the next.
     #[inline(always)]
     pub(super) fn complete_work(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
-        let requeue = self.requeue(now, cx).min(self.deadline);
+        let requeue = self.requeue(now, cx).min(self.deadline.max(now));
         let worker = &mut self.worker;
         worker.work = Work::Idle;
         worker.synced_at = Some(now);

@@ -16,6 +16,8 @@ pub(super) enum Work {
     FailingPostStart(usize),
     /// The stop of every container, after which the pod is over.
     Terminating,
+    /// The relist after that, if the pod's last phase has yet to be published.
+    Terminated,
     KubeletStarting,
 }
 

@@ -175,6 +175,20 @@ fn a_pods_deadline_fails_it_once_its_containers_have_stopped() {
 }
 
 #[test]
+fn a_deadline_that_passes_during_a_sync_is_acted_on_after_it() {
+    let app = Container::new("app").with_post_start(time("20s"));
+    let scenario = pod([app], |s| {
+        s.active_deadline = Some(secs(10));
+        s.first_start = time("1s");
+    });
+    let killing = |kind: EventKind<'_>| matches!(kind, EventKind::Killing { .. });
+    // The hook ends at 21 s. One sync fails the pod, and the next, a relist later, stops it.
+    let kills: Sample =
+        trials(200).map(|timing| times(&scenario, timing, 99, killing)[0]).collect();
+    kills.assert_fills(21.0, 22.002, 0.05);
+}
+
+#[test]
 fn restart_all_containers_runs_the_init_containers_again_with_no_back_off() {
     let app = crashing("app", "20s").with_exit(Exit::Code(42));
     let app = with(app.with_restart_policy(RestartPolicy::Never), |c| {

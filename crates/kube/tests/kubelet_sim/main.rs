@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use case::Case;
 
 /// The cases that differ. docs/accuracy.md says how.
-const KNOWN: &[&str] = &["1.34 generated-1-67", "1.34 generated-1-98", "1.37 generated-1-73"];
+const KNOWN: &[&str] = &["1.37 generated-1-73"];
 
 /// The items of a variable that lists them with commas.
 fn listed(variable: &str) -> Option<Vec<String>> {
