@@ -2,18 +2,18 @@
 
 use crashloop_kernel::{Container, Instant, Role, Rollout, Setup, Span, Start, Tool, Workload};
 
-use super::trials::{Simulated, TRIALS, lowest, trials};
+use super::trials::{Simulated, lowest, trials};
 
 const MINUTE: Span = Span::from_secs(60);
 const DAY: Span = Span::from_secs(86_400);
 
-/// The lowest progress deadline, in whole minutes, that a new pod of this Deployment meets. There
-/// is none if it meets its own. A start of over a day is meant to have no limit, and gets
-/// [`Span::FOREVER`].
-pub(crate) fn progress_deadline_for(setup: &Setup) -> Simulated<Option<Span>> {
+/// The lowest progress deadline, in whole minutes, that so many new pods of this Deployment all
+/// meet. There is none if they meet its own. A start of over a day is meant to have no limit,
+/// and gets [`Span::FOREVER`].
+pub(crate) fn progress_deadline_for(setup: &Setup, pods: u32) -> Simulated<Option<Span>> {
     let Workload::Deployment(deployment) = &setup.workload else { return Ok(None) };
     let own = deployment.progress_deadline;
-    if has_ample_time(setup, own) || meets(setup, own)? {
+    if has_ample_time(setup, own) || meets(setup, own, pods)? {
         return Ok(None);
     }
     let awaited = setup.containers.iter().filter(|it| it.startup.or(it.readiness).is_some());
@@ -22,7 +22,7 @@ pub(crate) fn progress_deadline_for(setup: &Setup) -> Simulated<Option<Span>> {
         return Ok(Some(Span::FOREVER));
     }
     let [least, most] = [slowest, DAY].map(|time| time.count(MINUTE) as u32 + 1);
-    let minutes = lowest(least, most, |minutes| meets(setup, MINUTE * minutes.into()))?;
+    let minutes = lowest(least, most, |minutes| meets(setup, MINUTE * minutes.into(), pods))?;
     Ok(Some(minutes.map_or(Span::FOREVER, |minutes| MINUTE * minutes.into())))
 }
 
@@ -42,14 +42,14 @@ fn ample_start(container: &Container) -> Span {
     })
 }
 
-/// Whether one new pod met this progress deadline in every trial.
-fn meets(setup: &Setup, deadline: Span) -> Simulated<bool> {
+/// Whether each of so many new pods met this progress deadline.
+fn meets(setup: &Setup, deadline: Span, pods: u32) -> Simulated<bool> {
     let mut single = with_progress_deadline(setup, deadline);
     single.workload.set_replicas(1);
     let scenario = single.validate()?;
     let installed =
         |timing| scenario.wait_for(Tool::Kubectl, Start::Install, timing, Instant::NEVER);
-    Ok(trials(TRIALS).all(|timing| matches!(installed(timing).0, Some(Rollout::Complete(_)))))
+    Ok(trials(pods).all(|timing| matches!(installed(timing).0, Some(Rollout::Complete(_)))))
 }
 
 pub(crate) fn with_progress_deadline(setup: &Setup, deadline: Span) -> Setup {

@@ -2,7 +2,7 @@ use crashloop_kernel::{Role, Span, Workload};
 
 use crate::cures::raise_progress_deadline;
 use crate::limits::rollout::{has_ample_time, progress_deadline_for};
-use crate::limits::trials::slowest;
+use crate::limits::trials::{TRIALS, slowest};
 use crate::rule::{Checker, Definition, Fault, Found, Severity};
 use crate::subject::Subject;
 
@@ -31,9 +31,10 @@ fn check(subject: &Subject<'_>) -> Found {
     needs.start_times.iter_mut().flatten().for_each(|start| *start = *start + A_LITTLE);
     let slower = Subject::new(subject.manifest, &needs, subject.setup.clone(), subject.jobs)?;
     let late = slowest(sound.clone());
-    let usual = progress_deadline_for(&sound)?;
-    let if_late = progress_deadline_for(&late)?;
-    let Some(needed) = usual.max(if_late).max(progress_deadline_for(&slower.sound())?) else {
+    let usual = progress_deadline_for(&sound, TRIALS)?;
+    let if_late = progress_deadline_for(&late, TRIALS)?;
+    let Some(needed) = usual.max(if_late).max(progress_deadline_for(&slower.sound(), TRIALS)?)
+    else {
         return Ok(None);
     };
     let shown = match (usual, if_late) {

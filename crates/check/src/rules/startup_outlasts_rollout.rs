@@ -17,6 +17,9 @@ pub(super) const RULE: Definition = Definition {
     check: Checker::Container(check),
 };
 
+/// A lone container's start varies little, and nobody has declared that it takes this long.
+const PODS: u32 = 10;
+
 fn check(subject: &Subject<'_>, index: usize) -> Found {
     let Workload::Deployment(deployment) = &subject.setup.workload else { return Ok(None) };
     let own = deployment.progress_deadline;
@@ -27,7 +30,7 @@ fn check(subject: &Subject<'_>, index: usize) -> Found {
     let mut alone = subject.setup.clone();
     alone.containers = vec![starting(container, start)];
     alone.containers[0].role = Role::App;
-    let Some(needed) = progress_deadline_for(&alone)? else { return Ok(None) };
+    let Some(needed) = progress_deadline_for(&alone, PODS)? else { return Ok(None) };
     Ok(Some(Fault {
         line: subject.probe(index, killer).map(|probe| probe.line),
         message: format!(
