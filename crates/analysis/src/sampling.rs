@@ -98,12 +98,23 @@ impl Sampling {
         Self { default_trials: Some(most.min(DEFAULT_TRIALS.into()) as u32), ..self.clone() }
     }
 
-    /// The same sample, for a whole workload of which one trial takes so many `steps`.
-    pub(crate) fn sized_for(&self, steps: u64) -> Self {
+    /// Like [`Self::map`], for trials of a whole workload. The first decides how many there are.
+    pub(crate) fn map_workload<T: Send>(
+        &self,
+        trial: impl Fn(Timing) -> (T, TrialSummary) + Sync,
+    ) -> Result<Vec<T>, Limit> {
+        if self.trials.is_some() {
+            return self.map(trial);
+        }
+        let (first, summary) = trial(self.timing(0));
+        let steps = finished(summary)?.steps;
         let within = |budget: u64| budget / steps.max(1);
         let few = within(10 * WORKLOAD_STEP_BUDGET).clamp(1, FEWEST_TRIALS);
         let affordable = within(WORKLOAD_STEP_BUDGET).clamp(few, WORKLOAD_TRIALS) as u32;
-        self.first(self.trials.unwrap_or(one_digit(affordable.min(self.full_size()))))
+        match one_digit(affordable.min(self.full_size())) {
+            1 => Ok(vec![first]),
+            trials => self.first(trials).map(trial),
+        }
     }
 
     /// The number of trials, where each is cheap.

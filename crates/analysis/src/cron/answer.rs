@@ -4,7 +4,6 @@ use crashloop_kernel::{Scenario, Span};
 use serde::Serialize;
 
 use super::history::{Ending, History};
-use crate::limit::finished;
 use crate::output::{Cell, Table, Unit};
 use crate::{Limit, Sampling, Spread};
 
@@ -70,8 +69,7 @@ impl Tally {
 
 impl CronAnswer {
     pub(super) fn of(scenario: &Scenario, until: Span, sampling: &Sampling) -> Result<Self, Limit> {
-        let pilot = finished(History::of(scenario, sampling.timing(0), until).1)?;
-        let tallies = sampling.sized_for(pilot.steps).map(|timing| {
+        let tallies = sampling.map_workload(|timing| {
             let (history, summary) = History::of(scenario, timing, until);
             (Tally::of(&history, until), summary)
         })?;

@@ -51,6 +51,9 @@ fn counts(answer: &CronAnswer, until: Span) -> String {
         0.0 => "all start".to_owned(),
         _ => some(answer.started, "starts", "start"),
     };
+    if answer.started.p95 == 0.0 {
+        return format!("In {until}, {due} and {started}.");
+    }
     format!(
         "In {until}, {due} and {started}. Of those, {} and {}.",
         some(answer.succeeded, "succeeds", "succeed"),
@@ -109,7 +112,7 @@ fn piled_up(spec: &CronJob, answer: &CronAnswer, until: Span) -> Option<String> 
         None => " The Job's activeDeadlineSeconds (--active-deadline) would end them.",
     };
     Some(format!(
-        "No run ends, so they pile up: after {until}, {} at once.{cure}",
+        "No run ends within {until}, so they pile up, until {} at once.{cure}",
         some(most, "is active", "are active")
     ))
 }

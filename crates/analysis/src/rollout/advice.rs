@@ -25,6 +25,13 @@ pub(super) struct Search<'a> {
     pub sampling: &'a Sampling,
 }
 
+/// What a change must achieve: by when, and in what share of trials.
+struct Aim<'a> {
+    until: Option<Span>,
+    percent: f64,
+    is_met: &'a (dyn Fn(&Course) -> bool + Sync),
+}
+
 /// A way to have more pods start at once.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Lever {
@@ -56,18 +63,20 @@ impl Search<'_> {
         let mut base = self.scenario.to_setup();
         let safe_deadline = self.forecast.safe_progress_deadline_seconds.map(Span::from_secs_f64);
         let safe_deadline = safe_deadline.filter(|_| self.forecast.failure_probability > 0.0);
-        let plan = Plan { until: Some(timeout), ..self.plan };
-        let fits =
-            |course: &Course| Tool::ALL.iter().all(|&tool| course.is_done_within(tool, timeout));
+        let fits = Aim {
+            until: Some(timeout),
+            percent: SAFE_PERCENTILE,
+            is_met: &|course| Tool::ALL.iter().all(|&tool| course.is_done_within(tool, timeout)),
+        };
         if let (Workload::Deployment(spec), Some(deadline)) = (&mut base.workload, safe_deadline) {
             spec.progress_deadline = deadline;
-            if let Some(change) = self.smallest(0..=0, |_| base.clone(), &plan, fits)? {
+            if let Some(change) = self.smallest(0..=0, |_| base.clone(), &fits)? {
                 return Ok(Some(change));
             }
         }
         for (lever, counts) in self.levers() {
             let pulled = |count| lever.pull(base.clone(), count);
-            if let Some(change) = self.smallest(counts, pulled, &plan, fits)? {
+            if let Some(change) = self.smallest(counts, pulled, &fits)? {
                 return Ok(Some(change));
             }
         }
@@ -77,6 +86,7 @@ impl Search<'_> {
     /// Whether a bad version leaves fewer pods serving than the strategy means to keep.
     pub(super) fn loses_pods(&self) -> bool {
         self.plan.start == Start::Update
+            && self.forecast.outcomes.iter().any(|share| !share.outcome.is_sound())
             && self.forecast.fewest_ready.p5 < pods_kept(self.scenario).into()
     }
 
@@ -100,8 +110,9 @@ impl Search<'_> {
             setup
         };
         let seconds = now.as_secs() as u32 + 1..=LONGEST_MIN_READY.as_secs() as u32;
-        let plan = Plan { until: None, ..self.plan };
-        self.smallest(seconds, with_min_ready, &plan, |course| course.fewest.ready >= kept)
+        let protects =
+            Aim { until: None, percent: 100.0, is_met: &|course| course.fewest.ready >= kept };
+        self.smallest(seconds, with_min_ready, &protects)
     }
 
     /// What to try, in order. Who has no surge may have no room for one, so that comes second.
@@ -118,26 +129,27 @@ impl Search<'_> {
             (Workload::StatefulSet(_), Start::Install) => vec![(Lever::Parallel, 0..=0)],
             (_, Start::Install) => Vec::new(),
             (Workload::StatefulSet(_), _) if !has_gate => Vec::new(),
-            (Workload::StatefulSet(_), _) => vec![unavailable, (Lever::Parallel, 2..=all_but_one)],
+            (Workload::StatefulSet(_), _) => {
+                vec![unavailable, (Lever::Parallel, limits.unavailable.max(2)..=all_but_one)]
+            }
             (workload, _) if workload.strategy() == Some(Strategy::Recreate) => vec![surge],
             _ if limits.surge > 0 => vec![surge],
             _ => vec![unavailable, surge],
         }
     }
 
-    /// The change with the lowest number for which nearly every trial `holds`.
+    /// The change with the lowest number that meets the aim.
     fn smallest(
         &self,
         numbers: RangeInclusive<u32>,
         changed: impl Fn(u32) -> Setup,
-        plan: &Plan,
-        holds: impl Fn(&Course) -> bool + Sync,
+        aim: &Aim<'_>,
     ) -> Result<Option<StrategyChange>> {
         if numbers.is_empty() {
             return Ok(None);
         }
         let suffices = |number, trials| match changed(number).validate() {
-            Ok(scenario) => self.nearly_always(&scenario, plan, trials, &holds),
+            Ok(scenario) => self.meets(aim, &scenario, trials),
             Err(_) => true, // The search ends here, and the refusal is reported below.
         };
         let trials = self.forecast.trials;
@@ -154,18 +166,13 @@ impl Search<'_> {
     }
 
     /// It stops as soon as too many trials have missed, so a poor candidate costs little.
-    fn nearly_always(
-        &self,
-        scenario: &Scenario,
-        plan: &Plan,
-        trials: u32,
-        holds: &(impl Fn(&Course) -> bool + Sync),
-    ) -> bool {
-        let allowed = (f64::from(trials) * (100.0 - SAFE_PERCENTILE) / 100.0) as u32;
+    fn meets(&self, aim: &Aim<'_>, scenario: &Scenario, trials: u32) -> bool {
+        let plan = Plan { until: aim.until, ..self.plan };
+        let allowed = (f64::from(trials) * (100.0 - aim.percent) / 100.0) as u32;
         let misses = AtomicU32::new(0);
         let try_one = |trial| {
             let (course, summary) = plan.follow(scenario, self.sampling.timing(trial as u64));
-            let is_shown = finished(summary).is_ok() && holds(&course);
+            let is_shown = finished(summary).is_ok() && (aim.is_met)(&course);
             if is_shown || misses.fetch_add(1, Ordering::Relaxed) < allowed {
                 Ok(())
             } else {

@@ -191,7 +191,8 @@ struct Follower<'s> {
     most_updated: u32,
     fewest_old: u32,
     is_unsupported: bool,
-    broke_after_success: bool,
+    /// How often a new pod stopped serving after the rollout was done.
+    losses: usize,
 }
 
 impl<'s> Follower<'s> {
@@ -216,7 +217,7 @@ impl<'s> Follower<'s> {
             most_updated: 0,
             fewest_old: u32::MAX,
             is_unsupported: false,
-            broke_after_success: false,
+            losses: 0,
         }
     }
 
@@ -224,7 +225,7 @@ impl<'s> Follower<'s> {
         self.pass_time(at);
         let course = &mut self.course;
         if course.done(Tool::Kubectl).is_some() {
-            self.broke_after_success |= status.ready_new < course.last_status.ready_new;
+            self.losses += course.last_status.ready_new.saturating_sub(status.ready_new) as usize;
         } else {
             let from = course.last_status.last_progress.elapsed();
             if at - from > course.longest_stall.length {
@@ -271,11 +272,21 @@ impl<'s> Follower<'s> {
         self.last_change = until;
     }
 
+    /// Each may cost a pod that is not at fault.
+    fn disruptions(&self, from: Span, to: Span) -> usize {
+        let scenario = self.scenario;
+        let lost = scenario.node_lost_at.map(|_| to); // It shows only some time later.
+        let all = [scenario.deleted_at, scenario.kubelet_restarted_at, lost];
+        all.into_iter().flatten().filter(|at| (from..=to).contains(at)).count()
+    }
+
     fn finish(mut self, end: Span, is_plain: bool) -> Course {
         self.pass_time(end);
         let outcome = match (self.course.done(Tool::Kubectl), self.course.failed(Tool::Kubectl)) {
             _ if self.is_unsupported => RolloutOutcome::OnDelete,
-            (Some(_), _) if self.broke_after_success => RolloutOutcome::SucceedsThenBreaks,
+            (Some(done), _) if self.losses > self.disruptions(done, end) => {
+                RolloutOutcome::SucceedsThenBreaks
+            }
             (Some(_), Some(_)) => RolloutOutcome::SucceedsLate,
             (Some(_), None) => RolloutOutcome::Succeeds,
             (None, Some(_)) => RolloutOutcome::Fails,

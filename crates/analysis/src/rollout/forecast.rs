@@ -6,7 +6,6 @@ use crashloop_kernel::{Scenario, Span, Tool, Workload};
 use serde::Serialize;
 
 use super::course::{Course, Plan, RolloutOutcome, serving};
-use crate::limit::finished;
 use crate::{Limit, Sampling, Spread};
 
 /// What holds in this share of trials counts as safe.
@@ -86,9 +85,7 @@ pub struct OutcomeShare {
 
 impl RolloutForecast {
     pub(super) fn of(plan: &Plan, scenario: &Scenario, sampling: &Sampling) -> Result<Self, Limit> {
-        let pilot = finished(plan.follow(scenario, sampling.timing(0)).1)?;
-        let courses =
-            sampling.sized_for(pilot.steps).map(|timing| plan.follow(scenario, timing))?;
+        let courses = sampling.map_workload(|timing| plan.follow(scenario, timing))?;
         let sample = Sample { courses: courses.iter().collect(), sampling };
         let replicas = scenario.workload.replicas();
         let tools = Tool::ALL.map(|tool| sample.tool(tool, plan.timeout));
@@ -178,7 +175,7 @@ impl Sample<'_> {
         let mut groups: Vec<_> = sorted.chunk_by(|a, b| a.outcome == b.outcome).collect();
         groups.sort_by_key(|group| Reverse(group.len()));
         let share = |group: &[&Course]| {
-            let typical = group[group.len() / 2].clone();
+            let typical = group[(group.len() - 1) / 2].clone();
             let alike = Sample { courses: group.to_vec(), sampling: self.sampling };
             OutcomeShare {
                 outcome: typical.outcome,

@@ -139,10 +139,14 @@ impl Wording<'_> {
 
     fn fit(&self, change: Option<&StrategyChange>) -> Option<String> {
         let Some(change) = change else {
-            let none = "No strategy that keeps a pod serving is fast enough, so raise the timeout.";
             let none = match self.plan.start {
                 Start::Install => "No strategy makes a first install faster, so raise the timeout.",
-                Start::Update => none,
+                Start::Update if self.scenario.workload.min_ready() > Span::ZERO => {
+                    "No maxSurge or maxUnavailable is enough, so raise the timeout or lower minReadySeconds."
+                }
+                Start::Update => {
+                    "No change of strategy is enough and keeps a pod serving, so raise the timeout."
+                }
             };
             return self.forecast.may_time_out().then(|| none.to_owned());
         };
@@ -230,7 +234,7 @@ impl Wording<'_> {
     fn serving(&self) -> Option<String> {
         let forecast = self.forecast;
         let course = forecast.typical();
-        if forecast.replicas == 0 || course.outcome == RolloutOutcome::SucceedsThenBreaks {
+        if course.outcome == RolloutOutcome::SucceedsThenBreaks {
             return None;
         }
         if self.plan.start == Start::Install {

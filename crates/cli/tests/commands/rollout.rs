@@ -265,6 +265,14 @@ fn a_short_watch_does_not_call_a_slow_rollout_stuck() {
 }
 
 #[test]
+fn a_deleted_pod_is_not_blamed_on_the_new_version() {
+    let answer = deployment("--replicas 3 --start-time 45s --deleted-at 10m");
+    assert_eq!(answer["outcome"], "succeeds");
+    assert_within(&answer["fewest_ready"], 2.0..=2.0);
+    assert_eq!(answer["min_ready_that_protects"], Value::Null);
+}
+
+#[test]
 fn a_late_fix_is_waited_for() {
     let answer = of_kind("StatefulSet", json!({"replicas": 2}), "--fails pull --fixed-at 5h");
     assert_within(&answer["success_seconds"], 18_000.0..=18_340.0);
