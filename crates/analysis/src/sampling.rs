@@ -109,7 +109,7 @@ impl Sampling {
         let (first, summary) = trial(self.timing(0));
         let steps = finished(summary)?.steps;
         let within = |budget: u64| budget / steps.max(1);
-        let few = within(10 * WORKLOAD_STEP_BUDGET).clamp(1, FEWEST_TRIALS);
+        let few = within(5 * WORKLOAD_STEP_BUDGET).clamp(1, FEWEST_TRIALS);
         let affordable = within(WORKLOAD_STEP_BUDGET).clamp(few, WORKLOAD_TRIALS) as u32;
         match one_digit(affordable.min(self.full_size())) {
             1 => Ok(vec![first]),

@@ -7,19 +7,21 @@ mod sentences;
 
 pub use answer::CronAnswer;
 
-use crashloop_kernel::{CronJob, Scenario, Span, Workload};
+use crashloop_kernel::{CronJob, Scenario, Span, TrialSummary, Workload};
 
 use crate::case::{Case, Legend};
 use crate::limit::{finished, row_count};
 use crate::output::words::number;
 use crate::output::{Comparison, Layout, Report};
-use crate::{Chart, Error, Note, Question, Result, Sampling};
+use crate::{Chart, Error, Limit, Note, Question, Result, Sampling};
 use history::History;
 
 const DAY: Span = Span::from_secs(86_400);
 /// By default an answer covers at least this many runs, and a chart about this many.
 const FEWEST_RUNS: u64 = 10;
 const DRAWN_RUNS: u64 = 20;
+/// So many runs show what all of them will cost.
+const PILOT_RUNS: u64 = 200;
 /// A run each minute for a year is within this.
 const MOST_RUNS: u64 = 600_000;
 
@@ -56,12 +58,8 @@ impl Cron {
     pub fn forecast(&self, scenario: &Scenario, sampling: &Sampling) -> Result<CronAnswer> {
         let spec = cron_job(scenario)?;
         let until = self.until(spec);
-        if spec.schedule.longest_interval().is_some_and(|gap| until.count(gap) > MOST_RUNS) {
-            let problem = format!(
-                "over {} runs are due in {until}; ask about an earlier time",
-                number(MOST_RUNS)
-            );
-            return Err(Error::flag("until", problem));
+        if let Some(interval) = spec.schedule.longest_interval() {
+            refuse_what_is_too_long(scenario, interval, until, sampling)?;
         }
         Ok(CronAnswer::of(scenario, until, sampling)?)
     }
@@ -129,6 +127,31 @@ impl Question for Cron {
         let alike = self.with_until(times.collect::<Result<Vec<_>>>()?.into_iter().max());
         cases.iter().map(|case| alike.ask(case, sampling)).collect()
     }
+}
+
+/// Refuses at once what the simulation would give up on only after many seconds.
+fn refuse_what_is_too_long(
+    scenario: &Scenario,
+    interval: Span,
+    until: Span,
+    sampling: &Sampling,
+) -> Result<()> {
+    let runs = until.count(interval);
+    if runs > MOST_RUNS {
+        let problem = format!(
+            "over {} runs are due in {until}; ask about an earlier time",
+            number(MOST_RUNS)
+        );
+        return Err(Error::flag("until", problem));
+    }
+    // Later runs cost no less than the first ones, unless the cause is fixed.
+    if runs > 10 * PILOT_RUNS && scenario.fixed_at.is_none() {
+        let (_, pilot) = History::of(scenario, sampling.timing(0), interval * PILOT_RUNS);
+        if pilot.steps * (runs / PILOT_RUNS) > TrialSummary::MOST_STEPS {
+            return Err(Limit::TooLong.into());
+        }
+    }
+    Ok(())
 }
 
 fn assumed(case: &Case) -> Result<String> {

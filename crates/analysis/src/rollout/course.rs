@@ -137,17 +137,20 @@ impl Plan {
         let mut follower = Follower::new(scenario, timing);
         let end = |course: &Course| self.until.unwrap_or(quiet.plain_by(course.last_advance));
         let horizon = Instant::at(self.until.unwrap_or(Span::LONGEST));
-        let summary = scenario.simulate_all(self.start, timing, horizon, Detail::Runs, |event| {
-            let at = event.at.elapsed();
-            if at > end(&follower.course) {
-                return ControlFlow::Break(());
-            }
-            if let EventKind::Workload(status) = event.kind {
-                follower.observe(at, status);
-                observe(at, status);
-            }
-            ControlFlow::Continue(())
-        });
+        let mut summary =
+            scenario.simulate_all(self.start, timing, horizon, Detail::Runs, |event| {
+                let at = event.at.elapsed();
+                if at > end(&follower.course) {
+                    return ControlFlow::Break(());
+                }
+                if let EventKind::Workload(status) = event.kind {
+                    follower.observe(at, status);
+                    observe(at, status);
+                }
+                ControlFlow::Continue(())
+            });
+        // Setting the old pods up is work too, even if the rollout never gets to them.
+        summary.steps += u64::from(scenario.workload.replicas());
         let end = end(&follower.course);
         let is_plain =
             summary.end == End::Settled || end >= quiet.plain_by(follower.course.last_advance);

@@ -337,8 +337,9 @@ impl Wording<'_> {
 fn differ(one: &ToolForecast, other: &ToolForecast) -> bool {
     let median = |tool: &ToolForecast| tool.success_seconds.map_or(f64::MAX, |time| time.p50);
     let is_instant = |tool: &ToolForecast| median(tool) == 0.0;
+    let noticeable = POLL_SECONDS.max(median(one).min(median(other)) / 100.0);
     (one.success_probability - other.success_probability).abs() > 0.05
-        || (one.success_probability > 0.05 && (median(one) - median(other)).abs() > POLL_SECONDS)
+        || (one.success_probability > 0.05 && (median(one) - median(other)).abs() > noticeable)
         || is_instant(one) != is_instant(other)
 }
 

@@ -85,5 +85,6 @@ fn what_has_no_good_schedule_is_refused() {
     run("cron --run 1m").is_refused(&["--schedule"]);
     run("cron --schedule '61 * * * *' --run 1m").is_refused(&["--schedule", "61"]);
     run("cron -f ../faults/deploy.yaml --run 1m").is_refused(&["a Deployment has no schedule"]);
-    run("cron --schedule '* * * * *' --run 1m --until 36000d").is_refused(&["earlier time"]);
+    run("cron --schedule '* * * * *' --run 1m --until 36000d").is_refused(&["600,000 runs"]);
+    run("cron --schedule '* * * * *' --fails pull --until 365d").is_refused(&["earlier time"]);
 }
