@@ -76,7 +76,7 @@ pub(super) fn worth_showing(course: &Course) -> Span {
         | RolloutOutcome::OnDelete => {
             course.last_advance.max(course.first_new_ready.unwrap_or_default())
         }
-        RolloutOutcome::SucceedsThenBreaks | RolloutOutcome::Hangs => {
+        RolloutOutcome::SucceedsThenBreaks | RolloutOutcome::Hangs | RolloutOutcome::Stalls => {
             (course.last_advance.max(low) + AFTERMATH).min(course.end)
         }
         RolloutOutcome::Unfinished => course.end,

@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use crashloop_kernel::{
-    Detail, End, EventKind, Instant, Scenario, Span, Start, Timing, Tool, TrialSummary, Verdict,
-    Workload, WorkloadStatus,
+    Detail, End, EventKind, Instant, Revision, Scenario, Span, Start, Timing, Tool, TrialSummary,
+    Verdict, Workload, WorkloadStatus,
 };
 use serde::Serialize;
 
@@ -25,6 +25,8 @@ pub enum RolloutOutcome {
     Fails,
     /// It has stopped advancing, and neither succeeds nor fails.
     Hangs,
+    /// Every new pod is Ready, but the controller misses that they have become available.
+    Stalls,
     /// It is still open at the time that was asked about.
     Unfinished,
     /// Its strategy is OnDelete, for which kubectl cannot wait.
@@ -47,6 +49,7 @@ impl From<RolloutOutcome> for &str {
             RolloutOutcome::SucceedsThenBreaks => "succeeds-then-breaks",
             RolloutOutcome::Fails => "fails",
             RolloutOutcome::Hangs => "hangs",
+            RolloutOutcome::Stalls => "stalls",
             RolloutOutcome::Unfinished => "unfinished",
             RolloutOutcome::OnDelete => "on-delete",
         }
@@ -143,18 +146,22 @@ impl Plan {
                 if at > end(&follower.course) {
                     return ControlFlow::Break(());
                 }
-                if let EventKind::Workload(status) = event.kind {
-                    follower.observe(at, status);
-                    observe(at, status);
+                match (event.kind, event.pod.revision) {
+                    (EventKind::Workload(status), _) => {
+                        follower.observe(at, status);
+                        observe(at, status);
+                    }
+                    (EventKind::Created, Revision::New) => follower.new_pods += 1,
+                    (EventKind::Deleted { .. }, Revision::New) => follower.new_pods -= 1,
+                    _ => {}
                 }
                 ControlFlow::Continue(())
             });
         // Setting the old pods up is work too, even if the rollout never gets to them.
         summary.steps += u64::from(scenario.workload.replicas());
         let end = end(&follower.course);
-        let is_plain =
-            summary.end == End::Settled || end >= quiet.plain_by(follower.course.last_advance);
-        (follower.finish(end, is_plain), summary)
+        let is_quiet = end >= quiet.plain_by(follower.course.last_advance);
+        (follower.finish(end, summary.end == End::Settled, is_quiet), summary)
     }
 }
 
@@ -193,6 +200,8 @@ struct Follower<'s> {
     /// The most pods that were updated, and the fewest old ones that served.
     most_updated: u32,
     fewest_old: u32,
+    /// How many new pods there are that nobody has deleted.
+    new_pods: i64,
     is_unsupported: bool,
     /// How often a new pod stopped serving after the rollout was done.
     losses: usize,
@@ -219,6 +228,7 @@ impl<'s> Follower<'s> {
             last_change: Span::ZERO,
             most_updated: 0,
             fewest_old: u32::MAX,
+            new_pods: 0,
             is_unsupported: false,
             losses: 0,
         }
@@ -283,7 +293,9 @@ impl<'s> Follower<'s> {
         all.into_iter().flatten().filter(|at| (from..=to).contains(at)).count()
     }
 
-    fn finish(mut self, end: Span, is_plain: bool) -> Course {
+    fn finish(mut self, end: Span, is_settled: bool, is_quiet: bool) -> Course {
+        let ready_new = self.course.last_status.ready_new;
+        let are_all_ready = ready_new > 0 && i64::from(ready_new) == self.new_pods;
         self.pass_time(end);
         let outcome = match (self.course.done(Tool::Kubectl), self.course.failed(Tool::Kubectl)) {
             _ if self.is_unsupported => RolloutOutcome::OnDelete,
@@ -293,7 +305,8 @@ impl<'s> Follower<'s> {
             (Some(_), Some(_)) => RolloutOutcome::SucceedsLate,
             (Some(_), None) => RolloutOutcome::Succeeds,
             (None, Some(_)) => RolloutOutcome::Fails,
-            (None, None) if is_plain => RolloutOutcome::Hangs,
+            (None, None) if is_settled && are_all_ready => RolloutOutcome::Stalls,
+            (None, None) if is_settled || is_quiet => RolloutOutcome::Hangs,
             (None, None) => RolloutOutcome::Unfinished,
         };
         Course { outcome, end, ..self.course }

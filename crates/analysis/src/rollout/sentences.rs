@@ -82,6 +82,10 @@ impl Wording<'_> {
                     self.why_it_hangs(course)
                 )
             }
+            RolloutOutcome::Stalls => "stalls with healthy pods: the controller misses that its last \
+                new pods have been Ready for minReadySeconds, and looks again only when a pod \
+                changes or it resyncs. Without minReadySeconds, or with a maxSurge of 1, it does not."
+                .to_owned(),
             RolloutOutcome::Unfinished => {
                 format!("has neither succeeded nor failed after {}.", course.end)
             }

@@ -272,6 +272,17 @@ fn a_deleted_pod_is_not_blamed_on_the_new_version() {
     assert_eq!(answer["min_ready_that_protects"], Value::Null);
 }
 
+/// Kubernetes' own DaemonSet controller does this on kubelet-sim.
+#[test]
+fn a_stall_of_the_controller_is_not_blamed_on_the_new_version() {
+    let flags = "--replicas 30 --max-surge 3 --max-unavailable 0 --min-ready 30s --start-time 15s";
+    let answer = of_kind("DaemonSet", json!({}), flags);
+    let outcomes = answer["outcomes"].as_array().unwrap().iter();
+    let mut outcomes: Vec<_> = outcomes.map(|share| share["outcome"].as_str().unwrap()).collect();
+    outcomes.retain(|&outcome| outcome != "succeeds");
+    assert_eq!(outcomes, ["stalls"]);
+}
+
 #[test]
 fn a_late_fix_is_waited_for() {
     let answer = of_kind("StatefulSet", json!({"replicas": 2}), "--fails pull --fixed-at 5h");
