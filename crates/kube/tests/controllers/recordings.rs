@@ -35,8 +35,15 @@ pub(crate) fn differing<Trace: DeserializeOwned>(
 ) -> Vec<String> {
     let files: Vec<PathBuf> = match std::env::var(name.to_uppercase()) {
         Ok(files) => files.split(',').map(PathBuf::from).collect(),
-        Err(_) => ["1.37"].map(|release| committed(&format!("{name}-{release}.json.gz"))).into(),
+        Err(_) => {
+            let all = committed("").read_dir().unwrap().map(|entry| entry.unwrap());
+            let of_set = all.filter(|entry| {
+                entry.file_name().to_string_lossy().starts_with(&format!("{name}-1."))
+            });
+            of_set.map(|entry| entry.path()).collect()
+        }
     };
+    assert!(!files.is_empty(), "no recording is named {name}-*");
     let chosen = std::env::var("CASES").ok();
     let mut differing = Vec::new();
     for file in files {
