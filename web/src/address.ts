@@ -33,8 +33,11 @@ export async function addressWithText(question: Question): Promise<string> {
 
 function write(question: Question, text: Values): string {
   const example = exampleOf(question);
-  const isWritten = ([name, value]: [string, string]) =>
-    example ? name in question.values : value !== "" || fieldNamed(question.job, name)?.initial;
+  const isWritten = ([name, value]: [string, string]) => {
+    if (example) return name in question.values && value !== (example.values?.[name] ?? "");
+    // A later release may have other initial values.
+    return value !== "" || fieldNamed(question.job, name)?.initial;
+  };
   const params = new URLSearchParams([
     ...(example ? [[EXAMPLE, example.name]] : []),
     ...Object.entries(shownValues(question)).filter(isWritten),
@@ -58,7 +61,9 @@ export async function read(hash: string, kept: (id: string) => string): Promise<
     try {
       question.text = await unpack(packed);
     } catch {
-      notices.push("The text in this link is damaged. Perhaps the link was cut short.");
+      notices.push(
+        "The text in this link is damaged or too large. Perhaps the link was cut short.",
+      );
     }
   }
   if (!question.textId) question.example = exampleOf({ ...question, example })?.name;

@@ -1,7 +1,7 @@
 // An address gives its own answer, or says what it lacks.
 
 import assert from "node:assert/strict";
-import { inflateRawSync } from "node:zlib";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
 // These were copied from the page of commit 2ec400e. Never change one.
 import version1 from "./links-version-1.json";
 import { assertAnswers, sample, visit } from "./page.ts";
@@ -119,6 +119,20 @@ visit("the moment of a paste is fixed, also under a later clock", async (page) =
   assert.equal(await page.field("now").inputValue(), "2024-03-04T09:28:02Z");
   await other.fill({ text: JOB });
   assert.equal(await other.field("now").inputValue(), "");
+});
+
+visit("a link to an example holds what was changed in it, and no more", async (page) => {
+  await page.open("#check");
+  await page.fill({ "reduced-decay": "true", outage: "" });
+  await page.fill({ "reduced-decay": "" });
+  const other = await page.otherTab(await page.copyLink());
+  await assertAnswers(other, "crashloop check manifests.yaml --start-time 45s", await page.text());
+});
+
+visit("a link that would unpack to too much is refused", async (page) => {
+  await page.open(`#paste?text=${deflateRawSync(Buffer.alloc(33e6, "a")).toString("base64url")}`);
+  assert.match((await page.texts(".notice")).join(), /too large/);
+  assert.equal(await page.text(), "");
 });
 
 visit("a link says which of its settings the page cannot use", async (page) => {

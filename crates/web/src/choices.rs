@@ -49,8 +49,10 @@ impl Choices {
         Ok(Self { implied, needed: Vec::from_iter(needed) })
     }
 
-    pub(crate) fn require_needed(&self, settings: &Settings) -> Result<()> {
-        match self.needed.iter().copied().find(|(setting, _)| !settings.has(setting)) {
+    /// `stated` names the settings that a manifest gives.
+    pub(crate) fn require_needed(&self, settings: &Settings, stated: &[&str]) -> Result<()> {
+        let is_given = |setting| settings.has(setting) || stated.contains(&setting);
+        match self.needed.iter().copied().find(|&(setting, _)| !is_given(setting)) {
             Some((setting, question)) => Err(Error::Missing { setting, question: question.into() }),
             None => Ok(()),
         }

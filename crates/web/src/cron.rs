@@ -11,9 +11,7 @@ use crate::study::Study;
 
 pub(crate) fn reply(request: &Request, form: &mut Form, send: Sink<'_>) -> Result<()> {
     let mut choices = Choices::of_pod(form, request.has_text())?;
-    if !request.has_text() {
-        choices.needed.insert(0, ("schedule", "when is it due?"));
-    }
+    choices.needed.insert(0, ("schedule", "when is it due?"));
     let until = form.take("until", positive_time)?;
     let study = Study::read(request, form, &choices, send)?;
 

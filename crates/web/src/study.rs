@@ -60,7 +60,7 @@ impl Study {
         let entries = take(&mut form.base);
         let given: Vec<_> = entries.iter().map(|entry| entry.name.clone()).collect();
         base = form.apply(entries, base, Settings::with)?;
-        choices.require_needed(&base)?;
+        choices.require_needed(&base, &blanks.stated)?;
         let mut cases = vec![Case::from_settings(&base)?];
         blanks.add(blanks::of_setup(cases[0].scenario()));
         let mut flags = base.flags().and(&form.flags);
