@@ -4,7 +4,7 @@
 import { launch } from "./browser.ts";
 import { serve } from "./server.ts";
 
-const SIZES = { wide: { width: 1280, height: 960 }, narrow: { width: 390, height: 780 } };
+const SIZES = { wide: { width: 1280, height: 1060 }, narrow: { width: 390, height: 780 } };
 
 const [browser, server] = await Promise.all([launch(), serve(0)]);
 for (const [size, viewport] of Object.entries(SIZES)) {
