@@ -53,7 +53,7 @@ pub const WORKLOADS: [(&str, Prepare); 26] = [
     ("alert/4-rules", four_rules),
     ("read/manifests", || {
         let text = (sample("slow-start.yaml")? + "---\n").repeat(200);
-        work(move || manifest::read(&text))
+        work(move || Ok::<_, std::convert::Infallible>(manifest::read_all(&text)))
     }),
     ("read/rules", || {
         let text = (sample("rules.yaml")? + "---\n").repeat(200);
@@ -111,7 +111,11 @@ fn probed(healthy_after: Distribution) -> Outcome<Scenario> {
 
 /// A sidecar, an init container, and two regular containers that both loop.
 fn whole_pod() -> Outcome<Scenario> {
-    let mut setup = manifest::read(&sample("init-and-sidecar.yaml")?)?.pop().ok_or("no pod")?.setup;
+    let mut setup = manifest::read_all(&sample("init-and-sidecar.yaml")?)
+        .workloads
+        .pop()
+        .ok_or("no pod")?
+        .setup;
     for container in &mut setup.containers[2..] {
         container.run = "1s..1m".parse()?;
     }

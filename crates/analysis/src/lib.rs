@@ -1,9 +1,9 @@
 //! Questions asked of many simulated pods.
 //!
-//! Each function runs a [`Scenario`](crashloop_kernel::Scenario) many times and folds the events
-//! into figures: [`when`], [`at`], [`by_restart`], [`by_time`], [`watch`] and [`fleet`], and the
-//! modules [`explain`], [`alert`] and [`check`]. For the same answers in words, as the command
-//! gives them, use `crashloop-report`.
+//! [`Settings`] and files become a [`Case`]. A [`Question`] runs its scenario many times and folds
+//! the events into a [`Report`]: [`When`], [`At`], [`Timetable`], [`Watch`], [`Fleet`], [`Rollout`]
+//! and [`Cron`], each in the folder of its command, with its figures and its words. The figures
+//! alone come from functions such as [`when`]:
 //!
 //! ```
 //! use crashloop_analysis::{Goal, Sampling, when};

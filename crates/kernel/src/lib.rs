@@ -55,7 +55,7 @@ pub use distribution::{Distribution, DistributionError};
 pub use event::{Detail, End, Event, EventKind, PodId, Revision, TrialSummary};
 pub use gates::{Gate, GateError, Gates};
 pub use kubelet::{Curve, KubeletConfig, KubeletError};
-pub use rollout::{Rollout, Tool, Verdict};
+pub use rollout::{Tool, Verdict, WaitEnd};
 pub use run::{KillReason, Termination};
 pub use sampler::Timing;
 pub use scenario::Scenario;

@@ -34,7 +34,7 @@ pub enum Verdict {
 /// How a tool's wait ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Rollout {
+pub enum WaitEnd {
     /// It reported success at this moment. Later crashes do not undo that.
     Complete(Instant),
     /// The controller reported ProgressDeadlineExceeded at this moment. It goes on trying.
@@ -97,7 +97,7 @@ impl Scenario {
     /// the tool still waits at `until`, or has no rollout to wait for.
     ///
     /// ```
-    /// use crashloop_kernel::{Container, Deployment, Instant, Probe, Rollout, Setup};
+    /// use crashloop_kernel::{Container, Deployment, Instant, Probe, WaitEnd, Setup};
     /// use crashloop_kernel::{Start, Timing, Tool, Workload};
     ///
     /// let app = Container::new("app").with_readiness(Probe::default());
@@ -108,7 +108,7 @@ impl Scenario {
     /// // One pod at a time, each found Ready by the probe at 50 s.
     /// let (rollout, _) =
     ///     setup.validate()?.wait_for(Tool::Kubectl, Start::Update, Timing::Nominal, Instant::NEVER);
-    /// assert_eq!(rollout, Some(Rollout::Complete(Instant::at("150s".parse()?))));
+    /// assert_eq!(rollout, Some(WaitEnd::Complete(Instant::at("150s".parse()?))));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn wait_for(
@@ -117,14 +117,14 @@ impl Scenario {
         start: Start,
         timing: Timing,
         until: Instant,
-    ) -> (Option<Rollout>, TrialSummary) {
+    ) -> (Option<WaitEnd>, TrialSummary) {
         let mut outcome = None;
         let summary = self.simulate_all(start, timing, until, Detail::Runs, |event| {
             let EventKind::Workload(status) = event.kind else { return ControlFlow::Continue(()) };
             outcome = match tool.verdict(self, status) {
                 Verdict::Waiting => return ControlFlow::Continue(()),
-                Verdict::Done => Some(Rollout::Complete(event.at)),
-                Verdict::Failed => Some(Rollout::DeadlineExceeded(event.at)),
+                Verdict::Done => Some(WaitEnd::Complete(event.at)),
+                Verdict::Failed => Some(WaitEnd::DeadlineExceeded(event.at)),
                 Verdict::Unsupported => None,
             };
             ControlFlow::Break(())

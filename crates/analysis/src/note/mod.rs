@@ -133,8 +133,8 @@ impl Note {
                 time_range(seconds)
             ),
             Self::FewTrials(trials) => format!(
-                "This answer rests on only {trials} simulations, because each takes long. \
-                 --trials runs more."
+                "This answer rests on only {}, because each takes long. --trials runs more.",
+                counted((*trials).into(), "simulation")
             ),
             Self::FixIsSpread => {
                 "--fixed-at counts from each pod's own creation, so --spread spreads the fix too."

@@ -1,4 +1,4 @@
-//! Keeping a user's text as text, in a terminal and in Markdown.
+//! Keeping a user's text as text in a terminal.
 
 use std::borrow::Cow;
 
@@ -19,10 +19,4 @@ pub fn plain(text: &str) -> Cow<'_, str> {
 /// Like [`plain`], but the lines are kept, and each ends with a newline.
 pub fn plain_lines(text: &str) -> String {
     text.lines().flat_map(|line| [plain(line), "\n".into()]).collect()
-}
-
-/// Escapes what Markdown would take for markup.
-pub fn markdown(text: &str) -> String {
-    let escape = |c| "\\`*_[]<>|&~".contains(c).then_some('\\').into_iter().chain([c]);
-    text.chars().flat_map(escape).collect()
 }

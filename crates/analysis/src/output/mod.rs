@@ -16,7 +16,7 @@ pub mod words;
 pub use block::Block;
 pub use cell::Cell;
 pub use comparison::Comparison;
-pub use escape::{markdown, plain, plain_lines};
+pub use escape::{plain, plain_lines};
 pub use json::{pretty_json, tidy};
 pub use layout::Layout;
 pub use report::{OtherReading, Report};

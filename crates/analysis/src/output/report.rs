@@ -13,8 +13,6 @@ use crate::error::Result;
 use crate::note::{Note, StartupProbeAdvice};
 use crate::remarks::{Remark, Remarks};
 
-/// Writes a report as text, Markdown or CSV in its own way, or gives `None` for a format that is written as usual.
-type OwnRender<A> = fn(&Report<A>, Format) -> Result<Option<String>>;
 /// These are made only when they are asked for, since an answer can be very large.
 type OwnBlocks<A> = fn(&Report<A>) -> Vec<Block>;
 type OwnCsv<A> = fn(&A) -> Result<String>;
@@ -31,7 +29,6 @@ pub struct Report<A> {
     success: Option<Completion>,
     /// The table for CSV, if it is not the one that people see.
     csv: Option<Table>,
-    own_render: Option<OwnRender<A>>,
     own_blocks: Option<OwnBlocks<A>>,
     own_csv: Option<OwnCsv<A>>,
     /// The answer in one sentence, if that is not the first.
@@ -160,7 +157,6 @@ impl<A> Report<A> {
             remarks,
             success: None,
             csv: None,
-            own_render: None,
             own_blocks: None,
             own_csv: None,
             gist: None,
@@ -251,11 +247,6 @@ impl<A> Report<A> {
     pub fn with_csv_of(self, csv: OwnCsv<A>) -> Self {
         Self { own_csv: Some(csv), ..self }
     }
-
-    #[doc(hidden)]
-    pub fn rendered_by(self, render: OwnRender<A>) -> Self {
-        Self { own_render: Some(render), ..self }
-    }
 }
 
 impl<A: Serialize> Report<A> {
@@ -280,15 +271,13 @@ impl<A: Serialize> Report<A> {
     /// # Errors
     /// As for [`Self::render`].
     pub fn render_within(&self, format: Format, columns: Option<usize>) -> Result<String> {
-        let own = self.own_render.map_or(Ok(None), |render| render(self, format))?;
-        Ok(plain_lines(&match (own, format) {
-            (Some(text), _) => text,
-            (None, Format::Json) => pretty_json(&self.fields())?,
-            (None, Format::Csv) => {
+        Ok(plain_lines(&match format {
+            Format::Json => pretty_json(&self.fields())?,
+            Format::Csv => {
                 self.own_csv.map_or_else(|| self.csv_table().csv(), |own| own(&self.answer))?
             }
-            (None, Format::Text) => text::write(&self.blocks_for(true), columns),
-            (None, Format::Markdown) => markdown::write(&self.blocks()),
+            Format::Text => text::write(&self.blocks_for(true), columns),
+            Format::Markdown => markdown::write(&self.blocks()),
         }))
     }
 }

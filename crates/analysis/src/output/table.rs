@@ -197,16 +197,6 @@ impl Table {
         widths
     }
 
-    #[doc(hidden)]
-    pub fn text(&self) -> String {
-        super::text::write(&[super::Block::Table(self.clone())], None)
-    }
-
-    #[doc(hidden)]
-    pub fn markdown(&self) -> String {
-        super::markdown::write(&[super::Block::Table(self.clone())]) + "\n"
-    }
-
     fn data(&self) -> impl Iterator<Item = &Column> {
         self.columns.iter().filter(|column| !column.key.is_empty())
     }

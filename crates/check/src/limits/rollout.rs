@@ -1,6 +1,6 @@
 //! The progress deadline that a new pod needs.
 
-use crashloop_kernel::{Container, Instant, Role, Rollout, Setup, Span, Start, Tool, Workload};
+use crashloop_kernel::{Container, Instant, Role, Setup, Span, Start, Tool, WaitEnd, Workload};
 
 use super::trials::{Simulated, lowest, trials};
 
@@ -49,7 +49,7 @@ fn meets(setup: &Setup, deadline: Span, pods: u32) -> Simulated<bool> {
     let scenario = single.validate()?;
     let installed =
         |timing| scenario.wait_for(Tool::Kubectl, Start::Install, timing, Instant::NEVER);
-    Ok(trials(pods).all(|timing| matches!(installed(timing).0, Some(Rollout::Complete(_)))))
+    Ok(trials(pods).all(|timing| matches!(installed(timing).0, Some(WaitEnd::Complete(_)))))
 }
 
 pub(crate) fn with_progress_deadline(setup: &Setup, deadline: Span) -> Setup {

@@ -29,7 +29,7 @@ Examples:
   crashloop when ready --run 5s --fixed-at 20m
   crashloop rollout -f deploy.yaml --start-time 45s --timeout 2m
   kubectl get pods | crashloop explain
-  crashloop alert --rules rules.yaml --run 5s
+  crashloop alert rules.yaml
   crashloop check k8s/ --start-time 45s
 
 Exit status: 0 answered (also when the answer is \"never\"), 1 a check or an --expect failed, 2 bad input.";
@@ -58,7 +58,7 @@ pub(crate) enum Command {
     Rollout(rollout::Flags),
     /// How many of a CronJob's runs start, succeed, fail, are skipped or pile up?
     Cron(cron::Flags),
-    /// What does this pasted kubectl output mean, and what happens next?
+    /// Why is the pod in this pasted kubectl output failing, and what happens next?
     Explain(explain::Flags),
     /// Does a Prometheus rule fire for this loop, when, and does it flap?
     Alert(alert::Flags),

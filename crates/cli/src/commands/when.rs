@@ -28,6 +28,8 @@ pub(crate) struct Flags {
 impl Flags {
     pub(crate) fn run(self) -> Result<()> {
         let settings = self.goal.completed(self.study.scenario.settings()?)?;
-        self.study.load_from(&settings)?.print(&self.goal.with_horizon(self.horizon), self.output.format)
+        self.study
+            .load_from(&settings)?
+            .print(&self.goal.with_horizon(self.horizon), self.output.format)
     }
 }

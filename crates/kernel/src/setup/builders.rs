@@ -1,8 +1,8 @@
 //! `with_*` methods, so that a scenario can be written as one expression.
 
 use crate::{
-    BackOffModel, Container, CreateFailure, Distribution, Exit, Job, KubeletConfig, Probe,
-    RestartPolicy, Setup, Span, Version, Workload,
+    Container, CreateFailure, Distribution, Exit, Job, KubeletConfig, Probe, RestartPolicy, Setup,
+    Span, Version, Workload,
 };
 
 /// One method for each field listed. An optional field takes its bare value.
@@ -49,8 +49,6 @@ builders!(Probe {
 builders!(Job {
     with_backoff_limit(backoff_limit: u32);
     with_active_deadline(active_deadline: Span);
-    with_parallelism(parallelism: u32);
-    with_completions(completions: u32);
 });
 
 builders!(Setup {
@@ -60,10 +58,8 @@ builders!(Setup {
     with_workload(workload: Workload);
     with_version(version: Version);
     with_kubelet(kubelet: KubeletConfig);
-    with_back_off_model(rules: BackOffModel);
     with_first_start(first_start: Distribution);
     with_start_lag(start_lag: Distribution);
-    with_broken_at(broken_at: Distribution);
     with_fixed_at(fixed_at: Distribution);
     with_deleted_at(deleted_at: Span);
     with_node_lost_at(node_lost_at: Span);

@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use crashloop_kernel::{
     Container, DaemonSet, Deployment, Detail, Distribution, End, EventKind, Instant, PodCount,
-    RestartPolicy, Revision, RollingUpdate, Rollout, Scenario, Start, StatefulSet, Strategy,
-    Timing, Tool, Workload,
+    RestartPolicy, Revision, RollingUpdate, Scenario, Start, StatefulSet, Strategy, Timing, Tool,
+    WaitEnd, Workload,
 };
 
 use crate::support::*;
@@ -45,7 +45,7 @@ fn with_min_ready(workload: Workload, seconds: u64) -> Workload {
 fn done(scenario: &Scenario) -> [Option<u64>; 3] {
     Tool::ALL.map(|tool| {
         match scenario.wait_for(tool, Start::Update, Timing::Nominal, at(9999)).0 {
-            Some(Rollout::Complete(at)) => Some(at.elapsed().as_secs()),
+            Some(WaitEnd::Complete(at)) => Some(at.elapsed().as_secs()),
             _ => None,
         }
     })
@@ -63,7 +63,7 @@ fn creations(scenario: &Scenario, start: Start, until: u64) -> Vec<(u64, u32)> {
     found
 }
 
-fn first_rollout(app: Container, min_ready: u64, until: Instant) -> Option<Rollout> {
+fn first_rollout(app: Container, min_ready: u64, until: Instant) -> Option<WaitEnd> {
     let scenario = of(app, with_min_ready(deployment(), min_ready), 3, rolling(1, 0));
     scenario.wait_for(Tool::Kubectl, Start::Install, Timing::Nominal, until).0
 }
@@ -71,15 +71,15 @@ fn first_rollout(app: Container, min_ready: u64, until: Instant) -> Option<Rollo
 #[test]
 fn a_rollout_that_is_never_ready_fails_at_its_deadline() {
     let app = with(slow("never", |c| c.readiness = probe(0, 10, 3)), |c| c.run = secs(5).into());
-    assert_eq!(first_rollout(app.clone(), 0, at(600)), Some(Rollout::DeadlineExceeded(at(600))));
+    assert_eq!(first_rollout(app.clone(), 0, at(600)), Some(WaitEnd::DeadlineExceeded(at(600))));
     assert_eq!(first_rollout(app, 0, at(599)), None);
 }
 
 #[test]
 fn a_brief_ready_completes_a_rollout() {
-    assert_eq!(first_rollout(crashing("app", "5s"), 0, at(999)), Some(Rollout::Complete(at(0))));
+    assert_eq!(first_rollout(crashing("app", "5s"), 0, at(999)), Some(WaitEnd::Complete(at(0))));
     let steady = Container::new("app");
-    assert_eq!(first_rollout(steady, 30, Instant::NEVER), Some(Rollout::Complete(at(30))));
+    assert_eq!(first_rollout(steady, 30, Instant::NEVER), Some(WaitEnd::Complete(at(30))));
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn each_ready_spell_restarts_the_deadline() {
     assert_eq!(first_rollout(crashing("app", "5s"), 30, at(86_400)), None);
     // The last run to be seen Ready starts at 20 s.
     let fading = crashing("app", "5s,5s,5s,0s");
-    assert_eq!(first_rollout(fading, 30, at(999)), Some(Rollout::DeadlineExceeded(at(620))));
+    assert_eq!(first_rollout(fading, 30, at(999)), Some(WaitEnd::DeadlineExceeded(at(620))));
 }
 
 #[test]
@@ -170,7 +170,7 @@ fn a_daemon_set_can_notice_its_last_available_pod_late_or_with_a_surge_never() {
             .wait_for(Tool::Kubectl, Start::Update, timing, Instant::NEVER)
             .0
         {
-            Some(Rollout::Complete(at)) => at.as_secs_f64(),
+            Some(WaitEnd::Complete(at)) => at.as_secs_f64(),
             _ => f64::INFINITY,
         };
         trials(200).map(end).collect()
@@ -202,7 +202,7 @@ fn the_steps_of_an_update_grow_no_faster_than_its_pods() {
         let timing = trials(1).next().unwrap();
         let (outcome, summary) =
             scenario.wait_for(Tool::Kubectl, Start::Update, timing, Instant::NEVER);
-        assert!(matches!(outcome, Some(Rollout::Complete(_))));
+        assert!(matches!(outcome, Some(WaitEnd::Complete(_))));
         summary.steps
     };
     for workload in [deployment(), stateful_set(false), daemon_set()] {

@@ -50,7 +50,7 @@ impl From<ReadError> for Skipped {
 }
 
 impl Contents {
-    pub(super) fn of(documents: &[Node], with_custom: bool) -> Self {
+    pub(super) fn of(documents: &[Node]) -> Self {
         let objects = yaml::objects(documents);
         let mut contents = Self::default();
         for &(kind, object) in &objects {
@@ -59,8 +59,7 @@ impl Contents {
             let known = contents.skipped.len();
             match (built_in_kind(kind, object), kind) {
                 (Ok(Some(kind)), _) => contents.add(kind, object, None, workload::read),
-                (Ok(None), _) if with_custom => contents.add_custom(kind, object),
-                (Ok(None), _) => {}
+                (Ok(None), _) => contents.add_custom(kind, object),
                 (Err(error), _) => contents.skipped.push(error.into()),
             }
             // A chart's values may have a `kind`, or `containers`, of their own.

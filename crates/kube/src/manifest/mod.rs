@@ -33,7 +33,7 @@ pub use edit::{Edit, Place, edit};
 pub use kustomization::{Effect, Patch};
 pub use model::Manifest;
 pub use opaque::Opaque;
-pub use read::{job_spec, read, read_all, restart_rules};
+pub use read::{job_spec, read_all, restart_rules};
 pub use schedule::{ScheduleError, schedule};
 pub use source::{Annotation, ContainerSource, HookSource, ProbeSource};
 pub use warnings::Setting;

@@ -3,37 +3,9 @@
 use crashloop_kernel::{Job, RestartRule};
 
 use super::warnings::Warnings;
-use super::{Contents, Manifest, Skipped, container, job};
+use super::{Contents, Skipped, container, job};
 use crate::yaml::{self, Node};
 use crate::{ErrorKind, ReadError};
-
-/// Reads every built-in workload in YAML or JSON text, in order. There are none if it holds only
-/// other kinds.
-///
-/// ```
-/// let pod = "
-/// kind: Pod
-/// metadata: {name: demo}
-/// spec:
-///   containers:
-///   - {name: app, image: 'busybox:1.36', command: [sh, -c, 'sleep 5; exit 3']}
-/// ";
-/// let manifests = crashloop_kube::manifest::read(pod)?;
-/// let app = &manifests[0].setup.containers[0];
-/// assert_eq!((app.run.to_string(), app.exit.code()), ("5s".to_owned(), 3));
-/// # Ok::<(), crashloop_kube::ReadError>(())
-/// ```
-///
-/// # Errors
-/// If the text holds something other than Kubernetes objects, or a workload has a field that bears
-/// on timing and is misspelt, misplaced or refused by the API server.
-pub fn read(text: &str) -> Result<Vec<Manifest>, ReadError> {
-    let contents = Contents::of(&yaml::documents(text)?, false);
-    let refusals = contents.workloads.iter().flat_map(Manifest::refusals);
-    let refusals = refusals.map(|(_, it)| ReadError::new(ErrorKind::Invalid, it.line, &it.message));
-    let first = contents.skipped.into_iter().map(|one| one.error).chain(refusals).next();
-    first.map_or(Ok(contents.workloads), Err)
-}
 
 /// Reads every object that has a pod template, custom resources too, and lists what it cannot read.
 ///
@@ -53,7 +25,7 @@ pub fn read(text: &str) -> Result<Vec<Manifest>, ReadError> {
 pub fn read_all(text: &str) -> Contents {
     let (mut documents, mut broken) = yaml::sound_documents(text);
     documents.retain(|document| joined_objects(document).map(|error| broken.push(error)).is_none());
-    let mut contents = Contents::of(&documents, true);
+    let mut contents = Contents::of(&documents);
     if !broken.is_empty() {
         contents.skipped.retain(|skipped| skipped.error.kind != ErrorKind::Missing);
         contents.skipped.extend(broken.into_iter().map(Skipped::from));

@@ -99,7 +99,15 @@ impl Case {
     }
 
     pub(crate) fn scenario(&self) -> Result<Scenario, Box<dyn Error>> {
-        let mut setup = crashloop_kube::manifest::read(&self.manifest.to_string())?.remove(0).setup;
+        let mut contents = crashloop_kube::manifest::read_all(&self.manifest.to_string());
+        if let Some(skipped) = contents.skipped.pop() {
+            return Err(skipped.error.into());
+        }
+        let manifest = contents.workloads.remove(0);
+        if let Some((_, refusal)) = manifest.refusals().next() {
+            return Err(refusal.to_string().into());
+        }
+        let mut setup = manifest.setup;
         setup.version = self.kubernetes.parse()?;
         setup.kubelet.max_restart_period = self.max_restart_period_seconds.map(span);
         setup.kubelet.sync_frequency = self.sync_frequency_seconds.map(span);

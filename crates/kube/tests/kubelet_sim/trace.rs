@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use crashloop_kernel::{
-    Condition, Detail, EventKind, Instant, Rollout, Scenario, Span, Start, Timing, Tool, Workload,
+    Condition, Detail, EventKind, Instant, Scenario, Span, Start, Timing, Tool, WaitEnd, Workload,
 };
 use crashloop_kube::describe::Description;
 use crashloop_kube::duration::human;
@@ -100,7 +100,7 @@ impl Trace {
             trace.add_events(describe(scenario, trial, end - Span::from_millis(1)));
         }
         if let Workload::Deployment(_) = &scenario.workload
-            && let (Some(Rollout::DeadlineExceeded(at)), _) =
+            && let (Some(WaitEnd::DeadlineExceeded(at)), _) =
                 scenario.wait_for(Tool::Kubectl, Start::Install, timing, end)
         {
             trace.outcomes.insert("ProgressDeadlineExceeded".into(), at.as_secs_f64());

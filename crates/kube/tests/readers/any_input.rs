@@ -19,9 +19,7 @@ const DAMAGE: &str = "([-:,;|&*!#'\"\\\\$<>{}\\[\\] \t\n0-9.é€\u{1b}\u{a0}\u{
 
 fn read_as_everything(text: &str) {
     let errors: [Option<ReadError>; 4] = [
-        manifest::read(text)
-            .map(|all| all.into_iter().for_each(|m| drop(m.setup.validate())))
-            .err(),
+        crate::read(text).map(|all| all.into_iter().for_each(|m| drop(m.setup.validate()))).err(),
         kubelet_config::read(text).err(),
         runs::read(text, None).err(),
         runs::read(text, Some("1")).err(),

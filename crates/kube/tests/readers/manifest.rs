@@ -1,7 +1,7 @@
+use crate::read;
 use crashloop_kernel::{
     Distribution, Exit, Probe, RestartPolicy, RestartRule, Role, Span, Workload,
 };
-use crashloop_kube::manifest::read;
 
 use crate::{controller, pod, sample, workload};
 

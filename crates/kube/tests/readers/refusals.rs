@@ -1,5 +1,5 @@
+use crate::read;
 use crashloop_kube::ErrorKind;
-use crashloop_kube::manifest::read;
 
 use crate::{controller, pod, sample};
 
