@@ -97,7 +97,7 @@ fn pick(lanes: &mut Vec<Lane>) -> String {
     let all = counted(all as u64, "rule");
     match active {
         0 => format!("Alerts: none of {all} is ever pending"),
-        ..=MOST_LANES => format!("Alerts: the {active} of {all} that are ever pending or firing"),
+        1..=MOST_LANES => format!("Alerts: the {active} of {all} that are ever pending or firing"),
         _ => format!(
             "Alerts: the first {MOST_LANES} of the {active} rules that are ever pending or firing"
         ),

@@ -66,7 +66,8 @@ impl SteadyState {
     }
 
     fn fit(pods: &[[Mark; 3]], scenario: &Scenario) -> Option<Self> {
-        let (window, containers) = (f64::from(WINDOW * scale(scenario)), scenario.containers.len());
+        let window = f64::from(WINDOW * scale(scenario));
+        let containers = scenario.containers.len();
         let size = pods.len() as f64;
         let gap = |from: Mark, to: Mark| (to.1 - from.1) / (to.0 - from.0);
         let gaps = || pods.iter().map(|&[first, _, last]| gap(first, last));
@@ -96,7 +97,8 @@ impl SteadyState {
         let variance = arrivals().variance()
             + further * self.step_variance
             + further.powi(2) * self.gap_variance;
-        let (mean, deviation) = (arrivals().mean(), variance.sqrt());
+        let mean = arrivals().mean();
+        let deviation = variance.sqrt();
         (0..size).map(move |rank| {
             let z = Normal::standard().inverse_cdf((f64::from(rank) + 0.5) / f64::from(size));
             Span::from_secs_f64(mean + z * deviation)
@@ -144,7 +146,8 @@ pub(crate) fn skip_cycles(scenario: &Scenario, count: u32) -> Option<(u32, Span)
         return None;
     }
     // The lower count must be one that only the last pod gets to.
-    let (mut highest, disrupted) = (0, Instant::at(scenario.last_disruption()));
+    let mut highest = 0;
+    let disrupted = Instant::at(scenario.last_disruption());
     scenario.track(Timing::Nominal, disrupted, Detail::Runs, |tracker, _| {
         highest = tracker.restarts().max(highest);
         if highest < count { Continue(()) } else { Break(()) }

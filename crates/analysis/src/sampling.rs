@@ -160,7 +160,8 @@ impl Sampling {
             let (result, summary) = trial(index, self.timing(index.into()));
             finished(summary).map(|summary| (result, summary.steps))
         };
-        let (mut results, mut steps) = (Vec::new(), 0);
+        let mut results = Vec::new();
+        let mut steps = 0;
         while results.len() < self.full_size().min(PILOTS) as usize && steps < STEP_BUDGET / 5 {
             let (result, cost) = run(results.len() as u32)?;
             results.push(result);

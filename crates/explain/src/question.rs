@@ -76,7 +76,9 @@ impl Question for Explain {
     type Answer = ExplainAnswer;
 
     fn ask(&self, input: &Paste, sampling: &Sampling) -> Result<Report<ExplainAnswer>> {
-        let (paste, now, target) = (&input.found, self.now, self.target);
+        let paste = &input.found;
+        let now = self.now;
+        let target = self.target;
         let explainers = Explainers::new(&self.cluster, paste, sampling)?;
         let newest = input.newest_timestamp();
         let connection = self.connection.as_deref().unwrap_or_default();

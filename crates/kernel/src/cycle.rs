@@ -47,7 +47,9 @@ impl Scenario {
 
         // Brent's algorithm, over the moments at which RESTARTS reaches a new height.
         let mut mark = None;
-        let (mut highest, mut moments, mut last_rise) = (0, 0_u64, 0);
+        let mut highest = 0;
+        let mut moments = 0_u64;
+        let mut last_rise = 0;
         for step in 0..MOST_STEPS {
             if step - last_rise > MOST_IDLE_STEPS {
                 break;
@@ -56,7 +58,8 @@ impl Scenario {
             let Some(pod) = world.undisturbed_pod().filter(|pod| pod.restarts() > highest) else {
                 continue;
             };
-            (highest, last_rise) = (pod.restarts(), step);
+            highest = pod.restarts();
+            last_rise = step;
             // What kubectl leaves out keeps growing, so such a height may not recur.
             if pod.hides_restarts(self) || now < Instant::at(self.last_disruption()) {
                 mark = None;

@@ -209,7 +209,9 @@ impl fmt::Display for Distribution {
             Self::LogNormal(median, p95) => write!(f, "lognormal:{median}:{p95}"),
             Self::Weibull(scale, shape) => write!(f, "weibull:{scale}:{shape}"),
             Self::Measured(all) => {
-                let (count, low, high) = (all.len(), self.shortest(), self.longest());
+                let count = all.len();
+                let low = self.shortest();
+                let high = self.longest();
                 write!(f, "one of {count} measured times from {low} to {high}")
             }
         }

@@ -151,7 +151,8 @@ impl Process {
     #[inline]
     fn break_at(&self, at: Instant, run: &mut Run, failing: &Run) {
         if failing.ends < Instant::NEVER && !self.succeeds(failing) {
-            (run.ends, run.exit) = (at, self.exit_while_running());
+            run.ends = at;
+            run.exit = self.exit_while_running();
         } else if failing.health.until < failing.ends || self.starts_too_slowly(failing) {
             run.health.until = at;
         }
@@ -165,7 +166,8 @@ impl Process {
         }
         let rest = takes.or(matches!(self.sound_run, SoundRun::Initializes).then_some(Span::ZERO));
         if let Some(rest) = rest {
-            (run.ends, run.exit) = (at + rest, Exit::SUCCESS);
+            run.ends = at + rest;
+            run.exit = Exit::SUCCESS;
         }
         let Some(probed) = self.probed.as_ref().filter(|probed| !probed.has_liveness) else {
             return;

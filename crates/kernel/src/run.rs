@@ -54,7 +54,8 @@ impl Run {
         let (takes, exit) =
             if shutdown <= grace { (shutdown, obeyed) } else { (grace, Exit::SIGKILL) };
         if at + takes < self.ends {
-            (self.ends, self.exit) = (at + takes, exit);
+            self.ends = at + takes;
+            self.exit = exit;
         }
     }
 

@@ -94,8 +94,11 @@ impl Scenario {
     #[must_use]
     pub fn healthy(&self) -> Self {
         let mut setup = self.to_setup();
-        (setup.broken_at, setup.fixed_at) = (None, Some(Distribution::ZERO));
-        (setup.deleted_at, setup.node_lost_at, setup.kubelet_restarted_at) = (None, None, None);
+        setup.broken_at = None;
+        setup.fixed_at = Some(Distribution::ZERO);
+        setup.deleted_at = None;
+        setup.node_lost_at = None;
+        setup.kubelet_restarted_at = None;
         setup.active_deadline = None;
         if let Some(job) = setup.workload.job_mut() {
             job.active_deadline = None;

@@ -70,7 +70,8 @@ pub(crate) fn delay(expr: &mut Expr, by: Span) {
         Expr::MatrixSelector(matrix) => &mut matrix.vs.offset,
         Expr::Subquery(subquery) => &mut subquery.offset,
         Expr::Call(call) if call.func.name == "time" => {
-            let (lhs, rhs) = (Box::new(expr.clone()), Box::new(by.as_secs_f64().into()));
+            let lhs = Box::new(expr.clone());
+            let rhs = Box::new(by.as_secs_f64().into());
             let earlier = BinaryExpr { op: TokenType::new(T_SUB), lhs, rhs, modifier: None };
             *expr = Expr::Paren(ParenExpr { expr: Box::new(Expr::Binary(earlier)) });
             return;

@@ -177,7 +177,8 @@ impl<'a> Window<'a> {
             _ => return,
         };
         if self.extreme < self.start {
-            (self.extreme, unranked) = (self.start, self.start);
+            self.extreme = self.start;
+            unranked = self.start;
         }
         for index in unranked..self.end {
             let extreme = samples[self.extreme].value;

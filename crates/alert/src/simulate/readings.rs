@@ -29,7 +29,8 @@ pub(crate) trait Comparable {
 
 impl Comparable for Conduct {
     fn differs_from(&self, other: &Self) -> bool {
-        let (own, others) = (&self.firing, &other.firing);
+        let own = &self.firing;
+        let others = &other.firing;
         let shares = |one: &Firing| [one.probability, one.flap_probability, one.lapse_probability];
         let gaps = shares(own).into_iter().zip(shares(others)).map(|(a, b)| (a - b).abs());
         let is_sooner_or_later =

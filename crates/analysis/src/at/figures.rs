@@ -79,7 +79,8 @@ pub fn at(scenario: &Scenario, time: Span, sampling: &Sampling) -> Result<AtAnsw
         at_median().find(|look| commonest.first().is_some_and(|top| top.0 == look.2.row.status));
     let (_, timing, pod) = typical.ok_or(no_trials)?.clone();
 
-    let (mut nominal_restarts, mut nominal) = (None, None);
+    let mut nominal_restarts = None;
+    let mut nominal = None;
     if scenario.has_nominal() {
         let (look, summary) = look(scenario, Timing::Nominal, now);
         finished(summary)?;
@@ -114,7 +115,8 @@ fn look(
         ControlFlow::Continue(())
     });
     if let Some(pod) = pod.as_mut().filter(|_| !trial.tracker().is_listed(now)) {
-        (pod.row.status, pod.row.ready) = (GONE.into(), 0);
+        pod.row.status = GONE.into();
+        pod.row.ready = 0;
     }
     (pod.map(|pod| (trial.tracker().restarts(), pod)), trial.summary())
 }

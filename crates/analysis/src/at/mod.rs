@@ -82,8 +82,8 @@ impl At {
         // Whoever asks for the docs' rule wants the pod that the rule itself gives.
         let by_the_docs =
             found.nominal.as_ref().filter(|_| case.scenario.rules == BackOffModel::Docs);
-        let (table, sentences) =
-            (self.table(&found, sampling), self.sentences(&found, by_the_docs));
+        let table = self.table(&found, sampling);
+        let sentences = self.sentences(&found, by_the_docs);
         let mut row = table.object(0);
         row.retain(|key, _| key == "nominal_restarts" || !key.starts_with("nominal_"));
 
@@ -217,7 +217,9 @@ fn outcomes(shares: &[(String, f64)], trials: u32) -> String {
 }
 
 fn row_text(PodSnapshot { row, phase, .. }: &PodSnapshot) -> String {
-    let (ready, restarts, age) = (ready_cell(row), restarts_cell(row), human(row.age));
+    let ready = ready_cell(row);
+    let restarts = restarts_cell(row);
+    let age = human(row.age);
     format!(
         "READY {ready}, STATUS {}, RESTARTS {restarts}, AGE {age}, phase {}",
         row.status,

@@ -132,7 +132,8 @@ fn stopping(scenario: &Scenario, index: usize) -> Vec<String> {
     if !scenario.may_stop(index) {
         return Vec::new();
     }
-    let (container, grace) = (&scenario.containers[index], scenario.grace);
+    let container = &scenario.containers[index];
+    let grace = scenario.grace;
     let shutdown = match &container.shutdown {
         Distribution::Fixed(Span::ZERO) => {
             scenario.probe_may_kill(index).then(|| "an exit at once on SIGTERM".to_owned())

@@ -118,7 +118,8 @@ fn exit_zero(scenario: &Scenario) -> Option<Note> {
 fn disruption(scenario: &Scenario, until: Span) -> Option<Note> {
     let due = [scenario.deleted_at, scenario.node_lost_at].into_iter().flatten();
     let latest = due.filter(|&at| at <= until).max()?;
-    let (mut deleted, mut replaced) = (None, None);
+    let mut deleted = None;
+    let mut replaced = None;
     let end = Instant::at(latest + scenario.unreachable_toleration.min(DAY) + DAY);
     scenario.track(Timing::Nominal, end, Detail::Runs, |tracker, event| {
         match event.kind {

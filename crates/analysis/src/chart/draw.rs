@@ -136,7 +136,9 @@ impl<'c> Layout<'c> {
             )?;
         }
         for ((label, ink, colour), &(x, y)) in self.chart.legend.iter().zip(&self.legend) {
-            let (end, top, bottom) = (x + SWATCH, y - 6.0, y + 6.0);
+            let end = x + SWATCH;
+            let top = y - 6.0;
+            let bottom = y + 6.0;
             match ink {
                 Ink::Line | Ink::Dashed => pen.path(&[(x, y), (end, y)], *ink, *colour)?,
                 _ => {
@@ -197,7 +199,8 @@ impl<'c> Layout<'c> {
                     pen.path(&points.iter().map(place).collect::<Vec<_>>(), *ink, *colour)?;
                 }
                 &Mark::Bar { lane, from, to, height, colour } => {
-                    let (middle, half) = (y(lane as f64), LANE_HEIGHT * height / 2.0);
+                    let middle = y(lane as f64);
+                    let half = LANE_HEIGHT * height / 2.0;
                     // A pixel short, so that bars that touch can be told apart.
                     let (from, to) = (self.x(from), (self.x(to) - 1.0).max(self.x(from) + 1.0));
                     pen.rectangle((from, middle - half), (to, middle + half), colour)?;

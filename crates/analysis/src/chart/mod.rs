@@ -143,7 +143,8 @@ impl ChartError {
 impl Chart {
     /// A chart with no panel yet.
     pub fn new(title: &str, x_title: &str, x: Axis) -> Self {
-        let (title, x_title) = (title.to_owned(), x_title.to_owned());
+        let title = title.to_owned();
+        let x_title = x_title.to_owned();
         Self {
             title,
             subtitle: String::new(),

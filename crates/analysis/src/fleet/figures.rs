@@ -264,8 +264,11 @@ pub fn fleet(
 /// The mean seconds between a pod's restarts, had nothing ended its loop.
 fn steady_gap(scenario: &Scenario, sampling: &Sampling) -> Option<f64> {
     let mut setup = scenario.to_setup();
-    (setup.fixed_at, setup.deleted_at, setup.node_lost_at) = (None, None, None);
-    (setup.broken_at, setup.kubelet_restarted_at) = (None, None);
+    setup.fixed_at = None;
+    setup.deleted_at = None;
+    setup.node_lost_at = None;
+    setup.broken_at = None;
+    setup.kubelet_restarted_at = None;
     let endless = setup.validate().ok()?;
     let reach = SteadyState::reach(&endless);
     if endless.why_never_restarts(reach).is_some() {

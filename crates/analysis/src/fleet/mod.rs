@@ -99,7 +99,8 @@ impl Fleet {
             return Err(Error::flag("pods-per-node", "it must be above zero"));
         }
         let load = fleet(&case.scenario, self, sampling)?;
-        let (table, sentences) = (self.table(&load), self.sentences(case, &load));
+        let table = self.table(&load);
+        let sentences = self.sentences(case, &load);
         let spreads_fix = self.spread > Span::ZERO && case.scenario.fixed_at.is_some();
         Ok(Report::about(case, FleetAnswer { json: self.json(&load, &table), ..load })
             .with_sentences(sentences)
@@ -145,7 +146,8 @@ impl Fleet {
                 rate(self.rates(per_second).estimated_requests_per_second)
             )
         };
-        let (pods, restarts) = (counted(self.pods, "pod"), counted(load.total_restarts, "restart"));
+        let pods = counted(self.pods, "pod");
+        let restarts = counted(load.total_restarts, "restart");
         let mut lines = vec![format!(
             "In {}, {pods} make{} {restarts}.",
             self.until,

@@ -68,7 +68,8 @@ pub(super) struct Phrase {
 pub(super) fn phrases(sentence: &str) -> Vec<Phrase> {
     let is_command = |text: &str| ["kubectl ", "crashloop "].iter().any(|it| text.starts_with(it));
     let sentence = plain(sentence);
-    let (mut phrases, mut start) = (Vec::new(), 0);
+    let mut phrases = Vec::new();
+    let mut start = 0;
     let mut ticks = sentence.match_indices('`').map(|(at, _)| at);
     while let Some(open) = ticks.find(|open| is_command(&sentence[open + 1..]))
         && let Some(close) = ticks.next()

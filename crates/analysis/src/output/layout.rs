@@ -39,7 +39,8 @@ impl Body {
 
     /// A terminal gets less than a document does.
     pub(super) fn blocks(&self, for_terminal: bool) -> Vec<Block> {
-        let (sentences, assumed) = (self.sentences.clone(), self.assumed("Assumed"));
+        let sentences = self.sentences.clone();
+        let assumed = self.assumed("Assumed");
         let table = Block::Table(self.table.clone());
         let mut blocks = match self.layout {
             Layout::Sentences if for_terminal => {

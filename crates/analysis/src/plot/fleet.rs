@@ -11,7 +11,8 @@ pub fn fleet_chart(fleets: &[(&str, &FleetAnswer)]) -> Chart {
     let until = rows().map(|row| row.at).max().unwrap_or(Span::SECOND);
     let mut chart =
         Chart::new("Fleet load", "Time since the first pod was created", Axis::Time(until));
-    let (mut rates, mut readiness) = (Vec::new(), Vec::new());
+    let mut rates = Vec::new();
+    let mut readiness = Vec::new();
     for (index, &(label, load)) in fleets.iter().enumerate() {
         let line = |points| Mark::Path { points, ink: Ink::Line, colour: colour(index) };
         let ends = || load.rows.iter().map(|row| row.at.as_secs_f64());

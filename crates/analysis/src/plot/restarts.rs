@@ -22,7 +22,9 @@ pub fn restarts_chart(
         return Err(Limit::Zero("the time"));
     }
     let mut chart = Chart::new("RESTARTS over time", POD_AGE, Axis::Time(until));
-    let (mut bands, mut lines, mut highest) = (Vec::new(), Vec::new(), 0.0_f64);
+    let mut bands = Vec::new();
+    let mut lines = Vec::new();
+    let mut highest = 0.0_f64;
     let every = Span::from_millis((until.as_millis() / SAMPLES).max(1));
     for (index, &(label, scenario)) in scenarios.iter().enumerate() {
         let rows = by_time(scenario, until, every, sampling)?.rows;

@@ -105,7 +105,8 @@ impl Timeline {
 
     /// Draws what a container has been doing. Only a wait that ran its course shows its length.
     fn end(&mut self, container: usize, at: Instant, run_colour: Colour, whole: bool) {
-        let (lane, to) = (self.first_lane + container, at.as_secs_f64());
+        let lane = self.first_lane + container;
+        let to = at.as_secs_f64();
         match std::mem::replace(&mut self.doing[container], Doing::Nothing) {
             Doing::Nothing => {}
             Doing::Running(since) => {

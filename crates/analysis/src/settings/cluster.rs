@@ -54,7 +54,8 @@ impl ClusterSettings {
         }
 
         let mut config = KubeletConfig::default();
-        let (mut period_place, mut gates_place) = (None, String::new());
+        let mut period_place = None;
+        let mut gates_place = String::new();
         if let Some(source) = &self.kubelet_config {
             let file = source.read(kubelet_config::read)?;
             remarks.warn_about(source.name(), &file.warnings);

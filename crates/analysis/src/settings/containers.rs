@@ -138,7 +138,8 @@ impl ContainerSettings {
         editor.each("run", &self.run, set_run)?;
         editor.each("exit", &self.exit, |c, told, &exit| (c.exit, told.exit) = (exit, true))?;
         editor.each("failure-rate", &self.failure_rate, |c, told, &rate| {
-            (c.failure_rate, told.failure_rate) = (rate, true);
+            c.failure_rate = rate;
+            told.failure_rate = true;
         })?;
         editor.each("run-when-fixed", &self.run_when_fixed, |c, _, run| {
             c.run_when_fixed = Some(run.clone());
@@ -150,22 +151,28 @@ impl ContainerSettings {
             })?;
         }
         editor.each("healthy-after", &self.healthy_after, |c, told, after| {
-            (c.healthy_after, told.healthy_after) = (after.clone(), true);
+            c.healthy_after = after.clone();
+            told.healthy_after = true;
         })?;
         editor.each("healthy-until", &self.healthy_until, |c, told, until| {
-            (c.healthy_until, told.healthy_until) = (until.clone(), true);
+            c.healthy_until = until.clone();
+            told.healthy_until = true;
         })?;
         editor.each("shutdown", &self.shutdown, |c, told, takes| {
-            (c.shutdown, told.shutdown) = (takes.clone(), true);
+            c.shutdown = takes.clone();
+            told.shutdown = true;
         })?;
         editor.each("pre-stop", &self.pre_stop, |c, told, takes| {
-            (c.pre_stop, told.pre_stop) = (takes.clone(), true);
+            c.pre_stop = takes.clone();
+            told.pre_stop = true;
         })?;
         editor.each("post-start", &self.post_start, |c, told, takes| {
-            (c.post_start, told.post_start) = (takes.clone(), true);
+            c.post_start = takes.clone();
+            told.post_start = true;
         })?;
         editor.each("shutdown-exit", &self.shutdown_exit, |c, told, &exit| {
-            (c.shutdown_exit, told.shutdown_exit) = (exit, true);
+            c.shutdown_exit = exit;
+            told.shutdown_exit = true;
         })?;
         editor.each("fails", &self.fails, |c, told, &how| {
             (c.obstruction, told.create_failure) = (Some(how), true)
@@ -194,7 +201,9 @@ impl ContainerSettings {
             }
             let runs = file.read(|text| runs::read(text, self.column.as_deref()))?;
             remarks.warn_about(file.name(), &runs.warnings);
-            let (count, column, file) = (runs.times.len(), runs.column, file.name().to_owned());
+            let count = runs.times.len();
+            let column = runs.column;
+            let file = file.name().to_owned();
             remarks.note(Note::RunTimesRead { count, column, file });
             Ok(Named { name: name.clone(), value: Distribution::Measured(runs.times) })
         };

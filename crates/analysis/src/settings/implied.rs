@@ -130,8 +130,8 @@ fn imply(container: &mut Container, told: Told, scripted: bool, remarks: &mut Re
         container.shutdown_exit = container.exit;
     }
     if scripted && !told.run {
-        let (run, code) =
-            (Some(container.run.clone()), (!told.exit).then(|| container.exit.code()));
+        let run = Some(container.run.clone());
+        let code = (!told.exit).then(|| container.exit.code());
         remarks.note(Note::ReadFromCommand { container: name, run, code });
     }
 }

@@ -37,7 +37,8 @@ impl Chosen {
     /// Every way to name it, from the shortest to the fullest.
     fn names(&self) -> [String; 4] {
         let Manifest { kind, name, namespace, .. } = &self.manifest;
-        let (kind, namespace) = (kind.to_lowercase(), namespace.as_deref().unwrap_or("default"));
+        let kind = kind.to_lowercase();
+        let namespace = namespace.as_deref().unwrap_or("default");
         [
             name.clone(),
             format!("{kind}/{name}"),
@@ -102,7 +103,8 @@ pub(super) fn choose(
         }
     }
 
-    let (count, all) = (found.len(), choices(&found));
+    let count = found.len();
+    let all = choices(&found);
     let (built_in, custom): (Vec<_>, Vec<_>) =
         found.into_iter().partition(|one| one.manifest.is_built_in);
     let (mut found, passed_over) =

@@ -77,7 +77,8 @@ impl Settings {
     /// Adds a file of manifests, as `-f` does.
     #[must_use]
     pub fn with_manifests(self, source: Source) -> Self {
-        let (name, files) = (source.name().to_owned(), vec![source]);
+        let name = source.name().to_owned();
+        let files = vec![source];
         self.with_valid(Given::Manifests(ManifestFiles {
             name,
             files,

@@ -36,7 +36,8 @@ impl TimingSettings {
         self.check()?;
         setup.broken_at.clone_from(&self.broken_at);
         setup.fixed_at = self.fixed_at.clone().filter(|at| *at != Distribution::FOREVER);
-        (setup.deleted_at, setup.node_lost_at) = (self.deleted_at, self.node_lost_at);
+        setup.deleted_at = self.deleted_at;
+        setup.node_lost_at = self.node_lost_at;
         setup.kubelet_restarted_at = self.kubelet_restarted_at;
         setup.rules = self.model.unwrap_or(setup.rules);
         Ok(())

@@ -119,7 +119,8 @@ fn climb(
     until: Instant,
     mut reached: impl FnMut(Instant, Option<Span>),
 ) -> TrialSummary {
-    let (mut highest, mut wait) = (0, None);
+    let mut highest = 0;
+    let mut wait = None;
     let trial = scenario.track(timing, until, Detail::Runs, |tracker, event| {
         if let EventKind::Started { waited, .. } = event.kind
             && event.is_followed
@@ -169,7 +170,8 @@ pub fn by_time(
     let sampling = &sized_for(until.count(every), sampling)?;
     let steps = until.count(every) as usize;
     let counts = |timing| {
-        let (mut counts, mut current) = (Vec::with_capacity(steps), 0);
+        let mut counts = Vec::with_capacity(steps);
+        let mut current = 0;
         let trial = scenario.track(timing, Instant::at(until), Detail::Runs, |tracker, event| {
             if tracker.restarts() != current {
                 let earlier_rows = (event.at.elapsed() - Span::from_millis(1)).count(every);

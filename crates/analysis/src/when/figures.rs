@@ -67,7 +67,8 @@ pub fn when(
     if matches!(goal, Goal::Capped | Goal::BackOff)
         && let Some(median) = median(&outcomes, |outcome| outcome.at)
     {
-        (answer.cap, answer.back_off) = (median.cap, median.back_off);
+        answer.cap = median.cap;
+        answer.back_off = median.back_off;
     }
     if let Some(nominal) = nominal(scenario, goal, until) {
         answer.nominal = nominal.at.map(Instant::elapsed);
@@ -85,11 +86,13 @@ fn nominal(scenario: &Scenario, goal: Goal, until: Instant) -> Option<Outcome> {
     if !scenario.has_nominal() {
         return None;
     }
-    let (mut goal, mut skipped) = (goal, Span::ZERO);
+    let mut goal = goal;
+    let mut skipped = Span::ZERO;
     if let Goal::Restarts(count) = goal
         && let Some((count, time)) = skip_cycles(scenario, count)
     {
-        (goal, skipped) = (Goal::Restarts(count), time);
+        goal = Goal::Restarts(count);
+        skipped = time;
     }
     let (outcome, summary) = follow(scenario, goal, Timing::Nominal, until);
     finished(summary).ok()?;

@@ -64,7 +64,8 @@ impl Wording {
         let Some(seconds) = found.seconds else {
             return format!("{happens} in none of {sample}.");
         };
-        let (likely, range) = (about(seconds.p50), time_range(&seconds));
+        let likely = about(seconds.p50);
+        let range = time_range(&seconds);
         if found.probability < 1.0 {
             let share = percent(found.probability);
             format!(
@@ -101,7 +102,8 @@ pub(super) fn of(goal: Goal, found: &WhenAnswer, case: &Case) -> Vec<String> {
     lines.extend(found.seconds.and_then(|seconds| extra_percentile(&seconds, found.trials)));
     if goal == Goal::Succeeded {
         lines.extend(found.failing.map(|failing| {
-            let (share, after) = (part(failing.probability), about(failing.seconds.p50));
+            let share = part(failing.probability);
+            let after = about(failing.seconds.p50);
             if goal.is_about_rollout(scenario) && found.seconds.is_some() {
                 format!(
                     "In {share}, `kubectl rollout status` reports a failure after about {after}, \
@@ -148,7 +150,8 @@ pub(super) fn gist(goal: Goal, found: &WhenAnswer, case: &Case) -> Option<String
         (Goal::Succeeded, _, Some(failing)) => (failing, "fails"),
         _ => (found.replaced?, "is replaced"),
     };
-    let (share, after) = (percent(end.probability), about(end.seconds.p50));
+    let share = percent(end.probability);
+    let after = about(end.seconds.p50);
     let gist = format!("The {thing} {verb} in {share} of simulations, after about {after}.");
     found.seconds.is_none().then_some(gist)
 }
@@ -260,7 +263,8 @@ fn failure_text(failure: &Failure, scenario: &Scenario) -> String {
     } else {
         String::new()
     };
-    let (runs, pods) = (counted(failure.runs.into(), "run"), counted(failure.pods.into(), "pod"));
+    let runs = counted(failure.runs.into(), "run");
+    let pods = counted(failure.pods.into(), "pod");
     match (failure.cause, &scenario.workload) {
         (Cause::Rollout, Workload::Deployment(deployment)) => format!(
             "The reason is {reason}: {} without progress. Nothing is rolled back, and the pods go \
@@ -282,7 +286,8 @@ fn failure_text(failure: &Failure, scenario: &Scenario) -> String {
 
 /// The Failed condition is worth a sentence only if it comes clearly after the decision.
 fn failed_condition_text(found: &WhenAnswer) -> Option<String> {
-    let (decided, condition) = (found.failing?.seconds, found.failed_condition?);
+    let decided = found.failing?.seconds;
+    let condition = found.failed_condition?;
     (condition.p50 - decided.p50 > 3.0).then(|| {
         format!(
             "That is the FailureTarget condition. The Failed condition, which `kubectl wait` sees, \

@@ -141,7 +141,8 @@ impl Flags {
     }
 
     fn release(&self) -> Result<Release> {
-        let (mut release, mut seen) = (Release::default(), HashSet::new());
+        let mut release = Release::default();
+        let mut seen = HashSet::new();
         for path in self.paths.iter().chain(&self.filename) {
             let listing = folder::list(path);
             for file in listing.files {

@@ -19,7 +19,8 @@ pub(super) fn page(program: Command) -> Result<String> {
         man.render_synopsis_section(&mut roff)?;
         man.render_extra_section(&mut roff)?;
         for command in program.get_subcommands() {
-            let (man, mut sections) = (Man::new(command.clone()), Vec::new());
+            let man = Man::new(command.clone());
+            let mut sections = Vec::new();
             man.render_synopsis_section(&mut sections)?;
             man.render_description_section(&mut sections)?;
             man.render_options_section(&mut sections)?;

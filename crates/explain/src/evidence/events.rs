@@ -228,7 +228,8 @@ impl<'p> Events<'p> {
             return Some(NodeFault::Recurring);
         }
         // The sandbox changes just before the start that follows the exit.
-        let (exit, last) = (latest.ago?, last?);
+        let exit = latest.ago?;
+        let last = last?;
         let is_at_exit = last.low <= exit.high && exit.low <= last.high + NODE_START;
         (is_at_exit && latest.shown == ObservedState::Running).then_some(NodeFault::Restarted)
     }

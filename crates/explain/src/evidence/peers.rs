@@ -52,15 +52,18 @@ impl<'p> Peer<'p> {
         let since = |then: Option<Timestamp>| now?.since(then?);
         Some(match pod.rows.last() {
             Some(row) => {
-                let (restarts, activity) = (row.restarts, Some(row.status.activity()));
-                let (ago, age) = (row.ago.map(Interval::from), row.age.map(|age| age.value));
+                let restarts = row.restarts;
+                let activity = Some(row.status.activity());
+                let ago = row.ago.map(Interval::from);
+                let age = row.age.map(|age| age.value);
                 Self { index, pod, workload, restarts, activity, ago, age }
             }
             None => {
                 let exit = pod.counted().filter_map(|c| c.newest_exit()?.finished).max();
                 let start = pod.counted().filter_map(|c| c.started_ago).min_by_key(|ago| ago.value);
                 let ago = since(exit).map(Interval::exactly).or(start.map(Interval::from));
-                let (restarts, activity) = (pod.restarts()?, pod.status().map(|s| s.activity()));
+                let restarts = pod.restarts()?;
+                let activity = pod.status().map(|s| s.activity());
                 Self { index, pod, workload, restarts, activity, ago, age: since(pod.created) }
             }
         })
@@ -319,7 +322,8 @@ impl Groups {
             let Pod { namespace, name, .. } = peer.pod;
             label(namespace.as_deref(), name.as_deref()).unwrap_or_else(|| peer.workload.to_owned())
         };
-        let (node, pods) = (node.map(str::to_owned), group.iter().map(name).collect());
+        let node = node.map(str::to_owned);
+        let pods = group.iter().map(name).collect();
         self.causes.push(SharedCause { cause, node, pods, sentences });
     }
 }

@@ -86,7 +86,8 @@ fn still_holds(
     event: &Event,
     message: &Message,
 ) -> bool {
-    let (latest, ended_by) = (&subject.evidence.latest, subject.ended_by());
+    let latest = &subject.evidence.latest;
+    let ended_by = subject.ended_by();
     let is_quiet = subject.explanation.verdict == Verdict::Quiet;
     let is_unready = latest.shown == ObservedState::Running && latest.unready > Some(0);
     let is_by = |enders: &[EndedBy]| ended_by.is_none_or(|by| enders.contains(&by));

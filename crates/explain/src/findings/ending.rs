@@ -10,7 +10,8 @@ use crate::paste::EventKind;
 impl Subject<'_> {
     /// What the exit code, the reason and the events show. A row's times alone are not enough.
     pub(crate) fn ended_by(&self) -> Option<EndedBy> {
-        let (evidence, pod) = (&self.evidence, self.events.pod);
+        let evidence = &self.evidence;
+        let pod = self.events.pod;
         let status = pod.rows.last().map(|row| &row.status).or(pod.phase.as_ref());
         let is_evicted = status.is_some_and(|status| status.reason() == "Evicted");
         let is_probed = match self.likeliest() {

@@ -269,7 +269,8 @@ impl<'e> Inquiry<'e> {
         else {
             return described;
         };
-        let (own, rows_own) = (reading.next_restart.from_now, by_row.next_restart.from_now);
+        let own = reading.next_restart.from_now;
+        let rows_own = by_row.next_restart.from_now;
         if own.width() <= rows_own.width() || !reading.goes_on() {
             return described;
         }

@@ -82,7 +82,8 @@ pub(crate) fn find(paste: &Contents, now: Option<Timestamp>, version: Version) -
     }
     for ((namespace, name), attempts) in attempts {
         if attempts.iter().filter(|attempt| attempt.has_failed).count() > 1 {
-            let (namespace, name) = (namespace.map(str::to_owned), Some(name.to_owned()));
+            let namespace = namespace.map(str::to_owned);
+            let name = Some(name.to_owned());
             let finding = JobFinding::new(
                 JobDetail { namespace, name, ..JobDetail::default() },
                 &attempts,

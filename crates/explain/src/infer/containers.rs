@@ -91,7 +91,8 @@ fn sooner(a: Interval, b: Interval) -> Interval {
 
 /// The period of two loops taken together: their rates add.
 fn side_by_side(a: Interval, b: Interval) -> Interval {
-    let (a, b) = (Range::from(a), Range::from(b));
+    let a = Range::from(a);
+    let b = Range::from(b);
     let joint = |a: f64, b: f64| (a.recip() + b.recip()).recip();
     Range::new(joint(a.low, b.low), joint(a.high, b.high)).rounded_out()
 }

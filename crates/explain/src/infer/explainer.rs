@@ -216,7 +216,8 @@ impl Explainer {
     }
 
     fn after_node_restart(&self, evidence: &Evidence) -> Explanation {
-        let (latest, measured) = (&evidence.latest, evidence.runs.last().copied());
+        let latest = &evidence.latest;
+        let measured = evidence.runs.last().copied();
         let unknown = Interval::new(Span::ZERO, latest.age.map_or(Span::ZERO, |age| age.high));
         let run = measured.map_or(unknown, Interval::exactly);
         let setup = Setup::new(vec![Container::new("app")]);

@@ -135,7 +135,8 @@ impl Fitter<'_> {
         fit: &mut Fit,
     ) {
         let blur = self.blur(stratum);
-        let (first, mut ended) = (fit.matches.len(), 0.0);
+        let first = fit.matches.len();
+        let mut ended = 0.0;
         for pod in pods.clone() {
             let agreement = self.agreement(pod);
             if agreement == 0.0 {
@@ -144,7 +145,8 @@ impl Fitter<'_> {
             for window in self.row.windows(pod) {
                 // The real wait is known, so the run under way is laid from the real start.
                 let shift = self.wait_overrun(pod);
-                let (ago, trust) = (window.ago + shift, window.trust * agreement);
+                let ago = window.ago + shift;
+                let trust = window.trust * agreement;
                 let window = MatchWindow { ago, trust, ..window };
                 let mut take = |window: MatchWindow| {
                     let placed = self.place(pod, window, blur);
@@ -224,7 +226,8 @@ impl Fitter<'_> {
 
     /// How well a pod agrees with the run, the delay and the wait, where they were measured.
     fn agreement(&self, pod: &Trajectory) -> f64 {
-        let (constraints, restarts) = (self.constraints, self.row.restarts);
+        let constraints = self.constraints;
+        let restarts = self.row.restarts;
         if constraints.runs.is_some_and(|runs| {
             !runs.widen(0.8 * self.tick().min(runs.high / 2.0)).contains(pod.run)
         }) || constraints.delay.is_some_and(|delay| pod.delay(restarts) != Some(delay))
@@ -249,7 +252,8 @@ impl Fitter<'_> {
         let Some(exit_age) = self.constraints.exit_age(ago) else {
             return Some(Placed { weight: trust * ago.width(), ago, lateness: Range::ANY });
         };
-        let (miss, earlier) = (exit_age + -exit, self.hypothesis.earlier_restarts);
+        let miss = exit_age + -exit;
+        let earlier = self.hypothesis.earlier_restarts;
         let (lateness, chance) = match self.hypothesis.onset {
             Onset::Creation => {
                 let lateness = miss.overlap(Range::point(0.0).widen(blur))?;

@@ -95,7 +95,8 @@ impl JobEvidence {
         let is_serial = self.job.width() == 1 && self.succeeded == 0;
         let has_all_pods = self.pod_ages.len() as u32 == self.failed + u32::from(self.is_active);
         let run = if is_serial && has_all_pods { self.run()? } else { None };
-        let (soon, late) = (self.rest(run, true)?, self.rest(run, false)?);
+        let soon = self.rest(run, true)?;
+        let late = self.rest(run, false)?;
         let both = |soon: Option<Span>, late: Option<Span>| {
             Some(Interval::new(soon.or(late)?, late.max(soon)?))
         };

@@ -33,7 +33,8 @@ fn first_run(container: Container) -> Option<Span> {
 /// The container with each of its killing probes alone, and when that probe would kill it.
 fn killers(container: &Container) -> impl Iterator<Item = (Container, Interval)> {
     let both = unanswering(container);
-    let (mut startup, mut liveness) = (both.clone(), both);
+    let mut startup = both.clone();
+    let mut liveness = both;
     startup.liveness = None;
     liveness.startup = None;
     [startup, liveness].into_iter().filter_map(|alone| {

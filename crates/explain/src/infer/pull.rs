@@ -84,7 +84,8 @@ impl Pulls {
 fn stages(setup: &Setup, timing: Timing) -> Vec<Stage> {
     let Ok(scenario) = setup.clone().validate() else { return Vec::new() };
     let (mut stages, mut finished) = (Vec::<Stage>::new(), 0);
-    let (mut last_pull, mut delay) = (0.0, Span::ZERO);
+    let mut last_pull = 0.0;
+    let mut delay = Span::ZERO;
     let until = Instant::at(Span::from_secs_f64(2.0 * SETTLED));
     scenario.simulate(timing, until, Detail::Statuses, |event| {
         let now = event.at.as_secs_f64();

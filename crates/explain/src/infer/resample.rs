@@ -24,7 +24,8 @@ pub(super) fn effective_size(group: &[Member<'_>]) -> f64 {
 /// Systematic resampling: the members at evenly spaced points along the running total of weight.
 pub(super) fn thin<'f>(group: &[Member<'f>]) -> Vec<Member<'f>> {
     let step = weight(group) / SAMPLE as f64;
-    let (mut sample, mut passed) = (Vec::with_capacity(SAMPLE), 0.0);
+    let mut sample = Vec::with_capacity(SAMPLE);
+    let mut passed = 0.0;
     for &member in group {
         passed += member.1.weight;
         while sample.len() < SAMPLE && (sample.len() as f64 + 0.5) * step < passed {

@@ -97,7 +97,8 @@ impl Trajectory {
         if lap < last {
             return (lap, 0.0);
         }
-        let (cycles, within) = ((lap - first) / (last - first), (lap - first) % (last - first));
+        let cycles = (lap - first) / (last - first);
+        let within = (lap - first) % (last - first);
         (first + within, (cycles * (last - first)) as f64 * self.period)
     }
 

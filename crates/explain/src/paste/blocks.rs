@@ -20,7 +20,8 @@ const SIGNS: [&str; 10] = [
 
 /// The stretches of lines that look like data about the status of pods.
 pub(super) fn find(lines: &[Line<'_>]) -> Vec<Range<usize>> {
-    let (mut blocks, mut start) = (Vec::new(), 0);
+    let mut blocks = Vec::new();
+    let mut start = 0;
     while let Some(first) = lines.get(start) {
         let rest = lines[start + 1..].iter();
         let length = match Syntax::opened_by(first) {

@@ -29,7 +29,8 @@ impl<'w> Command<'w> {
         let end = words.iter().position(|&word| word == "grep").unwrap_or(words.len());
         let words = &words[..end.max(verb + 1)];
         let namespace = flag(words, &["--namespace", "-n"]).find(|value| is_label(value));
-        let (arguments, is_logs) = (&words[verb + 1..], words[verb].starts_with("log"));
+        let arguments = &words[verb + 1..];
+        let is_logs = words[verb].starts_with("log");
         Some(Self {
             context: flag(words, &["--context"]).next(),
             namespace,

@@ -87,7 +87,8 @@ fn created(words: &[&str]) -> Option<Printed> {
         "a" | "an" => u32::from(seconds > 1),
         count => count.parse().ok().filter(|_| is_number(count))?,
     };
-    let (value, step) = (Span::from_secs(seconds) * count.into(), Span::from_secs(seconds));
+    let value = Span::from_secs(seconds) * count.into();
+    let step = Span::from_secs(seconds);
     // Hours are rounded to the nearest, and the other units down.
     let early = if unit == "hours" { Span::from_secs(seconds / 2) } else { Span::ZERO };
     (value <= Span::LONGEST).then_some(Printed { value: value - early, step })

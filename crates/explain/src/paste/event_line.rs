@@ -52,7 +52,8 @@ pub(super) fn parse<'w>(text: &str, words: &[&'w str], is_in_log: bool) -> Optio
     };
     let (count, first, last) = words.times();
     let container = words.container().map(str::to_owned);
-    let (object, mentioned) = (words.object(), words.mentioned_pod());
+    let object = words.object();
+    let mentioned = words.mentioned_pod();
     let made = words.after(&["Created", "pod:"]).and_then(|pod| Some(pod.rsplit_once('-')?.0));
     Some(EventLine {
         event: Event { kind, container, count, first, last, message },

@@ -42,7 +42,8 @@ impl JobDetail {
     /// Takes a line of `kubectl describe job`, and says whether it was the one with the counts.
     pub(super) fn read(&mut self, key: &str, value: &str) -> bool {
         let word = value.split_whitespace().next().unwrap_or_default();
-        let (spec, count) = (&mut self.spec, word.parse().ok());
+        let spec = &mut self.spec;
+        let count = word.parse().ok();
         match key {
             "Parallelism" => spec.parallelism = count.unwrap_or(spec.parallelism),
             "Completions" => spec.completions = count,

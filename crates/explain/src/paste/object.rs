@@ -142,7 +142,8 @@ fn is_container_status(node: &Node) -> bool {
 }
 
 fn pod(object: &Node) -> Result<Option<Pod>, ReadError> {
-    let (status, spec) = (object.get("status").unwrap_or(object), object.get("spec"));
+    let status = object.get("status").unwrap_or(object);
+    let spec = object.get("spec");
     let list = |key| status.get(key).map_or(&[][..], Node::items);
     let apps = match status.as_list() {
         Some(statuses) => statuses,
@@ -171,7 +172,8 @@ fn pod(object: &Node) -> Result<Option<Pod>, ReadError> {
         inits.iter().chain(apps).find_map(|status| event_line::full_name(&waiting_words(status)));
     let owner = meta("ownerReferences").and_then(|owners| owners.items().first());
     let owner = owner.and_then(|owner| Some(Owner::new(owner.text("kind")?, owner.text("name")?)));
-    let (created, started) = (time(meta("creationTimestamp"))?, time(status.get("startTime"))?);
+    let created = time(meta("creationTimestamp"))?;
+    let started = time(status.get("startTime"))?;
     // Only a static pod can start before the API server has it. The other times are the node's too.
     let lag = created.zip(started).and_then(|(created, started)| created.since(started));
     let lag = lag.filter(|_| owner != Some(Owner::Node));

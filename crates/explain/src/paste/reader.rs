@@ -32,7 +32,8 @@ pub fn read(text: &str) -> Contents {
             roster.paste.stopped_at = Some(line.number);
             return roster.paste;
         }
-        let (words, next) = (line.words(), lines.get(index + 1));
+        let words = line.words();
+        let next = lines.get(index + 1);
         if tables.read(line, &words, next, &mut roster) || containers.read(line.number, &words) {
             rows += 1;
             descriptions.interrupt();

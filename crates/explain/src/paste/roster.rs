@@ -50,7 +50,8 @@ impl Roster {
         line: usize,
     ) -> usize {
         let Some(index) = name.and_then(|name| self.known(namespace, name)) else {
-            let (name, namespace) = (name.map(str::to_owned), namespace.map(str::to_owned));
+            let name = name.map(str::to_owned);
+            let namespace = namespace.map(str::to_owned);
             return self.push(Pod { name, namespace, line, ..Pod::default() });
         };
         let pod = self.pod(index);
@@ -100,7 +101,8 @@ impl Roster {
         if !is_elsewhere && !known.rows.last().is_some_and(|last| join::is_other_pod(last, row)) {
             return namesake;
         }
-        let (name, namespace) = (known.name.clone(), known.namespace.clone());
+        let name = known.name.clone();
+        let namespace = known.namespace.clone();
         self.push(Pod { name, namespace, line, ..Pod::default() })
     }
 
@@ -112,7 +114,8 @@ impl Roster {
     }
 
     fn job(&mut self, namespace: Option<&str>, name: Option<&str>) -> &mut JobDetail {
-        let (jobs, name) = (&mut self.paste.jobs, name.map(str::to_owned));
+        let jobs = &mut self.paste.jobs;
+        let name = name.map(str::to_owned);
         let is_here = |&index: &usize| {
             namespace.zip(jobs[index].namespace.as_deref()).is_none_or(|(a, b)| a == b)
         };
@@ -157,7 +160,8 @@ impl Roster {
         name: Option<&str>,
         event: Event,
     ) {
-        let (name, namespace) = (name.map(str::to_owned), namespace.map(str::to_owned));
+        let name = name.map(str::to_owned);
+        let namespace = namespace.map(str::to_owned);
         self.logs.push(Pod { name, namespace, line, events: vec![event], ..Pod::default() });
     }
 

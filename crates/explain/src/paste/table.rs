@@ -44,7 +44,8 @@ impl Reader {
         if anchors.iter().all(|anchor| anchor.start == 0) && line.text.contains([',', ';', '|']) {
             fields = line.fields();
             if let found @ [_, ..] = &row::anchors(&fields)[..] {
-                (words, anchors) = (&fields, found.to_vec());
+                words = &fields;
+                anchors = found.to_vec();
             }
         }
         self.note_context(&words[..anchors.first().map_or(words.len(), |anchor| anchor.start)]);
@@ -80,7 +81,8 @@ impl Reader {
             let extra = between.map_or(0, |(name, ready)| ready.saturating_sub(name + 1));
             // k9s has a column there that holds only a dot.
             let extra = if has("PF") { 0 } else { extra };
-            let (of_pods, namespaced) = (has("RESTART"), has("NAMESPACE"));
+            let of_pods = has("RESTART");
+            let namespaced = has("NAMESPACE");
             let bare_count = position("RESTARTS").filter(|_| !has("STATUS"));
             self.header = Some(Header { of_pods, namespaced, bare_count, extra, layout });
             self.seen = HashSet::new();
@@ -103,7 +105,9 @@ impl Reader {
         let namespaced =
             anchors[0].start - extra == 2 || self.header.is_some_and(|header| header.namespaced);
 
-        let (mut any, mut glued, mut previous) = (false, None, 0);
+        let mut any = false;
+        let mut glued = None;
+        let mut previous = 0;
         for (index, &anchor) in anchors.iter().enumerate() {
             // Only the two words before the cells can name the pod, unless they belong to the row
             // before.

@@ -19,7 +19,8 @@ pub(crate) fn probe(subject: &Subject<'_>) -> String {
 
 /// How long each run lasts, if the paste shows that. A measured run comes before any average.
 pub(super) fn length(subject: &Subject<'_>, reading: &Reading) -> Option<String> {
-    let (run, last) = (reading.run, subject.evidence.runs.last().copied());
+    let run = reading.run;
+    let last = subject.evidence.runs.last().copied();
     Some(match last {
         _ if !subject.explanation.shows_run(reading) => return None,
         _ if reading.is_slow && run.width() * 5 < run.low => {

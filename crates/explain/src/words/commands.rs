@@ -48,7 +48,8 @@ pub(crate) fn next_steps(
     clue: Option<&Clue<'_>>,
     connection: &[String],
 ) -> Vec<String> {
-    let (pod, subject) = (finding.pod, &finding.worst);
+    let pod = finding.pod;
+    let subject = &finding.worst;
     let verdict = finding.explanation().verdict;
     if verdict == Verdict::Quiet && clue.is_none() && !subject.has_failed_run() {
         return Vec::new();

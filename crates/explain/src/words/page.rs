@@ -75,7 +75,8 @@ fn log(pod: &PodAnswer) -> Option<Block> {
 
 /// What the paste says of the worst pods, each message once.
 fn quotes(pods: &[&PodAnswer]) -> Vec<String> {
-    let (mut said, mut items) = (Vec::new(), Vec::new());
+    let mut said = Vec::new();
+    let mut items = Vec::new();
     for pod in pods {
         let cause = pod.causes.iter().find(|cause| cause.is_quote).or(pod.causes.first());
         let repeats = |cause: &Cause, earlier: &Cause| {

@@ -12,7 +12,8 @@ use crate::paste::name::label;
 
 /// `connection` has the flags that make kubectl ask the same cluster.
 pub(crate) fn answer(finding: &Finding<'_>, connection: &[String]) -> PodAnswer {
-    let (cells, explanation) = (&finding.cells, finding.explanation());
+    let cells = &finding.cells;
+    let explanation = finding.explanation();
     let next = finding.outlook().map(|reading| reading.next_restart);
     let target =
         finding.outlook().and_then(|reading| reading.target).filter(|_| !finding.job_ends_first());

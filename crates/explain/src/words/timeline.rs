@@ -36,7 +36,8 @@ impl ExplainAnswer {
 }
 
 fn chart(pods: &[Lane]) -> Chart {
-    let (mut marks, mut end) = (Vec::new(), Span::from_secs(60));
+    let mut marks = Vec::new();
+    let mut end = Span::from_secs(60);
     for (lane, &(_, next, period)) in pods.iter().enumerate() {
         let bar = |range: Interval, height, colour| {
             let (from, to) = (range.low.as_secs_f64(), range.high.as_secs_f64());

@@ -23,7 +23,8 @@ pub(crate) fn verdict(
     let own = subject.detail.and_then(|container| container.status());
     let status = finding.cells.status.as_ref().or(own.as_ref());
     let reads = status.map(|status| format!(": STATUS reads {status}")).unwrap_or_default();
-    let (restarted, ago) = (restarted(subject), ago(finding, subject));
+    let restarted = restarted(subject);
+    let ago = ago(finding, subject);
     let kind = clue.map(|clue| clue.kind);
     match (subject.explanation.verdict, subject.likeliest()) {
         (Verdict::Looping, Some(reading)) if reading.kind == Kind::Pull => format!(
@@ -179,7 +180,8 @@ fn maybe_looping(subject: &Subject<'_>, reading: &Reading, ago: Option<String>) 
 
 /// What the paste does show of a pod that may be looping.
 fn unclear(subject: &Subject<'_>, clue: Option<CauseKind>, ago: Option<String>) -> String {
-    let (Evidence { latest, exit, .. }, events) = (&subject.evidence, subject.events);
+    let Evidence { latest, exit, .. } = &subject.evidence;
+    let events = subject.events;
     let restarted = restarted(subject);
     if latest.shown == ObservedState::Unknown {
         return match latest.restarts {

@@ -298,12 +298,14 @@ impl<'s> ContainerBounds<'s> {
         if self.container.obstruction.is_some() && self.scenario.broken_at.is_none() {
             return Some(self.may_be_probed_early().into());
         }
-        let (curve, run) = (self.scenario.curve(), self.shortest_run());
+        let curve = self.scenario.curve();
+        let run = self.shortest_run();
         let killed = self.may_be_probe_killed();
         let new_kubelet = self.scenario.kubelet_restarted_at.is_some();
         let last =
             if killed || new_kubelet || self.may_be_reset() { curve.first } else { curve.cap };
-        let (mut runs, mut start) = (0, Span::ZERO);
+        let mut runs = 0;
+        let mut start = Span::ZERO;
         for wait in [Span::ZERO].into_iter().chain(curve.delays().filter(|&wait| wait < last)) {
             runs += u64::from(start < fix);
             start = start + run + wait;

@@ -91,8 +91,8 @@ impl DaemonSetController {
 
     fn delete_ended(&mut self, now: Instant, id: PodId, pods: &mut Pods, cx: &mut Context<'_, '_>) {
         if pods.get(id).is_some_and(|pod| pod.status.phase == Phase::Failed) {
-            let (back_off, curve) =
-                (&mut self.nodes[id.slot as usize].back_off, FAILED_PODS_BACK_OFF);
+            let back_off = &mut self.nodes[id.slot as usize].back_off;
+            let curve = FAILED_PODS_BACK_OFF;
             let delay = match *back_off {
                 Some((last, delay)) if now < last + delay => {
                     self.backed_off.insert((last + delay, id.slot));
@@ -123,7 +123,8 @@ impl DaemonSetController {
     fn rolling_update(&mut self, now: Instant, pods: &mut Pods, cx: &mut Context<'_, '_>) {
         let nodes = self.nodes.len() as u32;
         while self.next < nodes {
-            let (census, slot) = (pods.census(), self.next);
+            let census = pods.census();
+            let slot = self.next;
             let surging =
                 census.count(Revision::Old, &[Stage::Active], Readiness::Exists) - (nodes - slot);
             let available = census.total(&[Stage::Active], Readiness::Available);

@@ -35,7 +35,8 @@ impl Recheck {
         pods: &mut Pods,
         cx: &Context<'_, '_>,
     ) {
-        let (min_ready, next) = (cx.scenario.workload.min_ready(), pods.next_maturity());
+        let min_ready = cx.scenario.workload.min_ready();
+        let next = pods.next_maturity();
         if self.is_exact || min_ready == Span::ZERO {
             self.due = next;
             return;

@@ -88,7 +88,8 @@ impl<'s> StatefulSetController<'s> {
 
     /// Unlike a ReplicaSet, it counts a terminating pod, even as Ready.
     fn update_status(&mut self, now: Instant, pods: &mut Pods, cx: &mut Context<'_, '_>) {
-        let (census, wanted) = (pods.census(), self.slots.len() as u32);
+        let census = pods.census();
+        let wanted = self.slots.len() as u32;
         let ready = census.total(Stage::LISTED, Readiness::Ready);
         let updated =
             census.count(Revision::New, &[Stage::Active, Stage::Ended], Readiness::Exists);

@@ -28,7 +28,8 @@ impl Pod {
         if inits > 0 && !self.compute_init_container_actions(scenario) {
             return FirstAction::KillContainers;
         }
-        let (mut kills_any, mut keeps_any) = (inits > 0, false);
+        let mut kills_any = inits > 0;
+        let mut keeps_any = false;
         for index in inits..self.containers.len() {
             let container = &mut self.containers[index];
             if !container.seems_running() {

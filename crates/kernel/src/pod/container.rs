@@ -129,7 +129,8 @@ impl KubeletContainer {
         };
         let is_obeyed = sigterm <= now && obeys.0 < own_end.0;
         (run.ends, run.exit) = if is_obeyed { obeys } else { own_end };
-        (run.killed_by, self.pre_stop_ends) = (run.killed_by.filter(|_| is_obeyed), Instant::ZERO);
+        run.killed_by = run.killed_by.filter(|_| is_obeyed);
+        self.pre_stop_ends = Instant::ZERO;
     }
 
     /// When its running process exits.

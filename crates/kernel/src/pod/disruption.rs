@@ -20,7 +20,8 @@ const KUBELET_RESTART_GRACE: Span = Span::from_secs(10);
 impl Pod {
     /// Stops all change: the kubelet is out of reach.
     pub(crate) fn lose_node(&mut self) {
-        (self.lifecycle, self.timers) = (Lifecycle::Unreachable, Timers::NONE);
+        self.lifecycle = Lifecycle::Unreachable;
+        self.timers = Timers::NONE;
     }
 
     pub(crate) fn is_unreachable(&self) -> bool {
@@ -118,8 +119,11 @@ impl Pod {
         };
         // Its first status comes before it has probe workers, so every probe counts as passed.
         for container in &mut self.containers {
-            (container.crash, container.pull) = (CrashBackOff::default(), PullBackOff::default());
-            (container.reason, container.published, container.stale) = (None, true, true);
+            container.crash = CrashBackOff::default();
+            container.pull = PullBackOff::default();
+            container.reason = None;
+            container.published = true;
+            container.stale = true;
             container.drop_actions();
             let stays_unready = is_trusted(container) && !self.status.ready;
             for prober in container.probers.iter_mut() {

@@ -42,7 +42,8 @@ impl Pod {
         turn: Instant,
         cx: &mut Context<'_, '_>,
     ) -> Instant {
-        let (container, spec) = (&mut self.containers[index], &cx.scenario.containers[index]);
+        let container = &mut self.containers[index];
+        let spec = &cx.scenario.containers[index];
         cx.sink.emit(now, self.id, EventKind::Killing { container: index, reason });
         let (Some(run), RuntimeState::Running) = (&mut container.run, container.state) else {
             return now;
@@ -55,7 +56,8 @@ impl Pod {
         for until in [container.pre_stop_ends, turn] {
             if until > sigterm {
                 let wait = (until - sigterm).min(grace);
-                (sigterm, grace) = (sigterm + wait, grace - Span::from_secs(wait.as_secs()));
+                sigterm = sigterm + wait;
+                grace = grace - Span::from_secs(wait.as_secs());
             }
         }
         let shutdown = cx.sampler.draw(&spec.shutdown, container.runs - 1);
@@ -89,7 +91,8 @@ impl Pod {
     /// Stops a pod that is finished or deleted.
     #[cold]
     pub(super) fn sync_terminating_pod(&mut self, now: Instant, cx: &mut Context<'_, '_>) {
-        (self.timers[Timer::Probe], self.timers[Timer::Sync]) = (Instant::NEVER, Instant::NEVER);
+        self.timers[Timer::Probe] = Instant::NEVER;
+        self.timers[Timer::Sync] = Instant::NEVER;
         self.containers.iter_mut().for_each(|container| container.stale = true);
         self.update_status(now, cx);
         self.record_deadline(now, cx);

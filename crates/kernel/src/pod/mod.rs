@@ -177,7 +177,8 @@ impl Pod {
         else {
             return;
         };
-        let (container, scenario) = (&mut self.containers[index], cx.scenario);
+        let container = &mut self.containers[index];
+        let scenario = cx.scenario;
         let Some(run) = &container.run else { return };
         container.state = RuntimeState::ExitedUnseen;
         container.restartable =

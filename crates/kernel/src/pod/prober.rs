@@ -109,7 +109,8 @@ impl Prober {
             ProbeKind::Readiness => ProbeResult::Failure,
         };
         // Nothing reacts to a liveness worker's first result, so its first look needs no timer.
-        (self.knows_run, self.on_hold) = (self.kind == ProbeKind::Liveness, false);
+        self.knows_run = self.kind == ProbeKind::Liveness;
+        self.on_hold = false;
     }
 
     /// Like [`Self::reset`]. A sound run is not the one to pay for the failures before it.
@@ -131,7 +132,9 @@ impl Prober {
     pub(super) fn restart(&mut self, first_tick: Instant, passes: bool) {
         self.forget_streaks();
         self.result = if passes { ProbeResult::Success } else { ProbeResult::Unknown };
-        (self.origin, self.knows_run, self.on_hold) = (first_tick, true, false);
+        self.origin = first_tick;
+        self.knows_run = true;
+        self.on_hold = false;
     }
 
     /// Sets the timer for the first tick after `now` that matters.
@@ -177,7 +180,8 @@ impl Prober {
                 self.result == ProbeResult::Failure && !target.is_over
             };
         if !self.knows_run || !(idle || target.running) {
-            (self.begins, self.due) = (tick, tick);
+            self.begins = tick;
+            self.due = tick;
         } else if idle {
             self.due = Instant::NEVER;
         } else {
@@ -338,7 +342,8 @@ impl Prober {
     #[inline]
     fn begin_at(&mut self, at: Instant, run: &Run) {
         let hangs = self.failure_takes > Span::ZERO && !run.health.at(at).0;
-        (self.begins, self.due) = (at, if hangs { at + self.failure_takes } else { at });
+        self.begins = at;
+        self.due = if hangs { at + self.failure_takes } else { at };
     }
 
     #[inline]

@@ -40,7 +40,9 @@ impl Pod {
             self.phase = Phase::Failed;
         }
         if self.phase != self.status.computed_phase {
-            (self.status.computed_phase, changed, state_changed) = (self.phase, true, true);
+            self.status.computed_phase = self.phase;
+            changed = true;
+            state_changed = true;
         }
         let held_back = self.phase.is_terminal() && self.lifecycle != Lifecycle::Terminated;
         let phase = if held_back { self.status.phase } else { self.phase };
@@ -48,7 +50,8 @@ impl Pod {
         if !changed && (phase, has_sandbox) == (self.status.phase, self.status.has_sandbox) {
             return;
         }
-        (self.status.phase, self.status.has_sandbox) = (phase, has_sandbox);
+        self.status.phase = phase;
+        self.status.has_sandbox = has_sandbox;
         if cx.scenario.has_restart_all_rule {
             self.status.all_restarting =
                 !self.phase.is_terminal() && self.should_all_containers_restart(cx.scenario);
@@ -91,7 +94,9 @@ impl Pod {
         let status = &mut self.status.containers[index];
         let before = (status.is_running(), status.started, status.ready, status.restarts);
         let same_state = !is_new && status.state == state;
-        (status.state, status.last, status.restarts) = (state, last, container.restarts);
+        status.state = state;
+        status.last = last;
+        status.restarts = container.restarts;
         // From 1.35 a run that replaces a started one in a single sync counts as started too, until
         // its startup probe's next tick (kubernetes/kubernetes#141155).
         let carried = status.started
@@ -185,7 +190,9 @@ impl Pod {
 
     #[inline(never)]
     pub(super) fn get_phase(&self, scenario: &Scenario) -> Phase {
-        let (mut pending, mut alive, mut failed) = (false, false, false);
+        let mut pending = false;
+        let mut alive = false;
+        let mut failed = false;
         for (container, spec) in self.containers.iter().zip(&scenario.containers) {
             let run = container.run.as_ref();
             let has_failed = run.is_some_and(|run| run.exit != Exit::SUCCESS);

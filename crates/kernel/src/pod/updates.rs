@@ -41,7 +41,8 @@ impl Pod {
 
     #[inline]
     pub(super) fn block(&mut self, work: Work, until: Instant) {
-        (self.worker.work, self.timers[Timer::Worker]) = (work, until);
+        self.worker.work = work;
+        self.timers[Timer::Worker] = until;
     }
 
     /// Has the next relist notice a start or an exit.
@@ -121,7 +122,8 @@ impl Pod {
         cx: &mut Context<'_, '_>,
     ) {
         let SyncResult { deadline, retry_at, .. } = self.worker.result;
-        let (node, other) = (&self.status.node, self.timers.earliest().min(retry_at));
+        let node = &self.status.node;
+        let other = self.timers.earliest().min(retry_at);
         loop {
             let requeue = match self.worker.is_restless {
                 true => now,

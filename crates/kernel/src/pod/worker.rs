@@ -45,7 +45,8 @@ impl SyncResult {
 
     #[inline]
     pub(super) fn fail(&mut self, retry_at: Instant) {
-        (self.failed, self.retry_at) = (true, self.retry_at.min(retry_at));
+        self.failed = true;
+        self.retry_at = self.retry_at.min(retry_at);
     }
 }
 

@@ -224,7 +224,8 @@ impl Pods {
     /// Brings the census and the queues up to date with a pod, and says whether its state changed.
     fn refresh(&mut self, now: Instant, serial: u32) -> bool {
         let Some(Some(entry)) = self.entries.get_mut(serial as usize) else { return false };
-        let (status, before) = (&entry.pod.status, entry.state);
+        let status = &entry.pod.status;
+        let before = entry.state;
         let may_end_at = status.created + self.shortest_life;
         let (stage, lasts_until) = match (status.terminating, status.phase.is_terminal()) {
             (false, false) => (Stage::Active, Instant::NEVER),

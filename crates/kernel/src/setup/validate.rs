@@ -169,7 +169,8 @@ fn container_problem(container: &Container, setup: &Setup) -> Option<&'static st
         obstruction: _,
     } = container;
     let is_on = |gate| setup.kubelet.gates.is_on(gate, setup.version);
-    let (init, sidecar) = (*role == Role::Init, *role == Role::Sidecar);
+    let init = *role == Role::Init;
+    let sidecar = *role == Role::Sidecar;
     let never_finishes = !init && container.policy(setup.restart_policy) == RestartPolicy::Always;
     first_problem([
         (
@@ -216,7 +217,8 @@ fn check_container(
         return Err(ScenarioError::Container { container: name(), problem });
     }
 
-    let (rules, sidecar) = (&container.restart_rules, container.role == Role::Sidecar);
+    let rules = &container.restart_rules;
+    let sidecar = container.role == Role::Sidecar;
     let own_policy = !rules.is_empty() || (container.restart_policy.is_some() && !sidecar);
     for (gate, needed) in [
         (Gate::Sidecars, sidecar),

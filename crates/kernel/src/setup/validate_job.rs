@@ -15,7 +15,8 @@ pub(super) fn cron_job_problem(cron_job: &CronJob, setup: &Setup) -> Option<&'st
 }
 
 pub(super) fn job_problem(job: &Job, setup: &Setup) -> Option<&'static str> {
-    let (per_index, rules) = (job.backoff_limit_per_index.is_some(), &job.pod_failure_policy);
+    let per_index = job.backoff_limit_per_index.is_some();
+    let rules = &job.pod_failure_policy;
     let replaces_early =
         job.pod_replacement_policy == Some(PodReplacementPolicy::TerminatingOrFailed);
     let has_success_policy = !job.success_policy.is_empty();

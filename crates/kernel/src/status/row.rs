@@ -43,7 +43,9 @@ impl PodStatus {
     /// What `kubectl get pods` prints at `now`.
     pub fn row(&self, scenario: &Scenario, now: Instant) -> Row {
         let summary = self.summary(scenario);
-        let (mut ready, mut restarts, mut last_exit) = (0, 0_u32, None);
+        let mut ready = 0;
+        let mut restarts = 0_u32;
+        let mut last_exit = None;
         for (index, status) in self.containers.iter().enumerate() {
             let role = scenario.containers[index].role;
             if summary.includes(index, role) {

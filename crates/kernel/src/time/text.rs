@@ -57,7 +57,8 @@ impl FromStr for Span {
             return Err(malformed());
         }
 
-        let (mut rest, mut total) = (text, 0_u128);
+        let mut rest = text;
+        let mut total = 0_u128;
         while !rest.is_empty() {
             let (number, tail) = rest.split_at(rest.find(|c| !numeric(c)).unwrap_or(rest.len()));
             let (unit, tail) = tail.split_at(tail.find(numeric).unwrap_or(tail.len()));
@@ -100,7 +101,8 @@ impl fmt::Display for Span {
             millis @ 1..1000 => return f.pad(&format!("{millis}ms")),
             _ => {}
         }
-        let (mut text, mut rest) = (String::new(), self.0);
+        let mut text = String::new();
+        let mut rest = self.0;
         for (unit, size) in
             [('y', 365 * 86_400_000), ('d', 86_400_000), ('h', 3_600_000), ('m', 60_000)]
         {

@@ -62,7 +62,8 @@ impl From<&Probe> for ProbeView {
 
 /// The init containers with the sidecars, and the regular containers, each in the spec's order.
 pub(super) fn view(subject: &Subject, pod: &PodStatus) -> (Vec<ContainerView>, Vec<ContainerView>) {
-    let (mut init, mut regular) = (Vec::new(), Vec::new());
+    let mut init = Vec::new();
+    let mut regular = Vec::new();
     for (index, container) in subject.scenario.containers.iter().enumerate() {
         let list = if container.role == Role::App { &mut regular } else { &mut init };
         list.push(one(subject, container, pod.containers.get(index), pod.created));

@@ -38,10 +38,12 @@ pub(super) fn view(
     age: Span,
 ) -> Option<Vec<EventView>> {
     let scenario = subject.scenario;
-    let (mut recorder, mut pods) = (Recorder::new(subject, Instant::ZERO), 0);
+    let mut recorder = Recorder::new(subject, Instant::ZERO);
+    let mut pods = 0;
     let trial = scenario.track(timing, Instant::NEVER, Detail::Everything, |tracker, event| {
         if tracker.pods() > pods && pods < nth {
-            (recorder, pods) = (Recorder::new(subject, event.at), tracker.pods());
+            recorder = Recorder::new(subject, event.at);
+            pods = tracker.pods();
         }
         let is_over = event.at - recorder.created > age || tracker.pods() > pods;
         if is_over && pods == nth {

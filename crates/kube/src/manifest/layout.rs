@@ -207,7 +207,8 @@ impl Level {
         }
         let mut homes = HOMES.iter().filter(|home| home.has(key)).map(|home| home.place).peekable();
         if homes.peek().is_some() {
-            let (here, home) = (self.place, crate::error::either(homes));
+            let here = self.place;
+            let home = crate::error::either(homes);
             return Some(format!("{key} is not a field of {here}; move it to {home}"));
         }
         let meant = yaml::meant(key, self.fields)?;

@@ -73,7 +73,8 @@ fn grace(spec: &Node, warnings: &mut Warnings) -> Result<Option<Span>, ReadError
 /// Admission adds the default only if no toleration speaks of the taint
 /// (plugin/pkg/admission/defaulttolerationseconds). Eviction then goes by the first that matches.
 fn unreachable_toleration(spec: &Node, warnings: &mut Warnings) -> Result<Option<Span>, ReadError> {
-    let (mut mentioned, mut first_match) = (false, None);
+    let mut mentioned = false;
+    let mut first_match = None;
     for toleration in spec.mappings("tolerations")? {
         layout::TOLERATION.check(toleration, warnings)?;
         let key = toleration.word("key")?;

@@ -137,7 +137,8 @@ impl Field {
                 None => (self.value(range)?, self.value(range)?),
             };
             if from > to {
-                let (name, range) = (self.name, Quoted(range));
+                let name = self.name;
+                let range = Quoted(range);
                 return Err(format!("the {name}s {range} run backwards; write two ranges"));
             }
             (from..=to).step_by(step.unwrap_or(1)).for_each(|value| values.bits |= 1 << value);

@@ -32,7 +32,8 @@ pub(super) fn commands(script: &str) -> Option<Vec<Command>> {
     let script = script.replace("> /dev/", ">/dev/");
     let script = HARMLESS.iter().fold(script, |script, harmless| script.replace(harmless, "_"));
     let mut source = script.chars().peekable();
-    let (mut commands, mut command) = (Vec::new(), Command::default());
+    let mut commands = Vec::new();
+    let mut command = Command::default();
     while let Some(&next) = source.peek() {
         match next {
             '#' => while source.next_if(|&c| c != '\n').is_some() {},
@@ -63,7 +64,8 @@ fn link(source: &mut Source<'_>) -> Option<Link> {
 }
 
 fn word(source: &mut Source<'_>) -> Option<String> {
-    let (mut word, mut quote) = (String::new(), None);
+    let mut word = String::new();
+    let mut quote = None;
     while let Some(next) = source.next_if(|&c| quote.is_some() || !" \t\n;&|".contains(c)) {
         match (quote, next) {
             (Some(open), _) if next == open => quote = None,
@@ -117,7 +119,8 @@ impl Token {
 }
 
 pub(super) fn tokens(script: &str) -> Vec<Token> {
-    let (mut source, mut tokens) = (script.chars().peekable(), Vec::new());
+    let mut source = script.chars().peekable();
+    let mut tokens = Vec::new();
     while let Some(&next) = source.peek() {
         if !" \t\n;&|()#".contains(next) {
             tokens.extend(rough_word(&mut source).map(Token::Word));
@@ -140,7 +143,10 @@ pub(super) fn tokens(script: &str) -> Vec<Token> {
 
 /// One word, with any `$(...)` in it kept whole. A line's continuation alone is none.
 fn rough_word(source: &mut Source<'_>) -> Option<String> {
-    let (mut word, mut quote, mut depth, mut is_quoted) = (String::new(), None, 0, false);
+    let mut word = String::new();
+    let mut quote = None;
+    let mut depth = 0;
+    let mut is_quoted = false;
     while let Some(&next) = source.peek() {
         let belongs = (next == '(' && word.ends_with('$')) || (next == '&' && word.ends_with('>'));
         if quote.is_none() && depth == 0 && !belongs && " \t\n;&|()".contains(next) {

@@ -59,7 +59,8 @@ impl Cell {
     pub(super) fn parse(text: &str) -> Result<Self, Fault> {
         let unsigned = text.trim_start_matches(['+', '-', '−']);
         let digits = unsigned.trim_end_matches(char::is_alphabetic);
-        let (word, digits) = (&unsigned[digits.len()..], digits.trim_end());
+        let word = &unsigned[digits.len()..];
+        let digits = digits.trim_end();
         let cell = match (number(digits), unit(word)) {
             (Some(number), unit) if unit.is_some() || word.is_empty() => Self { number, unit },
             _ if unsigned.contains(':') => Self::seconds(clock(unsigned)?),

@@ -79,9 +79,11 @@ pub(super) fn choose<'r>(
     if let [units, rest @ ..] = body
         && let Some(own_row) = cell::unit(units.cell(index).trim_matches(['(', ')', '[', ']']))
     {
-        (unit, body) = (Some(own_row), rest);
+        unit = Some(own_row);
+        body = rest;
     }
-    let (name, unit) = (names[index].clone(), unit.unwrap_or(Span::SECOND));
+    let name = names[index].clone();
+    let unit = unit.unwrap_or(Span::SECOND);
     Ok((Column { index, name, unit, row_width, header }, body))
 }
 
@@ -131,7 +133,8 @@ fn named(names: &[String], wanted: &str) -> Result<usize, ReadError> {
         found = find(&|name| same(name, wanted));
     }
     let number = wanted.trim().parse().ok().filter(|number| (1..=names.len()).contains(number));
-    let (wanted, all) = (Quoted(wanted), either(names.iter().map(|name| Quoted(name))));
+    let wanted = Quoted(wanted);
+    let all = either(names.iter().map(|name| Quoted(name)));
     match (&found[..], number) {
         (&[index], _) => Ok(index),
         ([], Some(number)) => Ok(number - 1),

@@ -88,7 +88,9 @@ fn cells<'r>(
     rows: &'r [Row],
     warnings: &mut Vec<Warning>,
 ) -> Result<Vec<(&'r Row, Cell)>, ReadError> {
-    let (mut cells, mut empty, mut summaries) = (Vec::new(), Vec::new(), Vec::new());
+    let mut cells = Vec::new();
+    let mut empty = Vec::new();
+    let mut summaries = Vec::new();
     for row in rows.iter().filter(|row| !column.is_repeated_header(row)) {
         if row.width() > column.row_width {
             let message = format!(

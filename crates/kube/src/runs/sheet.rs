@@ -64,8 +64,10 @@ impl Sheet {
 
         let mut reader = ReaderBuilder::new();
         reader.has_headers(false).flexible(true).delimiter(delimiter);
-        let (mut rows, mut start) = (Vec::new(), 0);
-        let (mut reader, mut record) = (reader.from_reader(text.as_bytes()), StringRecord::new());
+        let mut rows = Vec::new();
+        let mut start = 0;
+        let mut reader = reader.from_reader(text.as_bytes());
+        let mut record = StringRecord::new();
         let syntax = |error: csv::Error| ReadError::new(ErrorKind::Syntax, None, error.to_string());
         while reader.read_record(&mut record).map_err(syntax)? {
             let (byte, line) = record.position().map_or((0, 1), |at| (at.byte(), at.line()));

@@ -26,7 +26,8 @@ impl Entry {
             Some(text) if text.starts_with('$') => "substitute the variable first",
             _ => fix,
         };
-        let (key, found) = (self.key.escape_debug(), self.value.describe());
+        let key = self.key.escape_debug();
+        let found = self.value.describe();
         self.invalid(format!("{key} must be {wanted}, not {found}; {fix}"))
     }
 

@@ -70,7 +70,9 @@ pub(crate) fn sound_documents(text: &str) -> (Vec<Node>, Vec<ReadError>) {
     if !is_malformed(&whole) || split_yaml(&text).nth(1).is_none() {
         return (Vec::new(), vec![whole]);
     }
-    let (mut forest, mut errors, mut lines_before) = (Forest::default(), Vec::new(), 0);
+    let mut forest = Forest::default();
+    let mut errors = Vec::new();
+    let mut lines_before = 0;
     for document in split_yaml(&text) {
         match forest.grow(document, lines_before) {
             Ok(()) => {}

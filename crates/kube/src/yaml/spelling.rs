@@ -5,7 +5,8 @@ pub(crate) fn is_near(written: &str, name: &str) -> bool {
     if written.len() > 2 * name.len() || 3 * written.len() < name.len() {
         return false;
     }
-    let (written, name) = (letters(written), letters(name));
+    let written = letters(written);
+    let name = letters(name);
     let slips = (name.len() / 6).clamp(usize::from(name.len() > 3), 3);
     let stem = name.strip_suffix("seconds").unwrap_or(&name);
     let unit = written.strip_prefix(stem);

@@ -41,7 +41,8 @@ impl InputFlags {
         if let Some(restarts) = self.restarts {
             return Ok(self.typed(restarts));
         }
-        let (path, name) = (self.path(), files::name(self.path()));
+        let path = self.path();
+        let name = files::name(self.path());
         if path == Path::new("-") && !io::stdin().is_terminal() {
             let bytes = stream::read(io::stdin()).map_err(|cause| cannot("read", &name, &cause))?;
             return Paste::read(&Source::piped(bytes)?).map_err(with_typing);

@@ -33,7 +33,8 @@ pub(crate) struct Flags {
 
 impl Flags {
     pub(crate) fn run(self) -> Result<()> {
-        let (asker, now) = (self.question.load()?, self.question.now);
+        let asker = self.question.load()?;
+        let now = self.question.now;
         if !self.question.follow {
             return asker.answer(self.input.read()?, now);
         }

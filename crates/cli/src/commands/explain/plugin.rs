@@ -134,7 +134,8 @@ impl Flags {
         // kubectl watches one pod by name, or all.
         let names: Vec<&str> = self.names().collect();
         let selection = self.selection(if names.len() == 1 { &names } else { &[] });
-        let (mut has_worked, mut failures) = (false, 0);
+        let mut has_worked = false;
+        let mut failures = 0;
         loop {
             let began = Instant::now();
             let mut watch = kubectl.watch(&selection)?;

@@ -36,7 +36,9 @@ pub(super) fn read(mut pipe: impl Read + Send + 'static) -> io::Result<Vec<u8>> 
         }
     });
 
-    let (mut bytes, mut turn_began, mut silent_turns) = (Vec::new(), Instant::now(), 0);
+    let mut bytes = Vec::new();
+    let mut turn_began = Instant::now();
+    let mut silent_turns = 0;
     let mut was_empty = true;
     // One byte past the limit is enough for the decoder to refuse it.
     while bytes.len() <= text::MOST_BYTES {

@@ -162,7 +162,8 @@ impl<'s> JobController<'s> {
     }
 
     fn count_finished_pods(&mut self, now: Instant, pods: &Pods, scenario: &Scenario) {
-        let (failures, rules) = (self.back_off.failures, &scenario.version_rules);
+        let failures = self.back_off.failures;
+        let rules = &scenario.version_rules;
         for position in 0..self.slots.len() {
             let slot = &mut self.slots[position];
             let Some(pod) = slot.pod.filter(|_| slot.is_active).and_then(|id| pods.get(id)) else {
