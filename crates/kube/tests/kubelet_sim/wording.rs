@@ -6,6 +6,8 @@ use crate::case::Case;
 use crate::trace::describe;
 
 const TRIALS: u64 = 90;
+/// The model prints no handler. A probe that lacks its port keeps its own on kubelet-sim.
+const HANDLERS: [&str; 2] = ["exec [check] ", "http-get http://:http/ "];
 const FIELDS: [&str; 10] = [
     "Status:",
     "State:",
@@ -38,7 +40,8 @@ fn lines(description: &str) -> Vec<String> {
     // Only an exec probe "errors" on a container that has exited; the others fail. And unlike a real
     // runtime, kubelet-sim's leaves no message in the status of a container that it cannot start.
     kept.filter(|line| !line.contains("probe errored") && line != "Message: <the runtime's error>")
-        .map(|line| without_images(line.replace(&pod, "pod(").replace("exec [check] ", "")))
+        .map(|line| without_images(line.replace(&pod, "pod(")))
+        .map(|line| HANDLERS.iter().fold(line, |line, handler| line.replace(handler, "")))
         .map(|line| line.split(" (lasts").next().unwrap().to_owned())
         .collect()
 }
