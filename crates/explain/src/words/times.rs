@@ -30,7 +30,7 @@ pub(crate) fn hourly(rate: Range) -> String {
     let shown = |rate: f64| match rate {
         ..0.1 => format!("{rate:.3}"),
         ..1.0 => format!("{rate:.2}"),
-        ..3.0 => format!("{rate:.1}"),
+        ..2.95 => format!("{rate:.1}"),
         _ => words::number(rate.round() as u64),
     };
     words::range(shown(rate.low), shown(rate.high))
