@@ -25,6 +25,10 @@ fn check(subject: &Subject<'_>) -> Found {
         ConcurrencyPolicy::Forbid => "Runs then start late, and some are skipped.",
         _ => return Ok(None),
     };
+    // No run is sound then, which `job-never-finishes` reports.
+    if subject.setup.active_deadline.is_some_and(|deadline| deadline <= run) {
+        return Ok(None);
+    }
     let is_ended_first = |gap| cron_job.job.active_deadline.is_some_and(|deadline| deadline < gap);
     let interval = cron_job.schedule.shortest_interval().filter(|&gap| !is_ended_first(gap));
     let Some(interval) = interval else { return Ok(None) };

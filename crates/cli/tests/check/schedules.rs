@@ -32,6 +32,14 @@ fn a_run_that_is_always_replaced_never_finishes() {
 }
 
 #[test]
+fn a_run_that_its_pods_deadline_ends_does_not_overlap() {
+    let ended = "{kind: CronJob, spec: {schedule: '*/5 * * * *', jobTemplate: {spec: {backoffLimit: 2, \
+                 parallelism: 3, template: {spec: {restartPolicy: Never, activeDeadlineSeconds: 187, \
+                 containers: [{name: app, image: a}]}}}}}}";
+    assert_eq!(rules(ended, "--run-time 7m"), ["job-never-finishes"]);
+}
+
+#[test]
 fn runs_that_outlast_the_schedule_overlap_or_are_skipped() {
     let sweep = fault("cron");
     assert_eq!(rules(&sweep, "--run-time 4m"), NONE);
