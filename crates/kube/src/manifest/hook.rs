@@ -2,6 +2,7 @@
 
 use crashloop_kernel::{Container, Distribution, Role, Span};
 
+use super::probe::{is_port_name, port_named};
 use super::script::{self, Fate};
 use super::warnings::{Setting, Warnings};
 use super::{HookSource, layout, missing, within};
@@ -89,9 +90,7 @@ impl Hook {
 /// (pkg/kubelet/lifecycle/handlers.go).
 fn cannot_run(handler: &Node, container: &Node) -> bool {
     let ports = container.get("ports").map(Node::items).unwrap_or_default();
-    let is_unknown = |name: &str| {
-        name.contains(char::is_alphabetic) && ports.iter().all(|it| it.text("name") != Some(name))
-    };
+    let is_unknown = |name: &str| is_port_name(name) && port_named(ports, name).is_none();
     let port = handler.get("httpGet").and_then(|get| get.text("port"));
     handler.get("tcpSocket").is_some() || port.is_some_and(is_unknown)
 }

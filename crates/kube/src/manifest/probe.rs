@@ -121,8 +121,8 @@ fn port(
     let ports = container.list("ports")?;
     match (port.value.as_i64(), handler.word("port")?) {
         (Some(number @ 1..=65535), _) => Ok(Some(number)),
-        (None, Some(name)) if name.contains(char::is_alphabetic) => {
-            let Some(named) = ports.iter().find(|port| port.text("name") == Some(name)) else {
+        (None, Some(name)) if is_port_name(name) => {
+            let Some(named) = port_named(ports, name) else {
                 warnings.push(port.warning(format!(
                     "it has no port named {}, so the kubelet cannot run this probe, and it neither \
                      passes nor fails",
@@ -134,4 +134,14 @@ fn port(
         }
         _ => Err(port.mismatch("from 1 to 65535 or a name", "write a number without quotes")),
     }
+}
+
+/// Any other text is a number in quotes.
+pub(super) fn is_port_name(port: &str) -> bool {
+    port.contains(char::is_alphabetic)
+}
+
+/// The one of a container's `ports` that a handler means by this name.
+pub(super) fn port_named<'n>(ports: &'n [Node], name: &str) -> Option<&'n Node> {
+    ports.iter().find(|port| port.text("name") == Some(name))
 }
